@@ -1,0 +1,111 @@
+# heddle's build. `make` builds build/heddle; `make demo`, `make test`, `make lint` and `make bench`
+# first install what they lack. SANITIZE=1 builds into build/sanitize with ASan and UBSan.
+
+VERSION := 0.1.0
+BUILD := $(if $(SANITIZE),build/sanitize,build)
+JOBS := $(shell nproc)
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DHEDDLE_VERSION='"$(VERSION)"' -I.
+SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+LIBRARIES := -ltree-sitter -lz3 -ljson-c -lgvc -lcgraph -ldw -lelf -lxxhash -lm -pthread
+
+sources_in = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
+objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+
+LIBRARY_SOURCES := $(call sources_in,base core analyzer witness sarif jobs)
+CLI_SOURCES := $(call sources_in,cli)
+RUNTIME_SOURCES := $(call sources_in,runtime)
+TEST_SOURCES := $(call sources_in,tests/unit tests/e2e tests/support)
+BENCH_SOURCES := $(wildcard tests/bench/*.c)
+ALL_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(RUNTIME_SOURCES) $(TEST_SOURCES) $(BENCH_SOURCES)
+
+GRAMMAR := build/grammar
+RUNTIME := $(BUILD)/lib/heddle
+
+.PHONY: all demo test check lint bench format clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/heddle $(RUNTIME)/libheddle-rt.a $(RUNTIME)/link-flags $(RUNTIME)/include/stdatomic.h
+
+$(BUILD)/objects/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
+
+$(GRAMMAR)/parser.o: scripts/get-grammar
+	scripts/get-grammar $(GRAMMAR)
+	$(CC) -O2 -I$(GRAMMAR)/src -c $(GRAMMAR)/src/parser.c -o $@
+
+$(BUILD)/libheddle.a: $(call objects_of,$(LIBRARY_SOURCES)) $(GRAMMAR)/parser.o
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/heddle: $(call objects_of,$(CLI_SOURCES)) $(BUILD)/libheddle.a
+	@echo "  LD $@"
+	@$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+# The runtime lives in users' programs, so it is never sanitized. It defines libc's names, which
+# builtins and fortified headers would get in the way of, and threads are cancelled through it.
+$(BUILD)/objects/runtime/%.o: SANITIZERS :=
+$(BUILD)/objects/runtime/%.o: LANGUAGE += -fPIE -fno-builtin -U_FORTIFY_SOURCE \
+	-fvisibility=hidden -fasynchronous-unwind-tables
+
+# One object whose inner names are local, so that none can clash with a name of the user's.
+$(RUNTIME)/libheddle-rt.a: $(call objects_of,$(RUNTIME_SOURCES))
+	@mkdir -p $(@D)
+	@$(LD) -r $^ -o $(BUILD)/objects/heddle-rt.o
+	@objcopy --localize-hidden $(BUILD)/objects/heddle-rt.o
+	@rm -f $@
+	@$(AR) rcs $@ $(BUILD)/objects/heddle-rt.o
+
+$(RUNTIME)/link-flags: $(RUNTIME)/libheddle-rt.a
+	@nm --defined-only $< | sed -n 's/.* __wrap_\([A-Za-z0-9_]*\)$$/-Wl,--wrap=\1/p' >$@
+
+$(RUNTIME)/include/%.h: runtime/include/%.h
+	@install -D -m 644 $< $@
+
+$(BUILD)/heddle-tests: $(call objects_of,$(TEST_SOURCES)) $(BUILD)/libheddle.a
+	@echo "  LD $@"
+	@$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $^ $(LIBRARIES) -lcriterion -o $@
+
+$(BUILD)/heddle-bench: $(call objects_of,$(BENCH_SOURCES)) $(BUILD)/libheddle.a
+	@$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+demo:
+	@scripts/install-dependencies build
+	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@scripts/demo $(BUILD)/heddle
+
+test:
+	@scripts/install-dependencies build test
+	@scripts/get-validator build/validator
+	@$(MAKE) --no-print-directory -j$(JOBS) check
+	@$(MAKE) --no-print-directory -j$(JOBS) check SANITIZE=1
+
+# One round of the tests, installing nothing. ONLY='suite/*' picks some.
+check: all $(BUILD)/heddle-tests
+	HEDDLE=$(abspath $(BUILD)/heddle) HEDDLE_ROOT=$(CURDIR) $(BUILD)/heddle-tests -j$(JOBS) \
+		$(if $(ONLY),--filter '$(ONLY)')
+
+FORMATTED = $(shell find base core runtime analyzer witness sarif jobs cli tests examples -name '*.[ch]')
+
+lint:
+	@scripts/install-dependencies build test lint
+	@clang-format --dry-run --Werror $(FORMATTED)
+	@printf '%s\n' $(filter %.c,$(FORMATTED)) | xargs -P$(JOBS) -n8 scripts/tidy $(LANGUAGE) --
+
+format:
+	@clang-format -i $(FORMATTED)
+
+# CORPORA=folder adds the rows for outside programs; see docs/performance.md.
+bench:
+	@scripts/install-dependencies build test
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/heddle-bench
+	@$(BUILD)/heddle-bench $(BUILD)/heddle $(CORPORA)
+
+clean:
+	rm -rf build
+
+-include $(patsubst %.o,%.d,$(call objects_of,$(ALL_SOURCES)))

@@ -1,0 +1,48 @@
+// Running another program, from an argument vector and never through a shell.
+//
+// Invariant: when process_run returns, the process and its process group are gone.
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef enum {
+    OUTPUT_CAPTURE,   // Into ProcessResult; more than `output_limit` bytes end the process.
+    OUTPUT_KEEP_TAIL, // Both streams into ProcessResult.errors, which keeps only their end.
+    OUTPUT_TO_STDERR, // Both streams to heddle's own standard error.
+} ProcessOutput;
+
+typedef struct {
+    StringVec arguments;   // The first names the program, which is looked up in PATH.
+    StringVec environment; // NAME=value, added to heddle's own.
+    const char *directory; // NULL for the working directory.
+    const char *input;     // A file for standard input; NULL for none.
+    bool inherit_input;
+    bool fixed_addresses; // Turn address space randomisation off, where that is allowed.
+    ProcessOutput output;
+    double timeout;      // In seconds. This limit and the next two are off when 0.
+    size_t output_limit; // In bytes, for each stream.
+    size_t memory_limit; // In bytes of address space.
+} ProcessSpec;
+
+typedef enum {
+    PROCESS_EXITED,    // `code` is the exit status.
+    PROCESS_SIGNALLED, // `code` is the signal.
+    PROCESS_TIMED_OUT,
+    PROCESS_TOO_MUCH_OUTPUT,
+    PROCESS_INTERRUPTED, // heddle itself was told to stop.
+} ProcessEnd;
+
+typedef struct {
+    ProcessEnd end;
+    int code;
+    Text output, errors;
+} ProcessResult;
+
+// Fails only if the program could not be started. May be called from several threads at once.
+bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, Error *error);
+bool process_succeeded(const ProcessResult *result);
+// "exited with status 1", "was ended by SIGSEGV" and so on.
+const char *process_describe_end(Arena *arena, ProcessEnd end, int code);

@@ -1,0 +1,94 @@
+#include "core/finding.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+
+static const char *const evidence_names[] = {"candidate", "modelled", "predicted", "confirmed"};
+
+const char *evidence_name(Evidence evidence) {
+    return evidence_names[evidence];
+}
+
+bool evidence_find(const char *name, Evidence *evidence) {
+    for (size_t i = 0; i < COUNT_OF(evidence_names); i++) {
+        if (strcmp(evidence_names[i], name) == 0) {
+            *evidence = (Evidence)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *attempt_name(Attempt attempt) {
+    static const char *const names[] = {NULL, "not-reached", "not-reproduced"};
+    return names[attempt];
+}
+
+const char *confidence_name(Confidence confidence) {
+    static const char *const names[] = {"low", "medium", "high"};
+    return names[confidence];
+}
+
+const char *side_describe(Arena *arena, const Side *side) {
+    static const struct {
+        const char *verb, *unnamed;
+    } phrases[] = {
+        [ACTION_READ] = {"reads", "reads it"},
+        [ACTION_WRITE] = {"writes", "writes it"},
+        [ACTION_ACQUIRE] = {"waits to lock", "waits for a lock"},
+        [ACTION_WAIT] = {"waits for", "waits"},
+        [ACTION_FAIL] = {"fails", "fails"},
+    };
+    Text text = {.arena = arena};
+    if (side->object) {
+        text_printf(&text, "%s `%s`", phrases[side->action].verb, side->object);
+    } else {
+        text_add(&text, phrases[side->action].unnamed);
+    }
+    for (uint32_t i = 0; i < side->held.count; i++) {
+        const HeldLock *lock = &side->held.items[i];
+        text_printf(&text, "%s `%s`%s", i ? " and" : ", holding", lock->name,
+                    lock->shared ? " for reading" : "");
+    }
+    if (side->held.count == 0 && (side->action == ACTION_READ || side->action == ACTION_WRITE)) {
+        text_add(&text, ", holding no lock");
+    }
+    return text_string(&text);
+}
+
+static bool any_on_line(const SideVec *sides, const Location *line) {
+    vec_each(side, sides) {
+        if (location_same_line(&side->at, line)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool finding_touches_line(const Finding *finding, const Location *line) {
+    return any_on_line(&finding->sides, line) || any_on_line(&finding->others, line);
+}
+
+uint64_t finding_fingerprint(const Finding *finding) {
+    const char *file = finding->sides.items[0].at.file;
+    uint64_t hash = hash_string(rule_info(finding->rule)->id, 0);
+    hash = hash_string(finding->subject, hash);
+    return hash_string(file ? path_base_name(file) : "", hash);
+}
+
+static int compare_findings(const void *left_item, const void *right_item) {
+    const Finding *left = left_item;
+    const Finding *right = right_item;
+    int order = COMPARE(right->evidence, left->evidence);
+    order = order ? order : COMPARE(right->confidence, left->confidence);
+    order = order ? order : location_compare(&left->sides.items[0].at, &right->sides.items[0].at);
+    order = order ? order : COMPARE(left->rule, right->rule);
+    return order ? order : strcmp(left->message, right->message);
+}
+
+void findings_sort(FindingVec *findings) {
+    vec_sort(findings, compare_findings);
+}

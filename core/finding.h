@@ -1,0 +1,101 @@
+// A finding: one cause of trouble, in the user's own names, with the evidence for it.
+//
+// Invariant: only a fault that was seen in a replay on the real binary is EVIDENCE_CONFIRMED.
+#pragma once
+
+#include "base/vec.h"
+#include "core/location.h"
+#include "core/rule.h"
+
+// In rising order of strength.
+typedef enum {
+    EVIDENCE_CANDIDATE, // Static analysis suspects it.
+    EVIDENCE_MODELLED,  // A model checker found a path to it.
+    EVIDENCE_PREDICTED, // A recorded run can be reordered into it.
+    EVIDENCE_CONFIRMED,
+} Evidence;
+
+// Why `confirm` could not prove a finding.
+typedef enum {
+    ATTEMPT_NONE,
+    ATTEMPT_NOT_REACHED,
+    ATTEMPT_NOT_REPRODUCED,
+} Attempt;
+
+typedef enum {
+    CONFIDENCE_LOW, // Shown only with --all.
+    CONFIDENCE_MEDIUM,
+    CONFIDENCE_HIGH,
+} Confidence;
+
+typedef enum {
+    ACTION_READ,
+    ACTION_WRITE,
+    ACTION_ACQUIRE, // Waits to take the lock.
+    ACTION_WAIT,    // Waits for a condition variable, semaphore, barrier or thread.
+    ACTION_FAIL,    // Fails an assertion, or crashes.
+} Action;
+
+typedef struct {
+    const char *function;
+    Location at;
+} Frame;
+
+typedef struct {
+    const char *name;
+    Location taken_at;
+    bool shared; // Held for reading only.
+} HeldLock;
+
+// One thread's part in a fault.
+typedef struct {
+    Location at;
+    Action action;
+    const char *object; // What is accessed or awaited, as the user spells it; may be NULL.
+    const char *thread; // A spawn path such as "main.2", or statically the thread's entry function.
+    Location spawned_at;
+    Vec(Frame) path; // From the function around `at` out to the thread's entry.
+    Vec(HeldLock) held;
+} Side;
+
+typedef Vec(Side) SideVec;
+
+// One step of an interleaving.
+typedef struct {
+    const char *thread;
+    Location at;
+    const char *text; // A phrase such as "locks `queue->mutex`".
+    bool at_fault;
+} Step;
+
+typedef struct {
+    Rule rule;
+    Evidence evidence;
+    Attempt attempt;
+    Confidence confidence;
+    // What the cause is known by, wherever its lines move: "hits", "struct ring.dropped".
+    const char *subject;
+    const char *message; // One sentence with no full stop. The user's names stand in `backquotes`.
+    SideVec sides;       // At least one. The first is where the finding is shown.
+    SideVec others;      // Further places with the same cause; their paths may be empty.
+    Vec(Step) steps;
+    uint32_t steps_left_out; // How many steps come before those listed.
+    const char *schedule;    // The file that replays it, or NULL.
+    const char *picture;     // The SVG file of its interleaving, or NULL.
+} Finding;
+
+typedef Vec(Finding) FindingVec;
+
+const char *evidence_name(Evidence evidence);
+bool evidence_find(const char *name, Evidence *evidence);
+const char *attempt_name(Attempt attempt);
+const char *confidence_name(Confidence confidence);
+
+// "writes `hits` holding `lock`".
+const char *side_describe(Arena *arena, const Side *side);
+// Whether any side, or any other place of the finding, is on that line.
+bool finding_touches_line(const Finding *finding, const Location *line);
+// Identifies the cause by rule, subject and file name: it survives moved lines and other evidence.
+uint64_t finding_fingerprint(const Finding *finding);
+// Strongest first, then in source order.
+void findings_sort(FindingVec *findings);

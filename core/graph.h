@@ -1,0 +1,27 @@
+// A picture as an engine describes it: what is in it, and not how it looks. Labels are plain text.
+#pragma once
+
+#include "base/vec.h"
+#include "core/location.h"
+
+typedef struct {
+    const char *label;
+    Location at;
+    uint32_t lane; // An index into the graph's lanes, if it has any.
+    bool at_fault;
+} GraphNode;
+
+typedef struct {
+    uint32_t from, to; // Indexes into the graph's nodes.
+    const char *label; // May be NULL.
+    bool at_fault;
+} GraphEdge;
+
+// With lanes, each node stands in its lane's column, and below the node before it.
+typedef struct {
+    const char *name; // Its file name, without an ending.
+    const char *title;
+    StringVec lanes;
+    Vec(GraphNode) nodes;
+    Vec(GraphEdge) edges;
+} Graph;

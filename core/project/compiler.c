@@ -1,0 +1,84 @@
+#include "core/project/compiler.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/path.h"
+
+enum {
+    PREPROCESS_SECONDS = 8,
+    MOST_COMPLAINTS = 3,
+    LONGEST_COMPLAINT = 400
+};
+
+#define PREPROCESS_OUTPUT_LIMIT ((size_t)128 << 20)
+#define PREPROCESS_MEMORY_LIMIT ((size_t)1536 << 20)
+
+const char *compiler_choose(const char *named) {
+    const char *chosen = named ? named : getenv("HEDDLE_CC");
+    return chosen && chosen[0] ? chosen : "cc";
+}
+
+bool compiler_check_present(Arena *arena, const char *compiler, Error *error) {
+    return path_find_program(arena, compiler) ||
+           fail(error,
+                "cannot find the C compiler `%s`; install gcc or clang, or name one with "
+                "--cc or HEDDLE_CC",
+                compiler);
+}
+
+static bool is_complaint(const char *line) {
+    return strstr(line, "error") || strstr(line, "undefined reference") ||
+           strstr(line, "multiple definition") || strstr(line, "cannot find") ||
+           strstr(line, "out of memory");
+}
+
+const char *compiler_complaint(Arena *arena, const ProcessResult *result) {
+    StringVec complaints = {0};
+    const char *next = text_string(&result->errors);
+    while (*next && complaints.count < MOST_COMPLAINTS) {
+        size_t length = strcspn(next, "\n");
+        const char *line =
+            arena_strndup(arena, next, length < LONGEST_COMPLAINT ? length : LONGEST_COMPLAINT);
+        if (line[0] != ' ' && is_complaint(line)) {
+            vec_push(arena, &complaints, line);
+        }
+        next += length + (next[length] == '\n');
+    }
+    if (complaints.count == 0) {
+        return arena_printf(arena, "the compiler %s",
+                            process_describe_end(arena, result->end, result->code));
+    }
+    return strings_join(arena, &complaints, "\n  ");
+}
+
+bool compiler_preprocess(Arena *arena, const char *compiler, const Unit *unit, FileContents *text,
+                         Error *error) {
+    if (ends_with(unit->path, ".i")) {
+        return file_read(arena, unit->path, text, error);
+    }
+    ProcessSpec spec = {
+        .directory = unit->directory,
+        .timeout = PREPROCESS_SECONDS,
+        .output_limit = PREPROCESS_OUTPUT_LIMIT,
+        .memory_limit = PREPROCESS_MEMORY_LIMIT,
+    };
+    const char *const opening[] = {compiler, "-E", "-w", "-U_FORTIFY_SOURCE"};
+    for (size_t i = 0; i < COUNT_OF(opening); i++) {
+        vec_push(arena, &spec.arguments, opening[i]);
+    }
+    vec_append(arena, &spec.arguments, &unit->flags);
+    vec_push(arena, &spec.arguments, unit->path);
+    vec_push(arena, &spec.environment, "LC_ALL=C");
+
+    ProcessResult result;
+    if (!process_run(arena, &spec, &result, error)) {
+        return fail(error, "%s: %s", path_for_display(arena, unit->path), error->message);
+    }
+    if (!process_succeeded(&result)) {
+        return fail(error, "%s: cannot be preprocessed:\n  %s", path_for_display(arena, unit->path),
+                    compiler_complaint(arena, &result));
+    }
+    *text = (FileContents){text_string(&result.output), result.output.length};
+    return true;
+}

@@ -1,0 +1,14 @@
+// Compile databases (compile_commands.json).
+//
+// Invariant: a database is not trusted. Only preprocessor, language and layout flags are taken from
+// it: never its compiler, and no flag that loads code or writes a file.
+#pragma once
+
+#include "core/project/project.h"
+
+// Appends the entries for C files, in the report's arena.
+bool database_read(const char *path, UnitVec *units, Report *report, Error *error);
+
+bool is_c_file_name(const char *path);
+// Whether the word after this flag is a file or folder.
+bool flag_takes_path(const char *flag);

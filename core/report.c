@@ -1,0 +1,57 @@
+#include "core/report.h"
+
+#include <string.h>
+
+// Repeats come close together, and searching no further keeps a flood of notices linear.
+enum {
+    RECENT_NOTICES = 64
+};
+
+void report_notice(Report *report, NoticeLevel level, const Location *at, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Notice notice = {level, at ? *at : (Location){0},
+                     arena_vprintf(report->arena, format, arguments)};
+    va_end(arguments);
+    uint32_t count = report->notices.count;
+    for (uint32_t i = count > RECENT_NOTICES ? count - RECENT_NOTICES : 0; i < count; i++) {
+        const Notice *earlier = &report->notices.items[i];
+        if (strcmp(earlier->message, notice.message) == 0 &&
+            location_compare(&earlier->at, &notice.at) == 0) {
+            return;
+        }
+    }
+    vec_push(report->arena, &report->notices, notice);
+}
+
+static Statistic *find_statistic(const Report *report, const char *name) {
+    vec_each(statistic, &report->statistics) {
+        if (strcmp(statistic->name, name) == 0) {
+            return statistic;
+        }
+    }
+    return NULL;
+}
+
+void report_count(Report *report, const char *statistic, uint64_t amount) {
+    Statistic *known = find_statistic(report, statistic);
+    if (known) {
+        known->value += amount;
+    } else {
+        vec_push(report->arena, &report->statistics, (Statistic){statistic, amount});
+    }
+}
+
+uint64_t report_statistic(const Report *report, const char *statistic) {
+    const Statistic *known = find_statistic(report, statistic);
+    return known ? known->value : 0;
+}
+
+bool report_is_complete(const Report *report) {
+    vec_each(notice, &report->notices) {
+        if (notice->level == NOTICE_SKIPPED) {
+            return false;
+        }
+    }
+    return true;
+}

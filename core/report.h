@@ -1,0 +1,40 @@
+// All that a job has to say: its findings, and what it did not or could not do.
+#pragma once
+
+#include "core/finding.h"
+#include "core/graph.h"
+
+typedef enum {
+    NOTICE_NOTE,    // A stated bound, or other plain information.
+    NOTICE_WARNING, // Something was abstracted or left undecided.
+    NOTICE_SKIPPED, // Part of the job was not done, so silence about it proves nothing.
+} NoticeLevel;
+
+typedef struct {
+    NoticeLevel level;
+    Location at; // May be unknown.
+    const char *message;
+} Notice;
+
+typedef Vec(Notice) NoticeVec;
+
+typedef struct {
+    const char *name; // As in SARIF's `properties.stats`.
+    uint64_t value;
+} Statistic;
+
+typedef struct {
+    Arena *arena; // Owns the lists, and outlives all that they point to.
+    FindingVec findings;
+    NoticeVec notices;
+    Vec(Statistic) statistics;
+    Vec(Graph) graphs; // Those that belong to no one finding.
+} Report;
+
+// Says nothing if the same has been said before. `at` may be NULL.
+void report_notice(Report *report, NoticeLevel level, const Location *at, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+void report_count(Report *report, const char *statistic, uint64_t amount);
+uint64_t report_statistic(const Report *report, const char *statistic);
+// Whether nothing was skipped.
+bool report_is_complete(const Report *report);

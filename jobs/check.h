@@ -1,0 +1,27 @@
+// `heddle check`: static analysis of a project. It runs the preprocessor, and no code of the
+// user's.
+#pragma once
+
+#include <stdio.h>
+
+#include "base/progress.h"
+#include "core/access_index.h"
+#include "core/project/project.h"
+
+typedef struct {
+    unsigned workers;
+    Progress *progress;
+    // Comma-separated names of stages to print to `dump_stream`, "all", or NULL.
+    const char *dump;
+    FILE *dump_stream;
+} CheckOptions;
+
+// Adds candidates of every confidence to the report, with the lock-order graph, statistics, and a
+// notice for all that was skipped. Fails if an option is wrong or no file at all could be read.
+// `accesses` may be NULL; else it receives every access and library call of the program.
+bool job_check(const Project *project, const CheckOptions *options, Report *report,
+               AccessIndex *accesses, Error *error);
+
+// Only lists the accesses and library calls. Files that can't be read are passed over in silence.
+void job_index_accesses(Arena *arena, const Project *project, unsigned workers,
+                        AccessIndex *accesses);
