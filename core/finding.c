@@ -1,5 +1,6 @@
 #include "core/finding.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -30,6 +31,28 @@ const char *attempt_name(Attempt attempt) {
 const char *confidence_name(Confidence confidence) {
     static const char *const names[] = {"low", "medium", "high"};
     return names[confidence];
+}
+
+const char *finding_level(const Finding *finding) {
+    if (finding->evidence == EVIDENCE_CONFIRMED) {
+        return "error";
+    }
+    return finding->confidence == CONFIDENCE_LOW ? "note" : "warning";
+}
+
+const char *finding_standing(const Finding *finding) {
+    static const char *const standings[] = {
+        [EVIDENCE_CANDIDATE] = "A candidate from static analysis, not proved.",
+        [EVIDENCE_MODELLED] = "Found in a model of the program, but not seen in a replay.",
+        [EVIDENCE_PREDICTED] = "Predicted from a recorded run, but not seen in a replay.",
+        [EVIDENCE_CONFIRMED] = "Confirmed: seen in a replay of the real binary.",
+    };
+    if (finding->evidence != EVIDENCE_CANDIDATE || finding->attempt == ATTEMPT_NONE) {
+        return standings[finding->evidence];
+    }
+    return finding->attempt == ATTEMPT_NOT_REACHED
+               ? "Not proved: no run reached every side of it."
+               : "Not proved: runs reached it, but none reproduced it.";
 }
 
 const char *side_describe(Arena *arena, const Side *side) {
@@ -77,6 +100,25 @@ uint64_t finding_fingerprint(const Finding *finding) {
     uint64_t hash = hash_string(rule_info(finding->rule)->id, 0);
     hash = hash_string(finding->subject, hash);
     return hash_string(file ? path_base_name(file) : "", hash);
+}
+
+const char *finding_file_stem(Arena *arena, const Finding *finding) {
+    enum {
+        LONGEST_STEM = 56
+    };
+    Text stem = {.arena = arena};
+    text_printf(&stem, "%s-", rule_info(finding->rule)->id);
+    const char *next = finding->subject + (starts_with(finding->subject, "struct ") ? 7 : 0);
+    for (; *next && stem.length < LONGEST_STEM; next++) {
+        if ((unsigned char)*next < 0x80 && (isalnum((unsigned char)*next) || *next == '_')) {
+            text_add_char(&stem, *next);
+        } else if (!ends_with(stem.data, "-")) {
+            text_add_char(&stem, '-');
+        }
+    }
+    text_printf(&stem, "%s%06x", ends_with(stem.data, "-") ? "" : "-",
+                (unsigned)(finding_fingerprint(finding) >> 40));
+    return text_string(&stem);
 }
 
 static int compare_findings(const void *left_item, const void *right_item) {

@@ -91,11 +91,17 @@ bool evidence_find(const char *name, Evidence *evidence);
 const char *attempt_name(Attempt attempt);
 const char *confidence_name(Confidence confidence);
 
-// "writes `hits` holding `lock`".
+// "error", "warning" or "note", as a compiler and SARIF rank it.
+const char *finding_level(const Finding *finding);
+// A sentence on how far the finding is proved.
+const char *finding_standing(const Finding *finding);
+// "writes `hits`, holding `lock`".
 const char *side_describe(Arena *arena, const Side *side);
 // Whether any side, or any other place of the finding, is on that line.
 bool finding_touches_line(const Finding *finding, const Location *line);
 // Identifies the cause by rule, subject and file name: it survives moved lines and other evidence.
 uint64_t finding_fingerprint(const Finding *finding);
+// "data-race-hits-1a2b3c": a safe and stable name for the files that belong to the finding.
+const char *finding_file_stem(Arena *arena, const Finding *finding);
 // Strongest first, then in source order.
 void findings_sort(FindingVec *findings);

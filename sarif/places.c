@@ -1,0 +1,107 @@
+#include "sarif/places.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/utf8.h"
+
+SarifPlaces sarif_places(Arena *arena) {
+    const char *here = path_resolve(arena, ".");
+    SarifPlaces places = {.arena = arena, .root = here, .sources.arena = arena};
+    for (const char *folder = here; strlen(folder) > 1; folder = path_directory(arena, folder)) {
+        if (file_exists(path_join(arena, folder, ".git"))) {
+            places.root = folder;
+            break;
+        }
+    }
+    return places;
+}
+
+static const char *percent_encode(Arena *arena, const char *path) {
+    Text uri = {.arena = arena};
+    for (const unsigned char *next = (const unsigned char *)path; *next; next++) {
+        if (*next < 0x80 && (isalnum(*next) || strchr("-._~/", *next))) {
+            text_add_char(&uri, (char)*next);
+        } else {
+            text_printf(&uri, "%%%02X", *next);
+        }
+    }
+    return text_string(&uri);
+}
+
+const char *sarif_folder_uri(Arena *arena, const char *folder) {
+    return arena_printf(arena, "file://%s%s", percent_encode(arena, folder),
+                        ends_with(folder, "/") ? "" : "/");
+}
+
+static void fill_artifact(const SarifPlaces *places, json_object *artifact, const char *file) {
+    Arena *arena = places->arena;
+    if (file[0] == '/' && !path_is_below(places->root, file)) {
+        json_set_string(artifact, "uri",
+                        arena_printf(arena, "file://%s", percent_encode(arena, file)));
+        return;
+    }
+    json_set_string(artifact, "uri",
+                    percent_encode(arena, path_relative(arena, places->root, file)));
+    json_set_string(artifact, "uriBaseId", "SRCROOT");
+}
+
+static uint32_t utf16_column(SarifPlaces *places, const char *file, uint32_t number,
+                             uint32_t column) {
+    SourceLine line;
+    return source_line(&places->sources, file, number, &line) ? source_utf16_column(&line, column)
+                                                              : column;
+}
+
+// GitHub wants all four corners, so a range with no known end runs to the end of its line.
+static void fill_region(SarifPlaces *places, json_object *region, Location at) {
+    uint32_t first = 1;
+    uint32_t last = 1;
+    SourceLine line;
+    at.line = at.line ? at.line : 1;
+    if (source_line(&places->sources, at.file, at.line, &line)) {
+        source_line_extent(&line, &first, &last);
+    }
+    at.column = at.column ? at.column : first;
+    if (at.end_line < at.line || at.end_column == 0) {
+        at.end_line = at.line;
+        at.end_column = last;
+    }
+    uint32_t start = utf16_column(places, at.file, at.line, at.column);
+    uint32_t end = utf16_column(places, at.file, at.end_line, at.end_column);
+    json_set_number(region, "startLine", at.line);
+    json_set_number(region, "startColumn", start);
+    json_set_number(region, "endLine", at.end_line);
+    json_set_number(region, "endColumn", at.end_line == at.line && end <= start ? start + 1 : end);
+}
+
+void sarif_fill_location(SarifPlaces *places, json_object *location, const Location *at,
+                         const char *message) {
+    json_object *physical = json_set_object(location, "physicalLocation");
+    fill_artifact(places, json_set_object(physical, "artifactLocation"), at->file);
+    fill_region(places, json_set_object(physical, "region"), *at);
+    if (message) {
+        sarif_set_message(location, "message", sarif_inert(places->arena, message));
+    }
+}
+
+const char *sarif_inert(Arena *arena, const char *text) {
+    Text inert = {.arena = arena};
+    text = utf8_printable(arena, text);
+    bool resembles_link = strstr(text, "](") != NULL;
+    for (const char *next = text; *next; next++) {
+        if (resembles_link && strchr("[]\\", *next)) {
+            text_add_char(&inert, '\\');
+        } else if (*next == '{' || *next == '}') {
+            text_add_char(&inert, *next);
+        }
+        text_add_char(&inert, *next);
+    }
+    return text_string(&inert);
+}
+
+void sarif_set_message(json_object *object, const char *key, const char *text) {
+    json_set_string(json_set_object(object, key), "text", text);
+}
