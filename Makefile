@@ -27,7 +27,7 @@ RUNTIME := $(BUILD)/lib/heddle
 .PHONY: all demo test check lint bench format clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/heddle $(RUNTIME)/libheddle-rt.a $(RUNTIME)/link-flags $(RUNTIME)/include/stdatomic.h
+all: $(BUILD)/heddle $(addprefix $(RUNTIME)/,libheddle-rt.a wrapped gcc.specs include/stdatomic.h)
 
 $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -53,17 +53,19 @@ $(BUILD)/objects/runtime/%.o: LANGUAGE += -fPIE -fno-builtin -U_FORTIFY_SOURCE \
 	-fvisibility=hidden -fasynchronous-unwind-tables
 
 # One object whose inner names are local, so that none can clash with a name of the user's.
+# It has no debug information, which keeps its frames out of call paths.
 $(RUNTIME)/libheddle-rt.a: $(call objects_of,$(RUNTIME_SOURCES))
 	@mkdir -p $(@D)
 	@$(LD) -r $^ -o $(BUILD)/objects/heddle-rt.o
-	@objcopy --localize-hidden $(BUILD)/objects/heddle-rt.o
+	@objcopy --localize-hidden --strip-debug $(BUILD)/objects/heddle-rt.o
 	@rm -f $@
 	@$(AR) rcs $@ $(BUILD)/objects/heddle-rt.o
 
-$(RUNTIME)/link-flags: $(RUNTIME)/libheddle-rt.a
-	@nm --defined-only $< | sed -n 's/.* __wrap_\([A-Za-z0-9_]*\)$$/-Wl,--wrap=\1/p' >$@
+# The functions that `heddle cc` has the linker send to the runtime.
+$(RUNTIME)/wrapped: $(RUNTIME)/libheddle-rt.a
+	@nm --defined-only $< | sed -n 's/.* __wrap_\([A-Za-z0-9_]*\)$$/\1/p' >$@
 
-$(RUNTIME)/include/%.h: runtime/include/%.h
+$(RUNTIME)/gcc.specs $(RUNTIME)/include/stdatomic.h: $(RUNTIME)/%: runtime/%
 	@install -D -m 644 $< $@
 
 $(BUILD)/heddle-tests: $(call objects_of,$(TEST_SOURCES)) $(BUILD)/libheddle.a

@@ -64,6 +64,7 @@ const char *side_describe(Arena *arena, const Side *side) {
         [ACTION_ACQUIRE] = {"waits to lock", "waits for a lock"},
         [ACTION_WAIT] = {"waits for", "waits"},
         [ACTION_FAIL] = {"fails", "fails"},
+        [ACTION_END] = {"has ended", "has ended"},
     };
     Text text = {.arena = arena};
     if (side->object) {

@@ -34,12 +34,15 @@ typedef enum {
     ACTION_ACQUIRE, // Waits to take the lock.
     ACTION_WAIT,    // Waits for a condition variable, semaphore, barrier or thread.
     ACTION_FAIL,    // Fails an assertion, or crashes.
+    ACTION_END,     // Has ended, and still holds a lock.
 } Action;
 
 typedef struct {
     const char *function;
     Location at;
 } Frame;
+
+typedef Vec(Frame) FrameVec;
 
 typedef struct {
     const char *name;
@@ -54,7 +57,7 @@ typedef struct {
     const char *object; // What is accessed or awaited, as the user spells it; may be NULL.
     const char *thread; // A spawn path such as "main.2", or statically the thread's entry function.
     Location spawned_at;
-    Vec(Frame) path; // From the function around `at` out to the thread's entry.
+    FrameVec path; // From the function around `at` out to the thread's entry.
     Vec(HeldLock) held;
 } Side;
 
@@ -79,7 +82,7 @@ typedef struct {
     SideVec sides;       // At least one. The first is where the finding is shown.
     SideVec others;      // Further places with the same cause; their paths may be empty.
     Vec(Step) steps;
-    uint32_t steps_left_out; // How many steps come before those listed.
+    uint32_t steps_left_out; // How many more steps the interleaving has than those listed.
     const char *schedule;    // The file that replays it, or NULL.
     const char *picture;     // The SVG file of its interleaving, or NULL.
 } Finding;

@@ -32,7 +32,7 @@ Graph interleaving_graph(Arena *arena, const Finding *finding) {
     };
     if (finding->steps_left_out) {
         graph.title = arena_printf(arena, "%s Left out: %s.", graph.title,
-                                   counted(arena, finding->steps_left_out, "earlier step"));
+                                   counted(arena, finding->steps_left_out, "other step"));
     }
     StringVec threads = {0};
     vec_each(step, &finding->steps) {

@@ -118,8 +118,8 @@ static void add_steps(Printer *printer, const Finding *finding) {
     }
     text_add(&printer->out, "  The interleaving");
     if (finding->steps_left_out) {
-        text_printf(&printer->out, ", after %s",
-                    counted(printer->arena, finding->steps_left_out, "earlier step"));
+        text_printf(&printer->out, ", leaving out %s",
+                    counted(printer->arena, finding->steps_left_out, "other step"));
     }
     text_add(&printer->out, ":\n");
     for (uint32_t i = 0; i < finding->steps.count; i++) {

@@ -1,0 +1,42 @@
+// A schedule: a program, the fault that it is expected to show, and the steps that lead there.
+// docs/formats.md describes the file.
+//
+// Invariant: a schedule holds no addresses, so it outlives the binary that it was made on.
+#pragma once
+
+#include "core/finding.h"
+#include "core/target.h"
+
+enum {
+    SCHEDULE_VERSION = 1
+};
+
+// Runs a thread until it has done `sync` synchronisation operations, and on to a stop: its next
+// such operation or, if `at_access`, a plain access.
+typedef struct {
+    const char *thread;
+    uint64_t sync;
+    bool at_access, is_write;
+    Location at; // The stop's file and line, if known.
+    // Which access of that kind on that line, from 1, since the step began or last synchronised.
+    uint64_t occurrence;
+    // Used where `occurrence` is 0: which access of any kind since the thread last synchronised.
+    uint64_t ordinal;
+} ScheduleStep;
+
+typedef Vec(ScheduleStep) ScheduleStepVec;
+
+typedef struct {
+    Target target;
+    uint64_t start_time; // What the program's clock shows at first, in seconds since the epoch.
+    Rule rule;
+    const char *subject;
+    FrameVec places; // Where each side of the fault stands.
+    ScheduleStepVec steps;
+} Schedule;
+
+bool schedule_write(const Schedule *schedule, const char *path, Error *error);
+// Lines that have moved since are found again by their text.
+bool schedule_read(Arena *arena, const char *path, Schedule *schedule, Error *error);
+// Whether the name is a spawn path, such as "main.2.1".
+bool is_thread_name(const char *name);

@@ -1,0 +1,30 @@
+// PROGRAM: what to build, if anything, and how to run it. Traces and schedules store one.
+#pragma once
+
+#include "base/json.h"
+#include "core/project/project.h"
+
+typedef struct {
+    const char *directory; // Resolved; the program runs here.
+    Project project;       // May have no units.
+    StringVec command;     // If it is empty, heddle builds the project and runs that.
+    StringVec binaries; // With a command: the files built by `heddle cc` that it was seen to run.
+    StringVec arguments;
+    const char *input; // A file for standard input, or NULL.
+} Target;
+
+static inline bool target_is_built_by_heddle(const Target *target) {
+    return target->command.count == 0;
+}
+
+// How a stored file names a path: from the target's directory if it is below it.
+const char *target_store_path(Arena *arena, const Target *target, const char *path);
+const char *target_load_path(Arena *arena, const Target *target, const char *stored);
+
+// `file` is where the JSON is kept.
+json_object *target_to_json(Arena *arena, const Target *target, const char *file);
+// A checkout moves, and so does a file within it. So if the program is not where the file says,
+// it is looked for from the working directory, and from each folder above the file.
+void target_from_json(JsonReader *reader, json_object *object, const char *file, Target *target);
+// A source file or binary of the target that does not exist, or NULL.
+const char *target_missing_file(const Target *target);
