@@ -1,0 +1,120 @@
+// The calls that -fsanitize=thread puts before plain accesses.
+#include "runtime/hooks/hooks.h"
+#include "runtime/record/filter.h"
+#include "runtime/sched/scheduler.h"
+
+static void take_slowly(Thread *self, Site *site, const Operation *access) {
+    if (run.tick >= run.attention_tick || site->recorded < FULLY_RECORDED) {
+        scheduler_access_point(self, site, access);
+    }
+    run.tick++;
+    filter_consider(self, site, access);
+}
+
+void access_range(Thread *self, Operation access) {
+    take_slowly(self, site_find(access.pc), &access);
+}
+
+static __attribute__((noinline)) void access_slowly(uintptr_t address, size_t size, WireKind kind,
+                                                    uintptr_t pc) {
+    Thread *self = current_thread;
+    run_reenter(self);
+    Site *site = site_find(pc);
+    site->size = (uint8_t)size;
+    take_slowly(self, site,
+                &(Operation){.kind = (uint8_t)kind, .object = address, .size = size, .pc = pc});
+    run_leave(self);
+}
+
+// The common case calls nothing: a well-known site touches memory that its thread owns.
+static inline __attribute__((always_inline)) void access_fixed(uintptr_t address, size_t size,
+                                                               WireKind kind, uintptr_t pc) {
+    Thread *self = current_thread;
+    if (!self || self->busy) {
+        if (!self && run.active) {
+            thread_notice_foreign();
+        }
+        return;
+    }
+    self->busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    const Site *site = site_slot(pc);
+    Shadow *shadow = NULL;
+    if (atomic_load_explicit(&self->theft, memory_order_relaxed) || site->pc != pc ||
+        site->recorded < FULLY_RECORDED || run.tick >= run.attention_tick ||
+        !(shadow = shadow_if_owned(self, address))) {
+        access_slowly(address, size, kind, pc);
+        return;
+    }
+    run.tick++;
+    shadow_defer(shadow, site, address, kind == EVENT_WRITE);
+    run_leave(self);
+}
+
+static void report(WireKind kind, const void *address, size_t size, uintptr_t pc) {
+    Thread *self = size ? run_enter() : NULL;
+    if (self) {
+        if (sites_is_instrumented(pc)) {
+            access_range(self, (Operation){.kind = (uint8_t)kind,
+                                           .object = (uintptr_t)address,
+                                           .size = size,
+                                           .pc = pc});
+        }
+        run_leave(self);
+    }
+}
+
+void report_read(const void *address, size_t size, uintptr_t pc) {
+    report(EVENT_READ, address, size, pc);
+}
+
+void report_write(const void *address, size_t size, uintptr_t pc) {
+    report(EVENT_WRITE, address, size, pc);
+}
+
+#define ACCESS_HOOK(name, size, kind)                             \
+    EXPORTED void __tsan_##name(const void *address) {            \
+        if ((size) > GRANULE) {                                   \
+            report(kind, address, size, CALLER);                  \
+        } else {                                                  \
+            access_fixed((uintptr_t)address, size, kind, CALLER); \
+        }                                                         \
+    }
+
+#define ACCESS_HOOKS(size)                              \
+    ACCESS_HOOK(read##size, size, EVENT_READ)           \
+    ACCESS_HOOK(write##size, size, EVENT_WRITE)         \
+    ACCESS_HOOK(unaligned_read##size, size, EVENT_READ) \
+    ACCESS_HOOK(unaligned_write##size, size, EVENT_WRITE)
+
+ACCESS_HOOKS(1)
+ACCESS_HOOKS(2)
+ACCESS_HOOKS(4)
+ACCESS_HOOKS(8)
+ACCESS_HOOKS(16)
+
+EXPORTED void __tsan_read_range(const void *address, size_t size) {
+    report(EVENT_READ, address, size, CALLER);
+}
+
+EXPORTED void __tsan_write_range(const void *address, size_t size) {
+    report(EVENT_WRITE, address, size, CALLER);
+}
+
+// Each instrumented file calls this from a constructor.
+EXPORTED void __tsan_init(void) {
+    run_start();
+    Thread *self = run_enter();
+    if (self) {
+        sites_add_module(CALLER);
+        run_leave(self);
+    }
+}
+
+// Call paths come from unwinding, and only at a fault, so `heddle cc` turns these two off.
+EXPORTED void __tsan_func_entry(const void *caller) {
+    (void)caller;
+}
+
+EXPORTED void __tsan_func_exit(void) {
+}

@@ -1,0 +1,246 @@
+// Input and output on pipes, sockets and the like. A thread gives up the turn until its descriptor
+// is ready, and then makes the real call; should that block after all, the watchdog steps in.
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/select.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "runtime/hooks/hooks.h"
+#include "runtime/sched/clock.h"
+#include "runtime/sched/scheduler.h"
+
+static bool any_ready(struct pollfd *descriptors, size_t count) {
+    struct timespec no_time = {0};
+    return system_call(SYS_ppoll, (long)descriptors, (long)count, (long)&no_time) != 0;
+}
+
+// Returns 0 once a descriptor is ready, else ETIMEDOUT or EINTR.
+static int await_ready(Operation operation, struct pollfd *descriptors, uint64_t deadline,
+                       bool may_restart) {
+    Thread *self = run_enter();
+    operation.descriptors = descriptors;
+    sync_begin(self, operation);
+    int failure = 0;
+    while (!failure && !any_ready(descriptors, operation.descriptor_count)) {
+        thread_test_cancel(self);
+        BlockEnd end = sync_block(self, deadline);
+        if (end == BLOCK_INTERRUPTED && !(may_restart && self->restarts_calls)) {
+            failure = EINTR;
+        } else if (end == BLOCK_TIMED_OUT) {
+            failure = ETIMEDOUT;
+        }
+    }
+    self->operation.flags |= failure ? FLAG_FAILED : 0;
+    sync_end(self, 0);
+    self->operation.descriptor_count = 0;
+    run_leave(self);
+    return failure;
+}
+
+static uint64_t socket_deadline(int descriptor, int option) {
+    struct timeval limit = {0};
+    socklen_t size = sizeof limit;
+    system_call(SYS_getsockopt, descriptor, SOL_SOCKET, option, (long)&limit, (long)&size);
+    struct timespec length = {limit.tv_sec, limit.tv_usec * MICROSECOND};
+    return limit.tv_sec || limit.tv_usec ? clock_after(&length) : NEVER;
+}
+
+// Returns whether to go on with the real call; if not, errno says why.
+static bool await_descriptor(WireKind kind, int descriptor, int flags, uintptr_t pc) {
+    struct stat file;
+    // What standard output and error are connected to must not change how operations are counted.
+    bool is_console = kind == EVENT_OUTPUT && descriptor <= STDERR_FILENO;
+    if (!run_is_scheduled() || is_console || system_call(SYS_fstat, descriptor, (long)&file) != 0 ||
+        S_ISREG(file.st_mode) || S_ISDIR(file.st_mode) || S_ISBLK(file.st_mode)) {
+        return true;
+    }
+    bool is_input = kind == EVENT_INPUT;
+    bool blocks =
+        !(flags & MSG_DONTWAIT) && !(system_call(SYS_fcntl, descriptor, F_GETFL) & O_NONBLOCK);
+    uint64_t deadline = !blocks ? 0
+                        : S_ISSOCK(file.st_mode)
+                            ? socket_deadline(descriptor, is_input ? SO_RCVTIMEO : SO_SNDTIMEO)
+                            : NEVER;
+    struct pollfd awaited = {.fd = descriptor, .events = is_input ? POLLIN : POLLOUT};
+    Operation operation = {.kind = (uint8_t)kind,
+                           .object = S_ISFIFO(file.st_mode) ? file.st_ino : 0,
+                           .pc = pc,
+                           .descriptor_count = 1};
+    int failure = await_ready(operation, &awaited, deadline, true);
+    if (failure && blocks) {
+        errno = failure == ETIMEDOUT ? EAGAIN : failure;
+    }
+    return !failure || !blocks;
+}
+
+static ssize_t filled(ssize_t count, const void *buffer, size_t size, uintptr_t pc) {
+    if (count > 0) {
+        report_write(buffer, (size_t)count < size ? (size_t)count : size, pc);
+    }
+    return count;
+}
+
+static ssize_t drained(ssize_t count, const void *buffer, uintptr_t pc) {
+    report_read(buffer, count > 0 ? (size_t)count : 0, pc);
+    return count;
+}
+
+#define INPUT(descriptor, flags, call) \
+    (await_descriptor(EVENT_INPUT, descriptor, flags, CALLER) ? (call) : -1)
+#define OUTPUT(descriptor, flags, call) \
+    (await_descriptor(EVENT_OUTPUT, descriptor, flags, CALLER) ? (call) : -1)
+
+INTERPOSED ssize_t read(int descriptor, void *buffer, size_t size) {
+    return filled(INPUT(descriptor, 0, REAL(read)(descriptor, buffer, size)), buffer, size, CALLER);
+}
+
+INTERPOSED ssize_t readv(int descriptor, const struct iovec *parts, int count) {
+    return INPUT(descriptor, 0, REAL(readv)(descriptor, parts, count));
+}
+
+INTERPOSED ssize_t recv(int socket, void *buffer, size_t size, int flags) {
+    return filled(INPUT(socket, flags, REAL(recv)(socket, buffer, size, flags)), buffer, size,
+                  CALLER);
+}
+
+INTERPOSED ssize_t recvfrom(int socket, void *buffer, size_t size, int flags, __SOCKADDR_ARG from,
+                            socklen_t *from_size) {
+    return filled(
+        INPUT(socket, flags, REAL(recvfrom)(socket, buffer, size, flags, from, from_size)), buffer,
+        size, CALLER);
+}
+
+INTERPOSED ssize_t recvmsg(int socket, struct msghdr *message, int flags) {
+    return INPUT(socket, flags, REAL(recvmsg)(socket, message, flags));
+}
+
+INTERPOSED int eventfd_read(int descriptor, eventfd_t *value) {
+    return INPUT(descriptor, 0, REAL(eventfd_read)(descriptor, value));
+}
+
+INTERPOSED int accept(int socket, __SOCKADDR_ARG from, socklen_t *from_size) {
+    run.touched_outside = true;
+    return INPUT(socket, 0, REAL(accept)(socket, from, from_size));
+}
+
+INTERPOSED int accept4(int socket, __SOCKADDR_ARG from, socklen_t *from_size, int flags) {
+    run.touched_outside = true;
+    return INPUT(socket, 0, REAL(accept4)(socket, from, from_size, flags));
+}
+
+INTERPOSED ssize_t write(int descriptor, const void *buffer, size_t size) {
+    return drained(OUTPUT(descriptor, 0, REAL(write)(descriptor, buffer, size)), buffer, CALLER);
+}
+
+INTERPOSED ssize_t writev(int descriptor, const struct iovec *parts, int count) {
+    return OUTPUT(descriptor, 0, REAL(writev)(descriptor, parts, count));
+}
+
+INTERPOSED ssize_t send(int socket, const void *buffer, size_t size, int flags) {
+    return drained(OUTPUT(socket, flags, REAL(send)(socket, buffer, size, flags)), buffer, CALLER);
+}
+
+INTERPOSED ssize_t sendto(int socket, const void *buffer, size_t size, int flags,
+                          __CONST_SOCKADDR_ARG to, socklen_t to_size) {
+    return drained(OUTPUT(socket, flags, REAL(sendto)(socket, buffer, size, flags, to, to_size)),
+                   buffer, CALLER);
+}
+
+INTERPOSED ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
+    return OUTPUT(socket, flags, REAL(sendmsg)(socket, message, flags));
+}
+
+INTERPOSED int eventfd_write(int descriptor, eventfd_t value) {
+    return OUTPUT(descriptor, 0, REAL(eventfd_write)(descriptor, value));
+}
+
+// These never wait for the descriptor, but the other end sees them.
+static void note_output(int descriptor, uintptr_t pc) {
+    await_descriptor(EVENT_OUTPUT, descriptor, MSG_DONTWAIT, pc);
+}
+
+INTERPOSED int connect(int socket, __CONST_SOCKADDR_ARG to, socklen_t to_size) {
+    run.touched_outside = true;
+    note_output(socket, CALLER);
+    return REAL(connect)(socket, to, to_size);
+}
+
+INTERPOSED int shutdown(int socket, int how) {
+    note_output(socket, CALLER);
+    return REAL(shutdown)(socket, how);
+}
+
+INTERPOSED int close(int descriptor) {
+    note_output(descriptor, CALLER);
+    return REAL(close)(descriptor);
+}
+
+// Returns whether to go on with the real call, which then need not wait.
+static bool await_any(struct pollfd *descriptors, size_t count, const struct timespec *length,
+                      uintptr_t pc) {
+    Operation operation = {
+        .kind = count ? EVENT_INPUT : EVENT_SLEEP, .pc = pc, .descriptor_count = count};
+    bool is_interrupted = await_ready(operation, descriptors, clock_after(length), false) == EINTR;
+    errno = is_interrupted ? EINTR : errno;
+    return !is_interrupted;
+}
+
+static bool await_any_briefly(struct pollfd *descriptors, size_t count, int milliseconds,
+                              uintptr_t pc) {
+    struct timespec length = to_timespec((uint64_t)milliseconds * MILLISECOND);
+    return await_any(descriptors, count, milliseconds < 0 ? NULL : &length, pc);
+}
+
+// glibc's header calls the array write-only, which it is not.
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
+INTERPOSED int poll(struct pollfd *descriptors, nfds_t count, int milliseconds) {
+    if (!run_is_scheduled()) {
+        return REAL(poll)(descriptors, count, milliseconds);
+    }
+    return await_any_briefly(descriptors, count, milliseconds, CALLER)
+               ? REAL(poll)(descriptors, count, 0)
+               : -1;
+}
+
+INTERPOSED int epoll_wait(int epoll, struct epoll_event *events, int most, int milliseconds) {
+    if (!run_is_scheduled()) {
+        return REAL(epoll_wait)(epoll, events, most, milliseconds);
+    }
+    struct pollfd awaited = {.fd = epoll, .events = POLLIN};
+    return await_any_briefly(&awaited, 1, milliseconds, CALLER)
+               ? REAL(epoll_wait)(epoll, events, most, 0)
+               : -1;
+}
+
+INTERPOSED int select(int limit, fd_set *readable, fd_set *writable, fd_set *urgent,
+                      struct timeval *time) {
+    if (!run_is_scheduled() || limit > FD_SETSIZE || (time && time->tv_usec < 0)) {
+        return REAL(select)(limit, readable, writable, urgent, time);
+    }
+    struct pollfd awaited[FD_SETSIZE];
+    size_t count = 0;
+    for (int i = 0; i < limit; i++) {
+        int events = (readable && FD_ISSET(i, readable) ? POLLIN : 0) |
+                     (writable && FD_ISSET(i, writable) ? POLLOUT : 0) |
+                     (urgent && FD_ISSET(i, urgent) ? POLLPRI : 0);
+        awaited[count] = (struct pollfd){.fd = i, .events = (short)events};
+        count += events != 0;
+    }
+    struct timespec length = {time ? time->tv_sec : 0, time ? time->tv_usec * MICROSECOND : 0};
+    if (!await_any(awaited, count, time ? &length : NULL, CALLER)) {
+        return -1;
+    }
+    int ready = REAL(select)(limit, readable, writable, urgent, &(struct timeval){0});
+    if (time && ready == 0) {
+        *time = (struct timeval){0};
+    }
+    return ready;
+}

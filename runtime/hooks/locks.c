@@ -1,0 +1,230 @@
+// Mutexes, reader-writer locks and spinlocks. The real lock is always taken, by its try function,
+// so it stays right for a child process and for code that the scheduler does not see.
+#include <errno.h>
+
+#include "runtime/hooks/hooks.h"
+#include "runtime/sched/clock.h"
+#include "runtime/sched/deadlock.h"
+#include "runtime/sched/scheduler.h"
+
+typedef struct {
+    WireKind kind;
+    int (*try)(void *lock);
+    // Asked when the thread itself holds the lock: EDEADLK if the lock checks for that.
+    int (*try_again)(void *lock);
+} LockType;
+
+static const struct timespec long_ago = {0};
+
+static int try_mutex(void *lock) {
+    return REAL(pthread_mutex_trylock)(lock);
+}
+
+static int try_mutex_again(void *lock) {
+    return REAL(pthread_mutex_timedlock)(lock, &long_ago);
+}
+
+static int try_reading(void *lock) {
+    return REAL(pthread_rwlock_tryrdlock)(lock);
+}
+
+static int try_writing(void *lock) {
+    return REAL(pthread_rwlock_trywrlock)(lock);
+}
+
+static int try_rwlock_again(void *lock) {
+    return REAL(pthread_rwlock_timedwrlock)(lock, &long_ago);
+}
+
+static int try_spinlock(void *lock) {
+    return REAL(pthread_spin_trylock)(lock);
+}
+
+static const LockType mutex_type = {EVENT_LOCK, try_mutex, try_mutex_again};
+static const LockType reading_type = {EVENT_READ_LOCK, try_reading, try_rwlock_again};
+static const LockType writing_type = {EVENT_LOCK, try_writing, try_rwlock_again};
+static const LockType spinlock_type = {EVENT_LOCK, try_spinlock, try_spinlock};
+
+static int wait_for_lock(Thread *self, const LockType *type, void *lock, uint64_t deadline) {
+    int result = 0;
+    while ((result = type->try(lock)) == EBUSY) {
+        if (deadline <= clock_now() || self->operation.ends_early) {
+            return ETIMEDOUT;
+        }
+        const Thread *holder = deadlock_find_holder((uintptr_t)lock, type->kind);
+        if (holder == self && type->try_again(lock) == EDEADLK) {
+            return EDEADLK;
+        }
+        if (holder && holder->state == THREAD_ENDED) {
+            system_sleep(MILLISECOND); // The kernel frees a robust mutex once its holder is gone.
+            if ((result = type->try(lock)) != EBUSY) {
+                break;
+            }
+        }
+        run.touched_outside |= !holder;
+        if (deadline == NEVER) {
+            deadlock_check_cycle(self);
+        }
+        sync_block(self, deadline);
+    }
+    return result;
+}
+
+static bool drop_held(Thread *thread, uintptr_t lock) {
+    for (uint32_t i = thread->held_count; i--;) {
+        if (thread->held[i].lock == lock) {
+            for (thread->held_count--; i < thread->held_count; i++) {
+                thread->held[i] = thread->held[i + 1];
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
+// A deadline of 0 makes it a try.
+static int acquire(const LockType *type, void *lock, uint64_t deadline, uintptr_t pc) {
+    Thread *self = run_enter();
+    sync_begin(self, (Operation){.kind = (uint8_t)type->kind,
+                                 .flags = deadline == NEVER ? 0 : FLAG_MAY_FAIL,
+                                 .object = (uintptr_t)lock,
+                                 .pc = pc});
+    int result = wait_for_lock(self, type, lock, deadline);
+    if (result == 0 || result == EOWNERDEAD) {
+        if (self->held_count < MOST_HELD) {
+            self->held[self->held_count++] =
+                (Held){(uintptr_t)lock, pc, type->kind == EVENT_READ_LOCK};
+        }
+        sync_end(self, 0);
+    } else {
+        sync_fail(self);
+    }
+    run_leave(self);
+    return result;
+}
+
+static int acquire_by(const LockType *type, void *lock, clockid_t clock,
+                      const struct timespec *time, uintptr_t pc) {
+    bool is_valid = clock_is_valid(time);
+    int result = acquire(type, lock, is_valid ? clock_at(clock, time) : 0, pc);
+    return result == ETIMEDOUT && !is_valid ? EINVAL : result;
+}
+
+static int acquire_if_free(const LockType *type, void *lock, uintptr_t pc) {
+    if (!run_is_scheduled()) {
+        return type->try(lock);
+    }
+    int result = acquire(type, lock, 0, pc);
+    return result == ETIMEDOUT ? EBUSY : result;
+}
+
+static int release(int (*unlock)(void *), void *lock, uintptr_t pc) {
+    Thread *self = run_enter();
+    if (!self) {
+        thread_notice_foreign();
+        return unlock(lock);
+    }
+    sync_begin(self, (Operation){.kind = EVENT_UNLOCK, .object = (uintptr_t)lock, .pc = pc});
+    int result = unlock(lock);
+    if (result == 0) {
+        Thread *holder = NULL;
+        if (!drop_held(self, (uintptr_t)lock) &&
+            (holder = deadlock_find_holder((uintptr_t)lock, EVENT_LOCK))) {
+            drop_held(holder, (uintptr_t)lock);
+        }
+        scheduler_wake((uintptr_t)lock);
+        sync_end(self, 0);
+    } else {
+        sync_fail(self);
+    }
+    run_leave(self);
+    return result;
+}
+
+static int unlock_mutex(void *lock) {
+    return REAL(pthread_mutex_unlock)(lock);
+}
+
+static int unlock_rwlock(void *lock) {
+    return REAL(pthread_rwlock_unlock)(lock);
+}
+
+static int unlock_spinlock(void *lock) {
+    return REAL(pthread_spin_unlock)(lock);
+}
+
+int mutex_lock(pthread_mutex_t *mutex, clockid_t clock, const struct timespec *time, uintptr_t pc) {
+    if (run_is_scheduled()) {
+        return acquire_by(&mutex_type, mutex, clock, time, pc);
+    }
+    return time ? REAL(pthread_mutex_clocklock)(mutex, clock, time)
+                : REAL(pthread_mutex_lock)(mutex);
+}
+
+int mutex_try(pthread_mutex_t *mutex, uintptr_t pc) {
+    return acquire_if_free(&mutex_type, mutex, pc);
+}
+
+int mutex_unlock(pthread_mutex_t *mutex, uintptr_t pc) {
+    return release(unlock_mutex, mutex, pc);
+}
+
+INTERPOSED int pthread_mutex_lock(pthread_mutex_t *mutex) {
+    return mutex_lock(mutex, CLOCK_REALTIME, NULL, CALLER);
+}
+
+INTERPOSED int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time) {
+    return mutex_lock(mutex, CLOCK_REALTIME, time, CALLER);
+}
+
+INTERPOSED int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
+                                       const struct timespec *time) {
+    return mutex_lock(mutex, clock, time, CALLER);
+}
+
+INTERPOSED int pthread_mutex_trylock(pthread_mutex_t *mutex) {
+    return mutex_try(mutex, CALLER);
+}
+
+INTERPOSED int pthread_mutex_unlock(pthread_mutex_t *mutex) {
+    return mutex_unlock(mutex, CALLER);
+}
+
+#define RWLOCK_HOOKS(side, type)                                                            \
+    INTERPOSED int pthread_rwlock_##side(pthread_rwlock_t *lock) {                          \
+        return run_is_scheduled() ? acquire(&(type), lock, NEVER, CALLER)                   \
+                                  : REAL(pthread_rwlock_##side)(lock);                      \
+    }                                                                                       \
+    INTERPOSED int pthread_rwlock_try##side(pthread_rwlock_t *lock) {                       \
+        return acquire_if_free(&(type), lock, CALLER);                                      \
+    }                                                                                       \
+    INTERPOSED int pthread_rwlock_timed##side(pthread_rwlock_t *lock,                       \
+                                              const struct timespec *time) {                \
+        return run_is_scheduled() ? acquire_by(&(type), lock, CLOCK_REALTIME, time, CALLER) \
+                                  : REAL(pthread_rwlock_timed##side)(lock, time);           \
+    }                                                                                       \
+    INTERPOSED int pthread_rwlock_clock##side(pthread_rwlock_t *lock, clockid_t clock,      \
+                                              const struct timespec *time) {                \
+        return run_is_scheduled() ? acquire_by(&(type), lock, clock, time, CALLER)          \
+                                  : REAL(pthread_rwlock_clock##side)(lock, clock, time);    \
+    }
+
+RWLOCK_HOOKS(rdlock, reading_type)
+RWLOCK_HOOKS(wrlock, writing_type)
+
+INTERPOSED int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
+    return release(unlock_rwlock, lock, CALLER);
+}
+
+INTERPOSED int pthread_spin_lock(pthread_spinlock_t *lock) {
+    return run_is_scheduled() ? acquire(&spinlock_type, (void *)lock, NEVER, CALLER)
+                              : REAL(pthread_spin_lock)(lock);
+}
+
+INTERPOSED int pthread_spin_trylock(pthread_spinlock_t *lock) {
+    return acquire_if_free(&spinlock_type, (void *)lock, CALLER);
+}
+
+INTERPOSED int pthread_spin_unlock(pthread_spinlock_t *lock) {
+    return release(unlock_spinlock, (void *)lock, CALLER);
+}

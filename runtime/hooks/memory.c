@@ -1,0 +1,67 @@
+// Giving memory back. To free a block is to write all of it, and whatever is put there next is a
+// new object; so allocation itself needs no hook.
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "runtime/hooks/hooks.h"
+#include "runtime/record/filter.h"
+
+static void write_whole_block(Thread *self, void *block, size_t size, uintptr_t pc) {
+    Operation access = {.kind = EVENT_WRITE,
+                        .flags = FLAG_FREE,
+                        .object = (uintptr_t)block,
+                        .size = size,
+                        .pc = pc};
+    if (sites_is_instrumented(pc)) {
+        access_range(self, access);
+    }
+}
+
+INTERPOSED void free(void *block) {
+    static void (*real_free)(void *);
+    static _Thread_local bool is_searching;
+    if (!real_free) {
+        // dlsym may itself free an old error message, which is then left to leak.
+        if (is_searching) {
+            return;
+        }
+        is_searching = true;
+        real_free = (void (*)(void *))system_find("free");
+    }
+    Thread *self = block ? run_enter() : NULL;
+    if (self) {
+        size_t size = malloc_usable_size(block);
+        write_whole_block(self, block, size, CALLER);
+        filter_forget(self, (uintptr_t)block, size);
+        run_leave(self);
+    }
+    real_free(block);
+}
+
+INTERPOSED void *realloc(void *block, size_t size) {
+    Thread *self = block ? run_enter() : NULL;
+    if (!self) {
+        return REAL(realloc)(block, size);
+    }
+    size_t old_size = malloc_usable_size(block);
+    write_whole_block(self, block, old_size, CALLER);
+    void *moved = REAL(realloc)(block, size);
+    if (moved != block && (moved || !size)) {
+        filter_forget(self, (uintptr_t)block, old_size);
+    }
+    run_leave(self);
+    return moved;
+}
+
+INTERPOSED int munmap(void *address, size_t size) {
+    Thread *self = run_enter();
+    int result = REAL(munmap)(address, size);
+    if (self) {
+        if (result == 0) {
+            filter_forget(self, (uintptr_t)address, size);
+        }
+        run_leave(self);
+    }
+    return result;
+}

@@ -1,0 +1,104 @@
+// The start and end of the process, its children, and its processors.
+#include <assert.h>
+#include <sched.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runtime/hooks/hooks.h"
+#include "runtime/record/fault.h"
+#include "runtime/sched/scheduler.h"
+
+enum {
+    TURNS_BEFORE_EXIT = 8
+};
+
+static cpu_set_t allowed;
+static bool is_pinned;
+
+void process_pin(void) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    int processor = sched_getcpu();
+    if (processor >= 0 &&
+        system_call(SYS_sched_getaffinity, 0, sizeof allowed, (long)&allowed) > 0) {
+        CPU_SET(processor, &one);
+        is_pinned = system_call(SYS_sched_setaffinity, 0, sizeof one, (long)&one) == 0;
+    }
+}
+
+void process_unpin(void) {
+    if (is_pinned) {
+        is_pinned = false;
+        system_call(SYS_sched_setaffinity, 0, sizeof allowed, (long)&allowed);
+    }
+}
+
+// A program that starts a thread for each processor should start as many as it always does.
+INTERPOSED int sched_getaffinity(pid_t process, size_t size, cpu_set_t *processors) {
+    int result = REAL(sched_getaffinity)(process, size, processors);
+    for (int i = 0; result == 0 && is_pinned && i < CPU_SETSIZE; i++) {
+        if (CPU_ISSET(i, &allowed)) {
+            CPU_SET_S(i, size, processors);
+        }
+    }
+    return result;
+}
+
+// Threads that nobody joins get a few turns first, or they might never run at all.
+static void before_exit(uintptr_t pc) {
+    Thread *self = run_enter();
+    if (self) {
+        sync_begin(self, (Operation){.kind = EVENT_EXIT, .pc = pc});
+        for (int i = 0; i < TURNS_BEFORE_EXIT && scheduler_yield(self); i++) {
+        }
+        sync_end(self, 0);
+        run_leave(self);
+    }
+}
+
+WRAPPER(int, main, int count, char **arguments, char **environment) {
+    run_start();
+    int status = __real_main(count, arguments, environment);
+    before_exit(0);
+    return status;
+}
+
+INTERPOSED void exit(int status) {
+    before_exit(CALLER);
+    REAL(exit)(status);
+    __builtin_unreachable();
+}
+
+INTERPOSED void __assert_fail(const char *condition, const char *file, unsigned line,
+                              const char *function) {
+    Thread *self = run_enter();
+    if (self) {
+        fault_report_own(self, FAULT_ASSERTION, 0, condition);
+        run_leave(self);
+    }
+    REAL(__assert_fail)(condition, file, line, function);
+    __builtin_unreachable();
+}
+
+// These start processes without running fork handlers.
+WRAPPER(int, system, const char *command) {
+    run.touched_outside = true;
+    return __real_system(command);
+}
+
+WRAPPER(FILE *, popen, const char *command, const char *mode) {
+    run.touched_outside = true;
+    return __real_popen(command, mode);
+}
+
+#define SPAWN_WRAPPER(name)                                                                     \
+    WRAPPER(int, name, pid_t *child, const char *path, const posix_spawn_file_actions_t *files, \
+            const posix_spawnattr_t *attributes, char *const arguments[],                       \
+            char *const environment[]) {                                                        \
+        run.touched_outside = true;                                                             \
+        return __real_##name(child, path, files, attributes, arguments, environment);           \
+    }
+
+SPAWN_WRAPPER(posix_spawn)
+SPAWN_WRAPPER(posix_spawnp)

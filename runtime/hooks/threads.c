@@ -1,0 +1,233 @@
+// Creating, ending, joining and cancelling threads.
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "runtime/hooks/hooks.h"
+#include "runtime/record/fault.h"
+#include "runtime/record/log.h"
+#include "runtime/sched/clock.h"
+#include "runtime/sched/deadlock.h"
+#include "runtime/sched/scheduler.h"
+#include "runtime/sched/watchdog.h"
+
+static pthread_key_t ending_key;
+static _Thread_local bool has_ended;
+
+void thread_notice_foreign(void) {
+    if (run.active && !current_thread && !has_ended && !(run.header->gaps & GAP_FOREIGN)) {
+        __sync_fetch_and_or(&run.header->gaps, GAP_FOREIGN);
+    }
+}
+
+// This destructor sets its key again until the last round, so the program's own run before it.
+static void end_thread(void *round) {
+    if ((uintptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS) {
+        pthread_setspecific(ending_key, (void *)((uintptr_t)round + 1));
+        return;
+    }
+    Thread *self = run_enter();
+    if (!self) {
+        return;
+    }
+    self->cancel_requested = false;
+    sync_begin(self, (Operation){.kind = EVENT_END});
+    sync_end(self, 0);
+    sigset_t all;
+    sigfillset(&all);
+    if (run.live_count > 1) {
+        pthread_sigmask(SIG_BLOCK, &all, NULL);
+    }
+    fault_release_thread();
+    self->state = THREAD_ENDED;
+    run_remove_thread(self);
+    scheduler_wake(self->number);
+    scheduler_pass_on(self);
+    has_ended = true;
+    current_thread = NULL;
+}
+
+// libc hands out the stacks of ended threads again, thread-local variables included.
+static void forget_stack(void) {
+    pthread_attr_t attributes;
+    void *stack = NULL;
+    size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &stack, &size);
+        pthread_attr_destroy(&attributes);
+        log_note(NOTE_FRESH, 0, (uintptr_t)stack, size, 0);
+    }
+}
+
+void thread_begin(Thread *self) {
+    current_thread = self;
+    self->kernel_id = gettid();
+    if (self->number == 0) {
+        pthread_key_create(&ending_key, end_thread);
+    } else {
+        forget_stack();
+    }
+    pthread_setspecific(ending_key, (void *)1);
+    fault_prepare_thread();
+    sync_end(self, 0);
+    run_leave(self);
+}
+
+static void *run_thread(void *argument) {
+    Thread *self = argument;
+    current_thread = self;
+    scheduler_await_turn(self);
+    thread_begin(self);
+    if (self->start.returns_int) {
+        int (*routine)(void *) = (int (*)(void *))(void (*)(void))self->start.routine;
+        return (void *)(intptr_t)routine(self->start.argument);
+    }
+    return self->start.routine(self->start.argument);
+}
+
+static void count_unscheduled_process(void) {
+    static pid_t counted;
+    if (run.header && !run.active && counted != getpid()) {
+        counted = getpid();
+        __sync_fetch_and_add(&run.header->other_processes, 1);
+    }
+}
+
+int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
+                  void *argument, bool returns_int, uintptr_t pc) {
+    Thread *self = run_enter();
+    if (!self) {
+        count_unscheduled_process();
+        return REAL(pthread_create)(handle, attributes, routine, argument);
+    }
+    sync_begin(self, (Operation){.kind = EVENT_CREATE, .pc = pc});
+    watchdog_start();
+    Thread *child = run_add_thread(self);
+    child->start = (ThreadStart){routine, argument, returns_int};
+    child->operation.pc = (uintptr_t)routine + 1;
+    self->operation.object = child->number;
+    int failure = REAL(pthread_create)(handle, attributes, run_thread, child);
+    if (failure) {
+        run_remove_thread(child);
+        run.newest = child->older;
+        self->children--;
+        sync_fail(self);
+    } else {
+        child->handle = *handle;
+        sync_end(self, 0);
+    }
+    run_leave(self);
+    return failure;
+}
+
+INTERPOSED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                              void *(*routine)(void *), void *argument) {
+    return thread_create(handle, attributes, routine, argument, false, CALLER);
+}
+
+void thread_test_cancel(Thread *self) {
+    if (self->cancel_requested) {
+        Operation interrupted = self->operation;
+        run_leave(self);
+        pthread_testcancel();
+        run_reenter(self);
+        self->operation = interrupted;
+    }
+}
+
+static bool await_end(Thread *self, const Thread *other, uint64_t deadline) {
+    while (other->state != THREAD_ENDED) {
+        thread_test_cancel(self);
+        if (deadline == NEVER) {
+            deadlock_check_cycle(self);
+        }
+        if (sync_block(self, deadline) == BLOCK_TIMED_OUT) {
+            return other->state == THREAD_ENDED;
+        }
+    }
+    return true;
+}
+
+static bool is_joinable(const Thread *thread) {
+    pthread_attr_t attributes;
+    int state = PTHREAD_CREATE_JOINABLE;
+    if (thread->state != THREAD_ENDED && thread->number &&
+        pthread_getattr_np(thread->handle, &attributes) == 0) {
+        pthread_attr_getdetachstate(&attributes, &state);
+        pthread_attr_destroy(&attributes);
+    }
+    return state == PTHREAD_CREATE_JOINABLE;
+}
+
+int thread_join(pthread_t handle, void **result, const struct timespec *time, uintptr_t pc) {
+    Thread *self = run_enter();
+    Thread *other = self ? run_find_thread(handle) : NULL;
+    if (!other || other == self || !is_joinable(other)) {
+        if (self) {
+            run_leave(self);
+        }
+        return time ? REAL(pthread_timedjoin_np)(handle, result, time)
+                    : REAL(pthread_join)(handle, result);
+    }
+    sync_begin(self, (Operation){.kind = EVENT_JOIN,
+                                 .flags = time ? FLAG_MAY_FAIL : 0,
+                                 .object = other->number,
+                                 .pc = pc});
+    int failure = ETIMEDOUT;
+    if (await_end(self, other, clock_at(CLOCK_REALTIME, time))) {
+        int state = 0;
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+        failure = REAL(pthread_join)(handle, result);
+        pthread_setcancelstate(state, NULL);
+        other->is_reaped = true;
+        sync_end(self, 0);
+    } else {
+        sync_fail(self);
+    }
+    run_leave(self);
+    return failure;
+}
+
+INTERPOSED int pthread_join(pthread_t handle, void **result) {
+    return thread_join(handle, result, NULL, CALLER);
+}
+
+INTERPOSED int pthread_timedjoin_np(pthread_t handle, void **result, const struct timespec *time) {
+    return thread_join(handle, result, time, CALLER);
+}
+
+INTERPOSED int pthread_tryjoin_np(pthread_t handle, void **result) {
+    int failure = thread_join(handle, result, &(struct timespec){0}, CALLER);
+    return failure == ETIMEDOUT ? EBUSY : failure;
+}
+
+INTERPOSED int pthread_cancel(pthread_t handle) {
+    Thread *self = run_enter();
+    if (!self) {
+        return REAL(pthread_cancel)(handle);
+    }
+    Thread *other = run_find_thread(handle);
+    if (other) {
+        sync_begin(self, (Operation){.kind = EVENT_CANCEL, .object = other->number, .pc = CALLER});
+        other->cancel_requested = true;
+        other->state = other->state == THREAD_BLOCKED ? THREAD_RUNNABLE : other->state;
+        sync_end(self, 0);
+    }
+    int failure = REAL(pthread_cancel)(handle);
+    run_leave(self);
+    return failure;
+}
+
+// A thread must not be cancelled while it waits for the turn, so the scheduler does it instead.
+INTERPOSED int pthread_setcanceltype(int type, int *previous) {
+    if (!run_is_scheduled() ||
+        (type != PTHREAD_CANCEL_DEFERRED && type != PTHREAD_CANCEL_ASYNCHRONOUS)) {
+        return REAL(pthread_setcanceltype)(type, previous);
+    }
+    if (previous) {
+        *previous = current_thread->cancels_anywhere ? PTHREAD_CANCEL_ASYNCHRONOUS
+                                                     : PTHREAD_CANCEL_DEFERRED;
+    }
+    current_thread->cancels_anywhere = type == PTHREAD_CANCEL_ASYNCHRONOUS;
+    return 0;
+}

@@ -1,0 +1,18 @@
+// Describing a fault in the trace: who stands where, called from where, holding what.
+#pragma once
+
+#include "runtime/run.h"
+
+// Catches the signals of a crash, unless the program goes on to handle them itself.
+void fault_start(void);
+// Gives the calling thread a stack on which to report that its own has overflowed.
+void fault_prepare_thread(void);
+void fault_release_thread(void);
+bool fault_is_crash_signal(int number);
+
+// Describes the fault and ends the process. The sides are parked, apart from the calling thread.
+_Noreturn void fault_halt(WireFault fault, Thread *const *sides, size_t count);
+// Describes a fault of the calling thread, which is about to end the process by itself.
+void fault_report_own(Thread *self, WireFault fault, int signal_number, const char *text);
+// What a parked thread does when it is asked: only it can walk its stack.
+void fault_describe_self(Thread *self);

@@ -1,0 +1,39 @@
+// Sites: the places in the program's code that call hooks, known by module and offset.
+#pragma once
+
+#include "runtime/run.h"
+
+enum {
+    SITE_SLOT_BITS = 18,
+    SITE_SLOTS = 1 << SITE_SLOT_BITS,
+};
+
+typedef struct {
+    uintptr_t pc;      // A return address.
+    uint32_t recorded; // How many of its accesses are in the trace.
+    uint32_t number;   // In the trace; 0 until site_number has announced it.
+    uint32_t module;
+    uint32_t size; // Of its accesses, or 0 if that varies.
+} __attribute__((aligned(32))) Site;
+
+extern Site sites[SITE_SLOTS];
+
+Site *site_search(uintptr_t pc);
+
+// Neighbouring code gets neighbouring slots, which keeps the table's touched part small.
+static inline Site *site_slot(uintptr_t pc) {
+    return &sites[pc >> 2 & (SITE_SLOTS - 1)];
+}
+
+static inline Site *site_find(uintptr_t pc) {
+    Site *site = site_slot(pc);
+    return __builtin_expect(site->pc == pc, 1) ? site : site_search(pc);
+}
+
+// The number by which records refer to the site; 0 if it is in no module that `heddle cc` built.
+uint32_t site_number(Site *site);
+bool site_is_within(const Site *site, uint32_t first_range, uint32_t range_count);
+
+// Remembers that the module around `pc` was built by `heddle cc`.
+void sites_add_module(uintptr_t pc);
+bool sites_is_instrumented(uintptr_t pc);

@@ -1,0 +1,110 @@
+#include "runtime/run.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/hooks/hooks.h"
+#include "runtime/record/fault.h"
+#include "runtime/record/filter.h"
+#include "runtime/record/log.h"
+#include "runtime/sched/clock.h"
+#include "runtime/sched/plan.h"
+#include "runtime/sched/policy.h"
+#include "runtime/sched/scheduler.h"
+
+enum {
+    MOST_LIVE_THREADS = 1 << 20
+};
+
+Run run;
+_Thread_local Thread *current_thread;
+
+Thread *run_add_thread(Thread *parent) {
+    Thread *thread = system_reserve(sizeof *thread);
+    thread->busy = true;
+    thread->number = run.newest ? run.newest->number + 1 : 0;
+    thread->owner_mark = (uint8_t)(1 + thread->number % UINT8_MAX);
+    thread->name = parent ? wire_child_name(parent->name, ++parent->children) : 0;
+    thread->operation.kind = EVENT_START;
+    thread->older = run.newest;
+    policy_admit(thread);
+    run.newest = thread;
+    run.live[run.live_count] = thread;
+    run.live_count++;
+    return thread;
+}
+
+void run_remove_thread(const Thread *thread) {
+    Thread **slot = run.live;
+    while (*slot != thread) {
+        slot++;
+    }
+    for (; *slot; slot++) {
+        slot[0] = slot[1];
+    }
+    run.live_count--;
+}
+
+Thread *run_find_thread(pthread_t handle) {
+    for (Thread *thread = run.newest; thread; thread = thread->older) {
+        if (pthread_equal(thread->handle, handle)) {
+            return thread->is_reaped ? NULL : thread;
+        }
+    }
+    return NULL;
+}
+
+void run_notice_theft(Thread *self) {
+    int asked = THEFT_ASKED;
+    if (!atomic_compare_exchange_strong(&self->theft, &asked, THEFT_NONE) && asked == THEFT_DONE) {
+        self->theft = THEFT_NOTICED;
+        scheduler_await_turn(self);
+    }
+}
+
+// The kernel delivers them, so masks, alternate stacks and contexts are as the program expects.
+void run_raise_pending_signals(Thread *self) {
+    for (uint64_t pending; (pending = self->pending_signals);) {
+        int number = __builtin_ctzll(pending) + 1;
+        siginfo_t details = self->signal_details[number];
+        self->pending_signals &= ~((uint64_t)1 << (number - 1));
+        system_call(SYS_rt_tgsigqueueinfo, getpid(), self->kernel_id, number, (long)&details);
+    }
+}
+
+static void after_fork_in_parent(void) {
+    run.touched_outside = true;
+}
+
+static void after_fork_in_child(void) {
+    current_thread = NULL;
+    run.active = false;
+    process_unpin();
+}
+
+void run_start(void) {
+    static bool started;
+    if (started) {
+        return;
+    }
+    started = true;
+    int saved = errno;
+    const char *path = secure_getenv(WIRE_VARIABLE);
+    if (path && log_claim(path)) {
+        run.live = system_reserve(MOST_LIVE_THREADS * sizeof(Thread *));
+        process_pin();
+        clock_start();
+        policy_start(run.header->seed);
+        filter_start();
+        fault_start();
+        pthread_atfork(NULL, after_fork_in_parent, after_fork_in_child);
+        Thread *self = run_add_thread(NULL);
+        self->handle = pthread_self();
+        run.holder = self;
+        run.active = true;
+        plan_start();
+        thread_begin(self);
+    }
+    errno = saved;
+}

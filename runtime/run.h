@@ -1,0 +1,162 @@
+// The state of a run under heddle, and how a hook enters and leaves the runtime.
+//
+// Invariant: one thread holds the turn, and only it runs instrumented code or touches the runtime's
+// state. The few fields that others touch are atomic.
+#pragma once
+
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "runtime/system.h"
+#include "runtime/wire.h"
+
+#define NEVER UINT64_MAX
+
+// What a thread is about to do.
+typedef struct {
+    uint8_t kind, flags;
+    bool compares;   // An atomic update that happens only if the memory holds `expected`.
+    bool ends_early; // Its time is up, whatever the clock says.
+    uintptr_t object, pc;
+    size_t size;
+    uint64_t expected;
+    uint64_t deadline; // On the virtual clock, while the thread is blocked.
+    const struct pollfd *descriptors;
+    size_t descriptor_count;
+} Operation;
+
+typedef enum {
+    THREAD_RUNNABLE,
+    THREAD_BLOCKED,
+    THREAD_OUTSIDE, // It lost the turn in code that has no hooks, and may still be there.
+    THREAD_ENDED,
+} ThreadState;
+
+// The handshake by which the watchdog takes the turn from its holder.
+typedef enum {
+    THEFT_NONE,
+    THEFT_ASKED,
+    THEFT_DONE,
+    THEFT_NOTICED, // The thread has come back, and waits for the turn.
+} Theft;
+
+typedef struct {
+    uintptr_t lock, pc;
+    bool shared;
+} Held;
+
+typedef struct {
+    void *(*routine)(void *);
+    void *argument;
+    bool returns_int; // It is really a C11 thread function.
+} ThreadStart;
+
+enum {
+    SPIN_MEMORY = 8,
+    MOST_HELD = 4096,
+};
+
+typedef struct Thread {
+    volatile bool busy; // Inside the runtime, where hooks do nothing.
+    uint8_t owner_mark; // Stands for it in the shadow. Never 0, but threads far apart share one.
+    _Atomic int theft;
+    _Atomic uint64_t pending_signals; // Bit n-1 for signal n.
+    _Atomic int doorbell;             // The futex on which it waits for the turn.
+
+    uint32_t number, children;
+    uint64_t name;
+    pthread_t handle;
+    pid_t kernel_id;
+    ThreadStart start;
+    ThreadState state;
+    Operation operation;
+    uint64_t sync_count;
+    uint64_t
+        ordinal_base; // While it runs, `run.tick` minus its accesses since it last synchronised.
+    uint64_t parked_ordinal;
+
+    uint64_t priority;
+    uint64_t postponed_until; // In choices of the scheduler.
+    struct {
+        uintptr_t seen[SPIN_MEMORY];
+        unsigned next, repeats, streak;
+    } spin;
+
+    uintptr_t waiting_on; // A condition variable or barrier.
+    uint64_t waiting_since, woken_by;
+    bool cancel_requested, cancels_anywhere, is_unwinding, is_reaped;
+    unsigned handler_depth, handlers_run;
+    bool restarts_calls; // The last handler to run has SA_RESTART.
+    uint64_t killed_by;
+
+    struct Thread *older; // All threads, from the newest.
+    uint32_t held_count;
+    Held held[MOST_HELD];
+    siginfo_t signal_details[NSIG];
+} Thread;
+
+typedef struct {
+    uint64_t tick;           // Plain accesses so far.
+    uint64_t attention_tick; // From this tick on, the scheduler wants to see each access.
+    uint64_t serial;         // Synchronisation operations so far.
+    WireHeader *header;      // NULL outside heddle.
+    bool active;             // This process is the one that is scheduled.
+    Thread *_Atomic holder;
+    Thread *newest;
+    Thread **live; // Those that have not ended, oldest first.
+    _Atomic uint32_t live_count;
+    bool touched_outside; // It has started a process or made a connection.
+    _Atomic bool foreign_signal;
+} Run;
+
+extern Run run;
+extern _Thread_local Thread *current_thread __attribute__((tls_model("initial-exec")));
+
+void run_start(void);
+// Adds a runnable thread that stands before its EVENT_START.
+Thread *run_add_thread(Thread *parent);
+void run_remove_thread(const Thread *thread);
+// The thread with that handle, unless it has been joined.
+Thread *run_find_thread(pthread_t handle);
+
+void run_notice_theft(Thread *self);
+void run_raise_pending_signals(Thread *self);
+
+static inline void run_reenter(Thread *self) {
+    self->busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (__builtin_expect(atomic_load_explicit(&self->theft, memory_order_relaxed), 0)) {
+        run_notice_theft(self);
+    }
+}
+
+// Returns the calling thread, which then holds the turn; or NULL if the hook should stand aside.
+static inline Thread *run_enter(void) {
+    Thread *self = current_thread;
+    if (!self || self->busy) {
+        return NULL;
+    }
+    run_reenter(self);
+    return self;
+}
+
+static inline void run_leave(Thread *self) {
+    atomic_signal_fence(memory_order_seq_cst);
+    self->busy = false;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (__builtin_expect(atomic_load_explicit(&self->pending_signals, memory_order_relaxed), 0)) {
+        run_raise_pending_signals(self);
+    }
+}
+
+// Whether a hook would be scheduled here.
+static inline bool run_is_scheduled(void) {
+    return current_thread && !current_thread->busy;
+}
+
+// Runs its body with `thread` set to each live thread in turn.
+// NOLINTBEGIN(bugprone-macro-parentheses): `thread` is a name being declared.
+#define each_live(thread) for (Thread **slot = run.live, *thread; (thread = *slot); slot++)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,111 @@
+#include "runtime/sched/idle.h"
+
+#include "runtime/sched/clock.h"
+#include "runtime/sched/deadlock.h"
+
+enum {
+    MOST_POLLED = 1024,
+    LONGEST_NAP = 2 * MILLISECOND,
+};
+
+static struct pollfd polled[MOST_POLLED];
+
+static size_t gather(size_t count, const Operation *operation) {
+    for (size_t i = 0; i < operation->descriptor_count && count < MOST_POLLED; i++) {
+        polled[count++] = operation->descriptors[i];
+    }
+    return count;
+}
+
+static bool poll_gathered(size_t count, uint64_t nanoseconds) {
+    struct timespec limit = to_timespec(nanoseconds);
+    return system_call(SYS_ppoll, (long)polled, (long)count, (long)&limit) > 0;
+}
+
+static bool is_wait_over(const Thread *thread, bool polls) {
+    const Operation *operation = &thread->operation;
+    if (thread->pending_signals ||
+        (operation->deadline != NEVER && operation->deadline <= clock_now())) {
+        return true;
+    }
+    return polls && operation->descriptor_count &&
+           (operation->descriptor_count > MOST_POLLED || poll_gathered(gather(0, operation), 0));
+}
+
+void idle_refresh(bool polls) {
+    // Which waiter a thread of libc's own meant to wake is not known, so all wake, as POSIX allows.
+    bool wakes_all = run.foreign_signal && atomic_exchange(&run.foreign_signal, false);
+    each_live(thread) {
+        if (thread->state == THREAD_OUTSIDE && thread->theft == THEFT_NOTICED) {
+            thread->theft = THEFT_NONE;
+            thread->state = THREAD_RUNNABLE;
+        }
+        bool is_signalled = wakes_all && thread->waiting_on && !thread->woken_by &&
+                            thread->operation.kind != EVENT_BARRIER_LEAVE;
+        if (is_signalled) {
+            thread->woken_by = NEVER;
+        }
+        if (thread->state == THREAD_BLOCKED && (is_signalled || is_wait_over(thread, polls))) {
+            thread->state = THREAD_RUNNABLE;
+        }
+    }
+}
+
+void idle_wait_really(uint64_t nanoseconds) {
+    size_t count = 0;
+    each_live(thread) {
+        count = thread->state == THREAD_BLOCKED ? gather(count, &thread->operation) : count;
+    }
+    uint64_t start = system_time(CLOCK_MONOTONIC);
+    poll_gathered(count, nanoseconds);
+    clock_pass(system_time(CLOCK_MONOTONIC) - start);
+}
+
+void idle_end_wait(Thread *thread) {
+    if (thread->state != THREAD_BLOCKED) {
+        return;
+    }
+    thread->state = THREAD_RUNNABLE;
+    thread->operation.ends_early = true;
+    // A test suite's watchdogs must not fire because some sleep was cut short.
+    if (thread->operation.kind != EVENT_SLEEP || !run.header->follows_wall_clock) {
+        clock_jump_to(thread->operation.deadline);
+    }
+}
+
+// A process that shares a lock or semaphore tells nobody when it lets go.
+static void retry_shared_objects(void) {
+    each_live(thread) {
+        unsigned kind = thread->operation.kind;
+        if (thread->state == THREAD_BLOCKED &&
+            (wire_is_acquire(kind) || kind == EVENT_SEMAPHORE_WAIT)) {
+            thread->state = THREAD_RUNNABLE;
+        }
+    }
+}
+
+void idle_wait(void) {
+    uint64_t earliest = NEVER;
+    bool awaits_outside = false;
+    each_live(thread) {
+        const Operation *operation = &thread->operation;
+        if (thread->state == THREAD_BLOCKED && operation->deadline < earliest) {
+            earliest = operation->deadline;
+        }
+        awaits_outside |= thread->state == THREAD_OUTSIDE || operation->descriptor_count;
+    }
+    bool has_wakers = deadlock_has_outside_wakers(earliest == NEVER && !awaits_outside);
+    if (!awaits_outside && !has_wakers) {
+        if (earliest == NEVER) {
+            deadlock_halt_all();
+        }
+        clock_jump_to(earliest);
+        return;
+    }
+    uint64_t left = earliest > clock_now() ? earliest - clock_now() : 0;
+    idle_wait_really(left < LONGEST_NAP ? left : LONGEST_NAP);
+    if (has_wakers) {
+        retry_shared_objects();
+    }
+    idle_refresh(true);
+}

@@ -1,0 +1,72 @@
+#include "runtime/sched/spin.h"
+
+#include "runtime/record/filter.h"
+#include "runtime/sched/clock.h"
+
+enum {
+    REPEATS_OF_A_SPIN = 6,
+    PROBE_PERIOD = 16384, // Of every so many accesses, the first PROBE_LENGTH are looked at.
+    PROBE_LENGTH = 24,
+    ACCESS_QUANTUM = 4 << 20,
+    SYNC_QUANTUM = 200,
+    SPIN_TIME = 50 * MICROSECOND,
+    LONGEST_STREAK = 200,
+};
+
+static struct { uint64_t tick, serial; } turn_start;
+
+void spin_begin_turn(void) {
+    turn_start.tick = run.tick;
+    turn_start.serial = run.serial;
+}
+
+void spin_made_progress(Thread *self) {
+    self->spin.repeats = 0;
+    self->spin.streak = 0;
+}
+
+// Virtual time passes while a thread spins, ever faster, so that a sleeper can end the spin.
+static bool give_way(Thread *self) {
+    self->spin.repeats = 0;
+    self->spin.streak += self->spin.streak < LONGEST_STREAK;
+    clock_pass((uint64_t)self->spin.streak * SPIN_TIME);
+    spin_begin_turn();
+    return true;
+}
+
+static bool repeats_itself(Thread *self) {
+    uintptr_t mark = self->operation.pc * 31 + self->operation.object;
+    for (unsigned i = 0; i < SPIN_MEMORY; i++) {
+        if (self->spin.seen[i] == mark) {
+            return ++self->spin.repeats >= REPEATS_OF_A_SPIN;
+        }
+    }
+    self->spin.seen[self->spin.next++ % SPIN_MEMORY] = mark;
+    spin_made_progress(self);
+    return false;
+}
+
+bool spin_at_access(Thread *self, const Site *site) {
+    if (site->recorded >= FULLY_RECORDED && run.tick % PROBE_PERIOD >= PROBE_LENGTH) {
+        return false;
+    }
+    if (run.tick - turn_start.tick >= ACCESS_QUANTUM) {
+        clock_pass(10 * MILLISECOND);
+        return give_way(self);
+    }
+    if (self->operation.kind == EVENT_WRITE) {
+        spin_made_progress(self);
+        return false;
+    }
+    return repeats_itself(self) && give_way(self);
+}
+
+bool spin_at_sync(Thread *self) {
+    return (run.serial - turn_start.serial >= SYNC_QUANTUM || repeats_itself(self)) &&
+           give_way(self);
+}
+
+uint64_t spin_next_probe(void) {
+    uint64_t into_period = run.tick % PROBE_PERIOD;
+    return into_period < PROBE_LENGTH ? run.tick : run.tick - into_period + PROBE_PERIOD;
+}

@@ -1,0 +1,13 @@
+// Seeing the expected race: two threads that stand at conflicting accesses on its two lines.
+//
+// A plan ends with both in place. If they are not, because the plan diverged, a thread that comes
+// to either line is kept back for a while, in case another comes to the other.
+#pragma once
+
+#include "runtime/run.h"
+
+// Call when the plan is over. Like watch_postpones, it halts the program if it sees the race.
+void watch_start(void);
+bool watch_is_on(void);
+// Whether the running thread should wait before its operation.
+bool watch_postpones(Thread *self);

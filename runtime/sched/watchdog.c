@@ -1,0 +1,80 @@
+#include "runtime/sched/watchdog.h"
+
+#include <linux/membarrier.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/sched/scheduler.h"
+
+enum {
+    ROUND = 4 * MILLISECOND,
+    ROUNDS_OF_COMPUTING = 500, // How long a thread may compute without a hook: it may be spinning.
+};
+
+static bool is_running;
+
+// Processor time can't tell: a thread on a loaded machine gets none either.
+static bool is_asleep_in_kernel(const Thread *thread) {
+    char path[64];
+    char status[512];
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", thread->kernel_id);
+    system_read_file(path, status, sizeof status);
+    const char *name_end = strrchr(status, ')');
+    return name_end && name_end[1] && name_end[2] == 'S';
+}
+
+static uint64_t progress(void) {
+    return *(volatile uint64_t *)&run.tick + *(volatile uint64_t *)&run.serial;
+}
+
+// The holder marks itself busy and then looks for a theft, with no fence between. The system-wide
+// barrier here makes up for that, so one of the two always sees the other.
+static bool take_turn(Thread *holder) {
+    holder->theft = THEFT_ASKED;
+    system_call(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+    int asked = THEFT_ASKED;
+    bool is_outside = !holder->busy && run.holder == holder;
+    return atomic_compare_exchange_strong(&holder->theft, &asked,
+                                          is_outside ? THEFT_DONE : THEFT_NONE) &&
+           is_outside;
+}
+
+static void *keep_watch(void *unused) {
+    uint64_t last_progress = 0;
+    unsigned quiet_rounds = 0;
+    while (run.live_count) {
+        system_sleep(ROUND);
+        Thread *holder = run.holder;
+        bool is_quiet = progress() == last_progress && !holder->busy && run.live_count > 1;
+        quiet_rounds = is_quiet ? quiet_rounds + 1 : 0;
+        last_progress = progress();
+        if (is_quiet && (quiet_rounds > ROUNDS_OF_COMPUTING || is_asleep_in_kernel(holder)) &&
+            take_turn(holder)) {
+            holder->state = THREAD_OUTSIDE;
+            holder->operation = (Operation){.kind = EVENT_YIELD, .deadline = NEVER};
+            scheduler_pass_on(holder);
+            quiet_rounds = 0;
+        }
+    }
+    return unused;
+}
+
+void watchdog_start(void) {
+    if (is_running) {
+        return;
+    }
+    system_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    sigset_t all;
+    pthread_attr_t attributes;
+    pthread_t handle;
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    pthread_attr_setsigmask_np(&attributes, &all);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    is_running = REAL(pthread_create)(&handle, &attributes, keep_watch, NULL) == 0;
+    pthread_attr_destroy(&attributes);
+}
+
+bool watchdog_is_running(void) {
+    return is_running;
+}

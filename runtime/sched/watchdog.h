@@ -1,0 +1,10 @@
+// The watchdog: a thread that takes the turn from a holder that is stuck where there are no hooks,
+// as in `waitpid`, `fgets` or a library's own futex. The holder queues for the turn at its next
+// hook.
+#pragma once
+
+#include <stdbool.h>
+
+// Does nothing if it is running already. It ends with the program's last thread.
+void watchdog_start(void);
+bool watchdog_is_running(void);

@@ -1,0 +1,41 @@
+// The runtime's own way to the kernel and to libc. Nothing here is a cancellation point, is
+// interposed, or changes errno.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+enum {
+    MICROSECOND = 1000,
+    MILLISECOND = 1000 * MICROSECOND,
+    SECOND = 1000 * MILLISECOND,
+};
+
+// Returns the result, or the negated error number. Missing arguments are 0.
+#define system_call(number, ...) system_call_with((number), (const long[6]){__VA_ARGS__})
+long system_call_with(long number, const long arguments[6]);
+
+// Zeroed pages that cost nothing until they are touched. Ends the program if there are none.
+void *system_reserve(size_t size);
+void system_wait_while(_Atomic int *word, int value);
+void system_set_and_wake(_Atomic int *word, int value);
+// In nanoseconds.
+uint64_t system_time(clockid_t clock);
+void system_sleep(uint64_t nanoseconds);
+// Reads the start of a small file, and ends it with a NUL. Returns its length, or 0.
+size_t system_read_file(const char *path, char *buffer, size_t capacity);
+_Noreturn void system_give_up(const char *reason);
+
+static inline struct timespec to_timespec(uint64_t nanoseconds) {
+    return (struct timespec){(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)};
+}
+
+// The definition of a function that the runtime's own hides.
+#define REAL(name)                                                           \
+    ({                                                                       \
+        static void *found;                                                  \
+        (__typeof__(&(name)))(found ? found : (found = system_find(#name))); \
+    })
+void *system_find(const char *name);

@@ -1,0 +1,278 @@
+// What the tool and the runtime exchange: one file that the tool fills with settings and a plan,
+// and to which the runtime appends records through a shared mapping. docs/formats.md describes it.
+//
+// Invariant: the records up to WireHeader.records_end are whole, however the program ends. Traces
+// store the numbers in this file, so add to the enumerations and never renumber them.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WIRE_MAGIC "heddle\x1aT"
+#define WIRE_VARIABLE "HEDDLE_TRACE" // Names the file. Without it, the runtime does nothing.
+
+enum {
+    WIRE_VERSION = 1,
+    WIRE_RECORD_LIMIT = 128 << 20, // Bytes of records, after which only a fault is still written.
+    WIRE_LONGEST_RECORD = 64,      // Without its text.
+    WIRE_LONGEST_TEXT = 4096,
+    WIRE_HALT_STATUS = 66, // The exit status of a program that was halted at a fault.
+};
+
+typedef enum {
+    // Plain accesses of `size` bytes at `object`. `value` is what the memory held before.
+    EVENT_READ = 0,
+    EVENT_WRITE = 1,
+
+    // Synchronisation operations: the points of a schedule count these, failed ones too.
+    EVENT_START = 2,
+    EVENT_END = 3,
+    EVENT_CREATE = 4, // For this and the next three, `object` is the other thread's number.
+    EVENT_JOIN = 5,
+    EVENT_CANCEL = 6,
+    EVENT_KILL = 7,
+    EVENT_EXIT = 8,
+    EVENT_LOCK = 9, // A mutex, a spinlock, or the write side of a rwlock.
+    EVENT_READ_LOCK = 10,
+    EVENT_UNLOCK = 11,
+    EVENT_WAIT = 12, // A condition wait is four operations: wait, unlock, wake and lock.
+    EVENT_WAKE = 13, // `value` is the serial number, from 1, of the operation that woke it, or 0.
+    EVENT_SIGNAL = 14,
+    EVENT_BROADCAST = 15,
+    EVENT_SEMAPHORE_WAIT = 16, // For both, `value` is the semaphore's value before.
+    EVENT_SEMAPHORE_POST = 17,
+    EVENT_BARRIER_ARRIVE = 18, // `value` is how many threads the barrier waits for.
+    EVENT_BARRIER_LEAVE = 19,
+    EVENT_ONCE = 20,
+    EVENT_ONCE_DONE = 21,   // Only in the thread that ran the routine.
+    EVENT_ATOMIC_LOAD = 22, // Fields as for plain accesses. A failed exchange is a load.
+    EVENT_ATOMIC_STORE = 23,
+    EVENT_ATOMIC_UPDATE = 24,
+    EVENT_SLEEP = 25,
+    EVENT_YIELD = 26,
+    EVENT_INPUT = 27, // On a pipe, socket or the like. `object` is a pipe's inode, else 0.
+    EVENT_OUTPUT = 28,
+
+    // Notes, which are not the program's own actions.
+    NOTE_TURN = 64,    // The records that follow belong to thread number `object`.
+    NOTE_STOP = 65,    // It gives up its turn before an event of kind `object`; see WireStep.count.
+    NOTE_FRESH = 66,   // The `size` bytes at `object` are a new object from here on.
+    NOTE_HANDLER = 67, // A handler starts, for the signal that operation `value` sent, or 0.
+    NOTE_MODULE = 68,  // The next module, loaded at `object`; its path is the text.
+    NOTE_SITE = 69,    // The next site, from 1: offset `object` in module `value`.
+    NOTE_DIVERGED = 70, // Step `object` could not be followed, for the WireDivergence `value`.
+    NOTE_FAULT = 71,    // The WireFault `object`, with signal `value` and a text. Sides follow.
+    NOTE_SIDE = 72,     // Thread `value >> 8` stands at an event of kind `value & 255`.
+    NOTE_FRAME = 73,    // One more caller of the last side.
+    NOTE_HELD = 74,     // The last side holds lock `object`, for reading if `value` is 1.
+} WireKind;
+
+enum {
+    FLAG_FAILED = 1,   // The operation timed out, was interrupted, or found the object busy.
+    FLAG_MAY_FAIL = 2, // A try or a timed wait, which can't be part of a deadlock.
+    FLAG_NO_VALUE = 4,
+    FLAG_IN_HANDLER = 8,
+    FLAG_FREE = 16, // The write stands for freeing the memory.
+};
+
+typedef enum {
+    FAULT_RACE = 1,
+    FAULT_DEADLOCK = 2,
+    FAULT_ASSERTION = 3,
+    FAULT_CRASH = 4,
+} WireFault;
+
+typedef enum {
+    DIVERGED_NO_THREAD = 1, // The thread does not exist, or has ended.
+    DIVERGED_BLOCKED = 2,
+    DIVERGED_PASSED = 3, // It went on to synchronise without coming to the point.
+    DIVERGED_SPINNING = 4,
+} WireDivergence;
+
+// What the trace lacks.
+enum {
+    GAP_LIMIT = 1,   // It reached WIRE_RECORD_LIMIT.
+    GAP_SAMPLED = 2, // Some site shared memory so often that its later accesses were dropped.
+    GAP_FOREIGN = 4, // A thread that libc started ran the program's code, unscheduled.
+};
+
+typedef struct {
+    char magic[8];
+    uint32_t version;
+
+    // From the tool. The steps follow the header, the ranges the steps, and the records those.
+    uint32_t follows_wall_clock;
+    uint64_t seed;       // 0 for the fair default, which switches threads only when it must.
+    uint64_t start_time; // Seconds since the epoch, for a clock that is wholly virtual.
+    uint32_t step_count;
+    uint32_t range_count;
+    uint32_t watched[2][2]; // For each side of the expected race, its first range and how many.
+    uint64_t records_start;
+
+    // From the runtime.
+    uint64_t records_end;
+    uint64_t access_count;    // Recorded or not.
+    uint32_t process;         // The id of the process that claimed the file.
+    uint32_t other_processes; // Threaded processes that found it claimed.
+    uint32_t gaps;
+    uint32_t write_errno; // Why the file could not grow.
+
+    // From the tool, once the run is over: a JSON description follows the records.
+    uint64_t description_size;
+    uint64_t checksum;
+} WireHeader;
+
+// Code that belongs to one source line, as offsets in a module.
+typedef struct {
+    uint64_t module; // wire_hash_path of the module.
+    uint64_t start, end;
+} WireRange;
+
+typedef enum {
+    STOP_AT_SYNC = 0,    // Before the next synchronisation operation.
+    STOP_AT_ORDINAL = 1, // Before the `count`th access of any kind since the last one.
+    STOP_AT_LINE = 2,    // Before the `count`th access of `kind` within the ranges.
+} WireStop;
+
+// Runs a thread until it has done `sync` synchronisation operations, and then to the stop. Accesses
+// within the ranges are counted from the later of the step's start and the last of those
+// operations; NOTE_STOP gives that count in `value`, or 0 if it is not known.
+typedef struct {
+    uint64_t thread; // See wire_child_name.
+    uint64_t sync, count;
+    uint32_t stop, kind;
+    uint32_t first_range, range_count;
+} WireStep;
+
+// Threads are known by a hash of their spawn path, in which `main` is 0.
+static inline uint64_t wire_child_name(uint64_t parent, uint64_t ordinal) {
+    uint64_t mixed = (parent ^ (parent >> 31)) * 0x9E3779B97F4A7C15U + ordinal;
+    return (mixed ^ (mixed >> 29)) * 0xD6E8FEB86659FD93U;
+}
+
+static inline uint64_t wire_hash_path(const char *path) {
+    uint64_t hash = 0;
+    while (*path) {
+        hash = wire_child_name(hash, (unsigned char)*path++);
+    }
+    return hash;
+}
+
+static inline bool wire_is_access(unsigned kind) {
+    return kind <= EVENT_WRITE;
+}
+
+static inline bool wire_is_sync(unsigned kind) {
+    return kind >= EVENT_START && kind <= EVENT_OUTPUT;
+}
+
+static inline bool wire_is_atomic(unsigned kind) {
+    return kind >= EVENT_ATOMIC_LOAD && kind <= EVENT_ATOMIC_UPDATE;
+}
+
+static inline bool wire_is_acquire(unsigned kind) {
+    return kind == EVENT_LOCK || kind == EVENT_READ_LOCK;
+}
+
+static inline bool wire_touches_memory(unsigned kind) {
+    return wire_is_access(kind) || wire_is_atomic(kind);
+}
+
+static inline bool wire_reads(unsigned kind) {
+    return kind == EVENT_READ || kind == EVENT_ATOMIC_LOAD || kind == EVENT_ATOMIC_UPDATE;
+}
+
+static inline bool wire_writes(unsigned kind) {
+    return kind == EVENT_WRITE || kind == EVENT_ATOMIC_STORE || kind == EVENT_ATOMIC_UPDATE;
+}
+
+// Whether accesses of these kinds to one address, by two threads at once, are a race.
+static inline bool wire_kinds_race(unsigned left, unsigned right) {
+    return (wire_writes(left) || wire_writes(right)) &&
+           (wire_is_access(left) || wire_is_access(right));
+}
+
+// `size` bytes of text follow these records.
+static inline bool wire_has_text(unsigned kind) {
+    return kind == NOTE_MODULE || kind == NOTE_FAULT;
+}
+
+typedef struct {
+    uint8_t kind, flags;
+    uint32_t site; // 0 for none.
+    // How many plain accesses the process has made, counting this one. An access may be written
+    // long after it ran; its tick gives its place, and so its thread.
+    uint64_t tick;
+    uint64_t object, size, value;
+} WireRecord;
+
+// A record is its kind, a byte of flags with the size if that is small, and then LEB128 numbers, of
+// which the tick and the object are differences from the record before.
+enum {
+    WIRE_SIZE_SHIFT = 5,
+    WIRE_SIZE_FOLLOWS = 7,
+};
+
+static inline uint8_t *wire_put_number(uint8_t *next, uint64_t number) {
+    for (; number >= 0x80; number >>= 7) {
+        *next++ = (uint8_t)(number | 0x80);
+    }
+    *next++ = (uint8_t)number;
+    return next;
+}
+
+static inline uint8_t *wire_put_difference(uint8_t *next, uint64_t difference) {
+    return wire_put_number(next, difference << 1 ^ (0 - (difference >> 63)));
+}
+
+static inline uint8_t *wire_encode(uint8_t *next, const WireRecord *record, WireRecord *previous) {
+    uint64_t size = record->size;
+    unsigned size_code = size == 8 ? 6 : size < 6 ? (unsigned)size : WIRE_SIZE_FOLLOWS;
+    *next++ = record->kind;
+    *next++ = (uint8_t)(record->flags | size_code << WIRE_SIZE_SHIFT);
+    next = wire_put_number(next, record->site);
+    next = wire_put_difference(next, record->tick - previous->tick);
+    next = wire_put_difference(next, record->object - previous->object);
+    next = size_code == WIRE_SIZE_FOLLOWS ? wire_put_number(next, size) : next;
+    *previous = *record;
+    return record->flags & FLAG_NO_VALUE ? next : wire_put_number(next, record->value);
+}
+
+// Sets `*next` to NULL if the number runs past `end`, and reads nothing once it is NULL.
+static inline uint64_t wire_take_number(const uint8_t **next, const uint8_t *end) {
+    uint64_t number = 0;
+    for (unsigned shift = 0; *next && *next < end && shift < 64; shift += 7) {
+        uint8_t byte = *(*next)++;
+        number |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80) {
+            return number;
+        }
+    }
+    *next = NULL;
+    return 0;
+}
+
+static inline uint64_t wire_take_difference(const uint8_t **next, const uint8_t *end) {
+    uint64_t number = wire_take_number(next, end);
+    return number >> 1 ^ (0 - (number & 1));
+}
+
+// `record` holds the record before, and is replaced. Returns NULL if the bytes run out.
+static inline const uint8_t *wire_decode(const uint8_t *next, const uint8_t *end,
+                                         WireRecord *record) {
+    if (end - next < 2) {
+        return NULL;
+    }
+    record->kind = *next++;
+    unsigned size_code = *next >> WIRE_SIZE_SHIFT;
+    record->flags = *next++ & ((1U << WIRE_SIZE_SHIFT) - 1);
+    record->site = (uint32_t)wire_take_number(&next, end);
+    record->tick += wire_take_difference(&next, end);
+    record->object += wire_take_difference(&next, end);
+    record->size = size_code == WIRE_SIZE_FOLLOWS ? wire_take_number(&next, end)
+                   : size_code == 6               ? 8
+                                                  : size_code;
+    record->value = record->flags & FLAG_NO_VALUE ? 0 : wire_take_number(&next, end);
+    return next;
+}
