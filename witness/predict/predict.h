@@ -1,0 +1,26 @@
+// Searching for a witness to one suspect: a reordering of the trace that ends at its lines.
+//
+// Invariant: a witness has passed witness_check.
+#pragma once
+
+#include "witness/predict/solver.h"
+
+typedef struct {
+    Goal goal;
+    IndexVec order; // The nodes that run, in their order.
+} Witness;
+
+typedef struct {
+    const Suspect *suspect;
+    bool is_aimed;      // Static analysis suspects it too, so it is worth more queries.
+    bool dumps;         // Keep the queries.
+    uint32_t next_goal; // A later search goes on from here.
+
+    Verdict verdict;
+    Witness witness;
+    StringVec queries; // As SMT-LIB.
+    uint32_t query_count, rejected_count;
+} Prediction;
+
+// May be called for different predictions on several threads at once.
+void predict(Arena *arena, const Model *model, Prediction *prediction);

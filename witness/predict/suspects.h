@@ -1,0 +1,41 @@
+// Suspects: sets of source lines at which threads might stand at once, to race or to deadlock.
+//
+// These are what the cheap tests leave: order that is already known, and locks held in common.
+#pragma once
+
+#include "witness/predict/model.h"
+
+enum {
+    MOST_TARGETS = 5, // Threads in one cycle of locks.
+    MOST_GOALS = 8,
+};
+
+// Nodes of different threads, which are all to be next.
+typedef struct {
+    uint32_t targets[MOST_TARGETS];
+    uint32_t count;
+} Goal;
+
+typedef struct {
+    Rule rule;
+    // The first few times that the lines came up, and then ever rarer ones.
+    Goal goals[MOST_GOALS];
+    uint32_t goal_count;
+    uint64_t sightings;
+} Suspect;
+
+typedef struct {
+    Arena *arena;
+    const Model *model;
+    Vec(Suspect) list; // In the order of their first sighting.
+    Interner by_lines;
+    uint32_t *site_lines; // For each site, a number that it shares with the rest of its line.
+    bool is_cut_short;    // The search for cycles ran out of its budget.
+} Suspects;
+
+Suspects suspects_find(Arena *arena, const Model *model);
+
+// For the searches.
+void suspects_add(Suspects *suspects, Rule rule, const Goal *goal);
+void suspects_add_races(Suspects *suspects);
+void suspects_add_cycles(Suspects *suspects);

@@ -1,0 +1,145 @@
+#include "witness/run/instrument.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/words.h"
+#include "core/project/compiler.h"
+
+static bool is_one_of(const char *word, const char *list) {
+    size_t length = strlen(word);
+    for (const char *at = list; length && (at = strstr(at, word)); at++) {
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_clang(Arena *arena, const char *compiler) {
+    const char *name = path_base_name(path_resolve(arena, path_find_program(arena, compiler)));
+    if (strstr(name, "clang") || strstr(name, "gcc")) {
+        return strstr(name, "clang") != NULL;
+    }
+    ProcessSpec spec = {.timeout = 10, .output_limit = 1 << 16};
+    vec_push(arena, &spec.arguments, compiler);
+    vec_push(arena, &spec.arguments, "--version");
+    ProcessResult result;
+    Error ignored;
+    return process_run(arena, &spec, &result, &ignored) &&
+           strstr(text_string(&result.output), "clang");
+}
+
+bool toolchain_find(Arena *arena, const char *compiler, Toolchain *toolchain, Error *error) {
+    if (!compiler_check_present(arena, compiler, error)) {
+        return false;
+    }
+    const char *home = path_directory(arena, path_resolve(arena, "/proc/self/exe"));
+    const char *runtime = path_join(arena, home, "lib/heddle");
+    if (!file_is_directory(runtime)) {
+        runtime = path_resolve(arena, path_join(arena, home, "../lib/heddle"));
+    }
+    *toolchain = (Toolchain){compiler, is_clang(arena, compiler), runtime};
+    FileContents names;
+    if (!file_read(arena, path_join(arena, runtime, "wrapped"), &names, error)) {
+        return fail(error, "heddle's runtime is not beside it in %s; `make` builds it", home);
+    }
+    return words_split(arena, names.data, &toolchain->wrapped);
+}
+
+const char *toolchain_library(Arena *arena, const Toolchain *toolchain) {
+    return path_join(arena, toolchain->runtime, "libheddle-rt.a");
+}
+
+static void add_words(Arena *arena, StringVec *command, const char *words) {
+    words_split(arena, words, command);
+}
+
+static void add_compile_flags(Arena *arena, const Toolchain *toolchain, StringVec *command) {
+    if (toolchain->is_clang) {
+        add_words(arena, command,
+                  "-Qunused-arguments -fsanitize=thread -fno-sanitize-link-runtime "
+                  "-fno-sanitize-thread-func-entry-exit -mllvm -tsan-instrument-read-before-write");
+    } else {
+        // Given as a flag, -fsanitize=thread would also have gcc link its own runtime.
+        vec_push(arena, command, arena_printf(arena, "-specs=%s/gcc.specs", toolchain->runtime));
+        add_words(arena, command,
+                  "--param=tsan-instrument-func-entry-exit=0 -Wno-tsan -U__SANITIZE_THREAD__");
+    }
+    add_words(arena, command,
+              "-g -fno-lto -fno-optimize-sibling-calls -fasynchronous-unwind-tables "
+              "-Wp,-U_FORTIFY_SOURCE -isystem");
+    vec_push(arena, command, path_join(arena, toolchain->runtime, "include"));
+    vec_each(name, &toolchain->wrapped) {
+        if (strcmp(*name, "main") != 0) {
+            vec_push(arena, command, arena_printf(arena, "-fno-builtin-%s", *name));
+        }
+    }
+}
+
+static void add_link_flags(Arena *arena, const Toolchain *toolchain, bool is_library,
+                           StringVec *command) {
+    Text wraps = {.arena = arena};
+    text_add(&wraps, "-Wl");
+    vec_each(name, &toolchain->wrapped) {
+        text_printf(&wraps, ",--wrap=%s", *name);
+    }
+    vec_push(arena, command, text_string(&wraps));
+    if (is_library) {
+        return; // It takes the runtime from the executable that loads it.
+    }
+    add_words(arena, command, "-x none");
+    vec_push(arena, command, toolchain_library(arena, toolchain));
+    add_words(
+        arena, command,
+        "-Wl,--export-dynamic-symbol=__tsan_*,--export-dynamic-symbol=__wrap_* -pthread -ldl");
+}
+
+static bool has_input(const StringVec *arguments) {
+    static const char with_value[] = "-o -x -I -D -U -L -include -isystem -idirafter -iquote -MF "
+                                     "-MT -MQ -Xlinker -target --param -z -u";
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        const char *word = arguments->items[i];
+        if (word[0] != '-' || !word[1] || starts_with(word, "-l")) {
+            return true;
+        }
+        i += is_one_of(word, with_value);
+    }
+    return false;
+}
+
+static bool has_any(const StringVec *arguments, const char *flags) {
+    vec_each(word, arguments) {
+        if (is_one_of(*word, flags)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool toolchain_command(Arena *arena, const Toolchain *toolchain, const StringVec *arguments,
+                       StringVec *command, Error *error) {
+    // Reports need debug information, and a library's hooks are only found once it is loaded.
+    static const char dropped[] = "-fsanitize=thread -s -Wl,-s -Wl,--strip-all -gsplit-dwarf";
+    static const char dropped_for_library[] = "-Wl,--no-undefined -Wl,-z,defs";
+    bool links = !has_any(arguments, "-c -S -E -M -MM -fsyntax-only -r");
+    bool is_library = has_any(arguments, "-shared");
+    if (links && has_any(arguments, "-static -static-pie")) {
+        return fail(error, "cannot link with -static: the runtime needs the shared C library");
+    }
+    *command = (StringVec){0};
+    vec_push(arena, command, toolchain->compiler);
+    vec_each(word, arguments) {
+        if (!is_one_of(*word, dropped) && !(is_library && is_one_of(*word, dropped_for_library))) {
+            vec_push(arena, command, *word);
+        }
+    }
+    if (has_input(arguments)) {
+        add_compile_flags(arena, toolchain, command);
+        if (links) {
+            add_link_flags(arena, toolchain, is_library, command);
+        }
+    }
+    return true;
+}

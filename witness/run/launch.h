@@ -1,0 +1,36 @@
+// Running a target under the runtime, and collecting its trace.
+#pragma once
+
+#include "core/schedule.h"
+#include "witness/trace/symbols.h"
+#include "witness/trace/trace.h"
+
+typedef struct {
+    Arena *arena;
+    Target target;     // Its binaries grow as runs show them.
+    StringVec command; // With the arguments.
+    StringVec binaries;
+    Symbols *symbols;
+    const char *scratch; // The folder for the files of runs in progress.
+    double timeout;      // For one run; 0 for none.
+    uint64_t start_time;
+    uint64_t run_count;
+} Launcher;
+
+typedef struct {
+    ScheduleStepVec steps; // May be empty.
+    Location watched[2];   // The lines of an expected race, or unknown.
+    uint64_t seed;         // Of the policy that runs the threads after the steps.
+    bool shows_output;     // The program prints to standard error, rather than being captured.
+    bool inherits_input;
+} Launch;
+
+// Builds the target if it is made of sources. A launcher that opened must be closed.
+bool launcher_open(Arena *arena, const Target *target, const char *out_dir, unsigned workers,
+                   Launcher *launcher, Error *error);
+void launcher_close(Launcher *launcher);
+
+// However the program ends, there is a trace; this fails only if it never ran under the runtime,
+// or its trace could not be written. `recorded` may be NULL, else it receives the raw file.
+bool launch_run(Launcher *launcher, const Launch *launch, Arena *arena, Trace *trace,
+                FileContents *recorded, Error *error);
