@@ -1,0 +1,28 @@
+#include "jobs/check.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "core/out_dir.h"
+
+Status command_check(Context *context) {
+    const Options *options = &context->options;
+    CheckOptions check = {
+        .workers = options->workers,
+        .progress = context->progress,
+        .dump = options->dump,
+        .dump_stream = stdout,
+    };
+    Project project;
+    if (!out_dir_check(options->out_dir, &context->error) ||
+        !project_load(&options->sources, &project, &context->report, &context->error) ||
+        !job_check(&project, &check, &context->report, NULL, &context->error)) {
+        return command_fail(context);
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        error_set(&context->error, "standard output: cannot write: %s", strerror(errno));
+        return command_fail(context);
+    }
+    return command_report(context, EVIDENCE_CANDIDATE);
+}

@@ -1,0 +1,28 @@
+// What the commands share: their context, and how a job's report becomes output and a status.
+#pragma once
+
+#include "base/progress.h"
+#include "cli/options.h"
+
+typedef enum {
+    STATUS_NOTHING_FOUND = 0,
+    STATUS_FINDINGS = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_NOT_DONE = 3,
+} Status;
+
+typedef struct {
+    Options options;
+    Progress *progress;
+    Report report;
+    Error error;
+} Context;
+
+// Prints the report's notices and the context's error.
+Status command_fail(Context *context);
+void command_print_notices(Context *context);
+// Writes the report in every form asked for. Findings of `fail_on` or stronger evidence make the
+// status 1, unless the user chose another threshold.
+Status command_report(Context *context, Evidence fail_on);
+
+Status command_check(Context *context);

@@ -1,0 +1,78 @@
+// The table of commands, and the choice among them.
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/command.h"
+
+typedef struct {
+    Usage usage;
+    Status (*run)(Context *context);
+} Command;
+
+static const Command commands[] = {
+    {{"check", "[SOURCES]", "Find races and deadlocks by static analysis; runs none of your code.",
+      TAKES_SOURCES | TAKES_REPORT | TAKES_DUMP},
+     command_check},
+};
+
+static void print_help(FILE *out) {
+    fputs("Usage: heddle COMMAND [OPTION...]\n"
+          "Finds concurrency bugs in C programs, and proves them.\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        fprintf(out, "  %-8s %s\n", commands[i].usage.name, commands[i].usage.summary);
+    }
+    fputs("\nSOURCES are .c and .i files, folders, or -p with a compile_commands.json.\n"
+          "`heddle COMMAND --help` lists a command's options.\n"
+          "Exit status: 0 nothing found; 1 findings; 2 bad input; 3 the job was not done.\n",
+          out);
+}
+
+static void do_nothing(int signal_number) {
+    (void)signal_number;
+}
+
+// A closed pipe or a file size limit should fail the write, with a message. Unlike ignoring those
+// signals, catching them is not inherited by the programs that heddle runs.
+static void survive_failed_writes(void) {
+    struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+static Status run_command(const Command *command, int argc, char **argv) {
+    Arena *arena = arena_create();
+    Context context = {
+        .options.arena = arena, .report.arena = arena, .progress = progress_create(arena)};
+    options_parse(&command->usage, argc, argv, &context.options);
+    Status status = command->run(&context);
+    arena_destroy(arena);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    const char *name = argv[1];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_help(stdout);
+        return 0;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("heddle " HEDDLE_VERSION);
+        return 0;
+    }
+    setlocale(LC_CTYPE, "C.UTF-8"); // For the widths of characters above carets.
+    survive_failed_writes();
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(name, commands[i].usage.name) == 0) {
+            return run_command(&commands[i], argc - 1, argv + 1);
+        }
+    }
+    fprintf(stderr, "heddle: error: no command `%s`; `heddle --help` lists them\n", name);
+    return STATUS_BAD_INPUT;
+}

@@ -1,0 +1,266 @@
+#include "cli/options.h"
+
+#include <argp.h>
+#include <errno.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "base/text.h"
+#include "base/words.h"
+
+enum {
+    DEFAULT_RUNS = 12
+};
+
+enum {
+    KEY_STD = 256,
+    KEY_INCLUDE,
+    KEY_ISYSTEM,
+    KEY_PTHREAD,
+    KEY_CC,
+    KEY_EXEC,
+    KEY_STDIN,
+    KEY_FORMAT,
+    KEY_SARIF,
+    KEY_GRAPHS,
+    KEY_OUT_DIR,
+    KEY_ALL,
+    KEY_FAIL_ON,
+    KEY_TIMEOUT,
+    KEY_RUNS,
+    KEY_SEED,
+    KEY_DUMP,
+    KEY_DUMP_SMT,
+    KEY_NO_REPLAY,
+    KEY_STRICT,
+};
+
+static const struct {
+    unsigned groups;
+    struct argp_option option;
+} option_table[] = {
+    {TAKES_SOURCES, {NULL, 0, NULL, 0, "Sources, with flags as a compiler takes them:"}},
+    {TAKES_SOURCES, {NULL, 'p', "DATABASE", 0, "A compile_commands.json, or its folder"}},
+    {TAKES_SOURCES, {NULL, 'I', "DIR", 0, "Look for headers in DIR"}},
+    {TAKES_SOURCES, {NULL, 'D', "NAME[=VALUE]", 0, "Define a macro"}},
+    {TAKES_SOURCES, {NULL, 'U', "NAME", 0, "Undefine a macro"}},
+    {TAKES_SOURCES, {NULL, 'l', "LIBRARY", 0, "Link with LIBRARY"}},
+    {TAKES_SOURCES, {NULL, 'L', "DIR", 0, "Look for libraries in DIR"}},
+    {TAKES_SOURCES, {"std", KEY_STD, "STANDARD", 0, "The language standard; also -std="}},
+    {TAKES_SOURCES, {"include", KEY_INCLUDE, "FILE", 0, "Include FILE first; also -include"}},
+    {TAKES_SOURCES, {"isystem", KEY_ISYSTEM, "DIR", OPTION_HIDDEN}},
+    {TAKES_SOURCES, {"pthread", KEY_PTHREAD, NULL, OPTION_HIDDEN}},
+    {TAKES_SOURCES, {"cc", KEY_CC, "COMPILER", 0, "gcc or clang (default: $HEDDLE_CC, or cc)"}},
+
+    {TAKES_RUNNING, {NULL, 0, NULL, 0, "Running:"}},
+    {TAKES_PROGRAM, {"exec", KEY_EXEC, "COMMAND", 0, "Run this program, built with `heddle cc`"}},
+    {TAKES_PROGRAM, {"stdin", KEY_STDIN, "FILE", 0, "Give the program FILE as standard input"}},
+    {TAKES_RUNNING,
+     {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Stop one run of the program after this long"}},
+    {TAKES_RUNS, {"runs", KEY_RUNS, "N", 0, "Record at most N runs (default: 12)"}},
+    {TAKES_SEED, {"seed", KEY_SEED, "N", 0, "Pick other random schedules"}},
+    {TAKES_NO_REPLAY, {"no-replay", KEY_NO_REPLAY, NULL, 0, "Only predict; never run the program"}},
+    {TAKES_STRICT, {"strict", KEY_STRICT, NULL, 0, "Exit with 3 if the run left the schedule"}},
+
+    {~0U, {NULL, 0, NULL, 0, "Output:"}},
+    {TAKES_TRACE_OUTPUT, {"output", 'o', "TRACE", 0, "Write the trace here"}},
+    {TAKES_REPORT, {"format", KEY_FORMAT, "text|sarif", 0, "What goes to standard output"}},
+    {TAKES_REPORT, {"sarif", KEY_SARIF, "FILE", 0, "Write SARIF to FILE as well"}},
+    {TAKES_REPORT, {"graphs", KEY_GRAPHS, "DIR", 0, "Write the graphs to DIR, as .dot and .svg"}},
+    {TAKES_REPORT, {"all", KEY_ALL, NULL, 0, "Add the doubtful candidates"}},
+    {TAKES_REPORT,
+     {"fail-on", KEY_FAIL_ON, "EVIDENCE", 0,
+      "Exit with 1 from this evidence up: candidate, modelled, predicted or confirmed"}},
+    {~0U, {"out-dir", KEY_OUT_DIR, "DIR", 0, "Where all else goes (default: heddle-out)"}},
+    {TAKES_DUMP,
+     {"dump", KEY_DUMP, "STAGES", OPTION_ARG_OPTIONAL,
+      "Print the IR and each pass, or the named ones, instead of the findings"}},
+    {TAKES_SOLVER,
+     {"dump-smt", KEY_DUMP_SMT, "FILE", 0,
+      "Write the queries as SMT-LIB; into a folder, one file each"}},
+
+    {~0U, {NULL, 0, NULL, 0, "General:"}},
+    {~0U, {"jobs", 'j', "N", 0, "Use N processors (default: all)"}},
+};
+
+static uint64_t parse_count(struct argp_state *state, const char *option, const char *text,
+                            uint64_t least, uint64_t most) {
+    char *end = NULL;
+    errno = 0;
+    unsigned long long value = strtoull(text, &end, 10);
+    if (errno || end == text || *end || text[0] == '-' || value < least || value > most) {
+        argp_error(state, "%s takes a whole number from %llu to %llu, not '%s'", option,
+                   (unsigned long long)least, (unsigned long long)most, text);
+    }
+    return value;
+}
+
+static void add_flag(Options *options, StringVec *flags, const char *flag, const char *value) {
+    vec_push(options->arena, flags, flag);
+    if (value) {
+        vec_push(options->arena, flags, value);
+    }
+}
+
+static bool take_source_option(Options *options, int key, const char *value) {
+    ProjectRequest *sources = &options->sources;
+    switch (key) {
+    case 'I':
+    case 'D':
+    case 'U':
+        add_flag(options, &sources->compile_flags, arena_printf(options->arena, "-%c", key), value);
+        return true;
+    case 'l':
+    case 'L':
+        add_flag(options, &sources->link_flags, arena_printf(options->arena, "-%c%s", key, value),
+                 NULL);
+        return true;
+    case KEY_STD:
+        add_flag(options, &sources->compile_flags, arena_printf(options->arena, "-std=%s", value),
+                 NULL);
+        return true;
+    case KEY_INCLUDE:
+    case KEY_ISYSTEM:
+        add_flag(options, &sources->compile_flags, key == KEY_INCLUDE ? "-include" : "-isystem",
+                 value);
+        return true;
+    case KEY_PTHREAD:
+        add_flag(options, &sources->compile_flags, "-pthread", NULL);
+        return true;
+    case ARGP_KEY_ARG:
+        vec_push(options->arena, &sources->paths, value);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool take_plain_option(Options *options, int key, const char *value) {
+    const struct {
+        int key;
+        const char **text;
+        bool *flag;
+    } targets[] = {
+        {'p', &options->sources.database},
+        {KEY_CC, &options->sources.compiler},
+        {KEY_STDIN, &options->input},
+        {'o', &options->trace},
+        {KEY_SARIF, &options->sarif},
+        {KEY_GRAPHS, &options->graphs},
+        {KEY_OUT_DIR, &options->out_dir},
+        {KEY_DUMP_SMT, &options->dump_smt},
+        {KEY_ALL, .flag = &options->all},
+        {KEY_STRICT, .flag = &options->strict},
+        {KEY_NO_REPLAY, .flag = &options->no_replay},
+    };
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        if (targets[i].key != key) {
+            continue;
+        }
+        if (targets[i].text) {
+            *targets[i].text = value;
+        } else {
+            *targets[i].flag = true;
+        }
+        return true;
+    }
+    return false;
+}
+
+static void take_checked_option(struct argp_state *state, int key, const char *value) {
+    Options *options = state->input;
+    char *end = NULL;
+    switch (key) {
+    case KEY_EXEC:
+        options->command = (StringVec){0};
+        if (!words_split(options->arena, value, &options->command) || !options->command.count) {
+            argp_error(state, "--exec takes a command with its quotations closed");
+        }
+        break;
+    case KEY_FORMAT:
+        if (strcmp(value, "text") != 0 && strcmp(value, "sarif") != 0) {
+            argp_error(state, "--format takes text or sarif, not '%s'", value);
+        }
+        options->format = strcmp(value, "text") == 0 ? FORMAT_TEXT : FORMAT_SARIF;
+        break;
+    case KEY_FAIL_ON:
+        options->has_fail_on = evidence_find(value, &options->fail_on);
+        if (!options->has_fail_on) {
+            argp_error(state,
+                       "--fail-on takes candidate, modelled, predicted or confirmed, not '%s'",
+                       value);
+        }
+        break;
+    case KEY_TIMEOUT:
+        options->timeout = strtod(value, &end);
+        if (*end || !(options->timeout > 0)) {
+            argp_error(state, "--timeout takes a number of seconds above 0, not '%s'", value);
+        }
+        break;
+    case KEY_RUNS:
+        options->runs = (unsigned)parse_count(state, "--runs", value, 1, UINT32_MAX);
+        break;
+    case KEY_SEED:
+        options->seed = parse_count(state, "--seed", value, 0, UINT32_MAX);
+        break;
+    case 'j':
+        options->workers = (unsigned)parse_count(state, "-j", value, 1, 256);
+        break;
+    default:
+        break;
+    }
+}
+
+static error_t take_option(int key, char *value, struct argp_state *state) {
+    Options *options = state->input;
+    if (value && !value[0]) {
+        argp_error(state, "an argument is empty");
+    }
+    if (key == KEY_DUMP) {
+        options->dump = value ? value : "all";
+    } else if (!take_source_option(options, key, value) &&
+               !take_plain_option(options, key, value)) {
+        if (!value) {
+            return ARGP_ERR_UNKNOWN;
+        }
+        take_checked_option(state, key, value);
+    }
+    return 0;
+}
+
+// A compiler spells these long options with one dash.
+static const char *with_two_dashes(Arena *arena, const char *word) {
+    bool is_long = starts_with(word, "-std=") || strcmp(word, "-include") == 0 ||
+                   strcmp(word, "-isystem") == 0 || strcmp(word, "-pthread") == 0;
+    return is_long ? arena_printf(arena, "-%s", word) : word;
+}
+
+void options_parse(const Usage *usage, int argc, char **argv, Options *options) {
+    Arena *arena = options->arena;
+    options->out_dir = "heddle-out";
+    options->workers = pool_default_workers();
+    options->runs = DEFAULT_RUNS;
+
+    StringVec words = {0};
+    vec_push(arena, &words, arena_printf(arena, "heddle %s", usage->name));
+    int next = 1;
+    for (; next < argc && !(usage->groups & TAKES_PROGRAM && strcmp(argv[next], "--") == 0);
+         next++) {
+        vec_push(arena, &words, with_two_dashes(arena, argv[next]));
+    }
+    while (++next < argc) {
+        vec_push(arena, &options->arguments, argv[next]);
+    }
+    vec_push(arena, &words, NULL);
+
+    struct argp_option taken[COUNT_OF(option_table) + 1] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(option_table); i++) {
+        if (option_table[i].groups & usage->groups) {
+            taken[count++] = option_table[i].option;
+        }
+    }
+    struct argp parser = {taken, take_option, usage->operands, usage->summary};
+    argp_err_exit_status = 2;
+    argp_parse(&parser, (int)words.count - 1, (char **)words.items, ARGP_IN_ORDER, NULL, options);
+}

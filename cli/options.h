@@ -1,0 +1,52 @@
+// The options of all commands. A command picks the groups that it takes.
+#pragma once
+
+#include "core/project/project.h"
+
+typedef enum {
+    TAKES_SOURCES = 1 << 0, // Compiler flags, and where to find the files.
+    TAKES_PROGRAM = 1 << 1, // --exec, --stdin and `-- ARGS`.
+    TAKES_REPORT = 1 << 2,
+    TAKES_RUNNING = 1 << 3,
+    TAKES_DUMP = 1 << 4,
+    TAKES_SOLVER = 1 << 5,
+    TAKES_RUNS = 1 << 6,
+    TAKES_SEED = 1 << 7,
+    TAKES_TRACE_OUTPUT = 1 << 8,
+    TAKES_NO_REPLAY = 1 << 9,
+    TAKES_STRICT = 1 << 10,
+} OptionGroup;
+
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_SARIF,
+} Format;
+
+typedef struct {
+    Arena *arena;
+    ProjectRequest sources; // `paths` holds all the operands.
+    StringVec command;      // From --exec.
+    StringVec arguments;    // After `--`.
+    const char *input;
+
+    Format format;
+    const char *sarif, *graphs, *out_dir, *trace;
+    bool all, strict, no_replay;
+    bool has_fail_on;
+    Evidence fail_on;
+    const char *dump, *dump_smt;
+
+    unsigned workers, runs;
+    uint64_t seed;
+    double timeout; // 0 for the command's default.
+} Options;
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    unsigned groups; // OptionGroup bits.
+} Usage;
+
+// `argv[0]` is the command's name. Exits after --help, and with status 2 on a mistake.
+void options_parse(const Usage *usage, int argc, char **argv, Options *options);
