@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "core/out_dir.h"
 
 Status command_check(Context *context) {
     const Options *options = &context->options;
@@ -15,8 +14,7 @@ Status command_check(Context *context) {
         .dump_stream = stdout,
     };
     Project project;
-    if (!out_dir_check(options->out_dir, &context->error) ||
-        !project_load(&options->sources, &project, &context->report, &context->error) ||
+    if (!project_load(&options->sources, &project, &context->report, &context->error) ||
         !job_check(&project, &check, &context->report, NULL, &context->error)) {
         return command_fail(context);
     }

@@ -8,6 +8,8 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/utf8.h"
+#include "core/out_dir.h"
+#include "core/project/database.h"
 #include "sarif/graph/picture.h"
 #include "sarif/sarif.h"
 #include "sarif/text/text_report.h"
@@ -20,9 +22,9 @@ static bool takes_colour(int descriptor) {
 
 void command_print_notices(Context *context) {
     progress_clear(context->progress);
-    interrupt_deliver();
     fputs(text_render_notices(context->report.arena, &context->report, takes_colour(STDERR_FILENO)),
           stderr);
+    interrupt_deliver();
 }
 
 static Status print_error(Context *context) {
@@ -34,6 +36,33 @@ static Status print_error(Context *context) {
 Status command_fail(Context *context) {
     command_print_notices(context);
     return print_error(context);
+}
+
+static bool check_output(Context *context, const char *path) {
+    Arena *arena = context->options.arena;
+    if (!path || ends_with(path, "/")) {
+        return true;
+    }
+    bool is_input = is_c_file_name(path) || ends_with(path, ".h");
+    const char *resolved = path_resolve(arena, path);
+    const StringVec *inputs[] = {&context->options.sources.paths, &context->options.command};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        vec_each(input, inputs[i]) {
+            is_input |= same_string(resolved, path_resolve(arena, *input));
+        }
+    }
+    if (is_input && file_exists(path) && !file_is_directory(path)) {
+        return fail(&context->error, "%s: heddle will not write its output over this file", path);
+    }
+    return true;
+}
+
+bool command_check_outputs(Context *context) {
+    const Options *options = &context->options;
+    return !options->out_dir ||
+           (out_dir_check(options->out_dir, &context->error) &&
+            check_output(context, options->sarif) && check_output(context, options->trace) &&
+            check_output(context, options->dump_smt));
 }
 
 static size_t drop_doubtful(FindingVec *findings) {

@@ -25,4 +25,12 @@ void command_print_notices(Context *context);
 // status 1, unless the user chose another threshold.
 Status command_report(Context *context, Evidence fail_on);
 
+// Fails if an output would replace one of the user's inputs.
+bool command_check_outputs(Context *context);
+
 Status command_check(Context *context);
+Status command_confirm(Context *context);
+Status command_cc(Context *context);
+Status command_record(Context *context);
+Status command_witness(Context *context);
+Status command_replay(Context *context);

@@ -15,6 +15,23 @@ static const Command commands[] = {
     {{"check", "[SOURCES]", "Find races and deadlocks by static analysis; runs none of your code.",
       TAKES_SOURCES | TAKES_REPORT | TAKES_DUMP},
      command_check},
+    {{"confirm", "[SOURCES] [-- ARGS]",
+      "Find them, and prove each by replaying it on the real binary.",
+      TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED | TAKES_REPORT |
+          TAKES_SOLVER},
+     command_confirm},
+    {{"replay", "SCHEDULE", "Run a program by a saved schedule; exits with 1 if it shows a fault.",
+      TAKES_RUNNING | TAKES_STRICT | TAKES_REPORT},
+     command_replay},
+    {{"cc", "ARGS", "Compile and link with heddle's runtime, as in `make CC=\"heddle cc\"`.",
+      TAKES_ANYTHING},
+     command_cc},
+    {{"record", "[SOURCES] [-- ARGS]", "Run a program once, and keep its trace.",
+      TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_SEED | TAKES_TRACE_OUTPUT},
+     command_record},
+    {{"witness", "TRACE", "Reorder a trace into races and deadlocks, and replay them.",
+      TAKES_RUNNING | TAKES_NO_REPLAY | TAKES_REPORT | TAKES_SOLVER},
+     command_witness},
 };
 
 static void print_help(FILE *out) {
@@ -47,7 +64,8 @@ static Status run_command(const Command *command, int argc, char **argv) {
     Context context = {
         .options.arena = arena, .report.arena = arena, .progress = progress_create(arena)};
     options_parse(&command->usage, argc, argv, &context.options);
-    Status status = command->run(&context);
+    Status status =
+        command_check_outputs(&context) ? command->run(&context) : command_fail(&context);
     arena_destroy(arena);
     return status;
 }

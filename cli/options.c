@@ -237,6 +237,12 @@ static const char *with_two_dashes(Arena *arena, const char *word) {
 
 void options_parse(const Usage *usage, int argc, char **argv, Options *options) {
     Arena *arena = options->arena;
+    if (usage->groups & TAKES_ANYTHING) {
+        for (int i = 1; i < argc; i++) {
+            vec_push(arena, &options->arguments, argv[i]);
+        }
+        return;
+    }
     options->out_dir = "heddle-out";
     options->workers = pool_default_workers();
     options->runs = DEFAULT_RUNS;

@@ -15,6 +15,7 @@ typedef enum {
     TAKES_TRACE_OUTPUT = 1 << 8,
     TAKES_NO_REPLAY = 1 << 9,
     TAKES_STRICT = 1 << 10,
+    TAKES_ANYTHING = 1 << 11, // Every word goes to `arguments`, unread.
 } OptionGroup;
 
 typedef enum {

@@ -120,6 +120,11 @@ Thread *plan_choose(void) {
     if (chosen->state == THREAD_RUNNABLE) {
         return chosen;
     }
+    if (chosen->sync_count >= plan.step->sync && plan.step->stop == STOP_AT_SYNC &&
+        chosen->state == THREAD_BLOCKED) {
+        finish_step(); // It only ran a signal handler, and is back at the same operation.
+        return NULL;
+    }
     bool is_timed = chosen->state == THREAD_BLOCKED && chosen->operation.deadline != NEVER;
     bool awaits_outside =
         chosen->state == THREAD_OUTSIDE ||

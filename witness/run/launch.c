@@ -179,10 +179,14 @@ bool launch_run(Launcher *launcher, const Launch *launch, Arena *arena, Trace *t
     interrupt_hold();
     bool ran = run_with_file(arena, launcher, launch, &result, &file, error);
     interrupt_release();
+    if (!launch->outlives_interrupt) {
+        interrupt_deliver();
+    }
     if (!ran || !trace_decode(arena, launcher->command.items[0], file, trace, error)) {
         return false;
     }
     launcher->run_count++;
+    launcher->timeout_count += result.end == PROCESS_TIMED_OUT;
     trace->end = result.end;
     trace->end_code = result.code;
     trace->output = text_string(&result.errors);

@@ -14,7 +14,7 @@ typedef struct {
     const char *scratch; // The folder for the files of runs in progress.
     double timeout;      // For one run; 0 for none.
     uint64_t start_time;
-    uint64_t run_count;
+    uint64_t run_count, timeout_count;
 } Launcher;
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     uint64_t seed;         // Of the policy that runs the threads after the steps.
     bool shows_output;     // The program prints to standard error, rather than being captured.
     bool inherits_input;
+    bool outlives_interrupt; // The caller wants the trace even so, and delivers the signal itself.
 } Launch;
 
 // Builds the target if it is made of sources. A launcher that opened must be closed.

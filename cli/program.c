@@ -1,0 +1,42 @@
+#include "cli/program.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
+static bool check_command(Context *context, const char *name) {
+    if (path_find_program(context->options.arena, name)) {
+        return true;
+    }
+    return fail(&context->error, "%s: %s", name,
+                !file_exists(name)  ? "no such program"
+                : strchr(name, '/') ? "not an executable file"
+                                    : "not in PATH; put ./ before a program in this folder");
+}
+
+bool program_target(Context *context, Target *target) {
+    const Options *options = &context->options;
+    Arena *arena = options->arena;
+    *target = (Target){
+        .directory = path_resolve(arena, "."),
+        .command = options->command,
+        .arguments = options->arguments,
+        .input = options->input ? path_resolve(arena, options->input) : NULL,
+    };
+    if (options->input && (!file_exists(options->input) || file_is_directory(options->input))) {
+        return fail(&context->error, "%s: no such file", options->input);
+    }
+    if (options->command.count && !check_command(context, options->command.items[0])) {
+        return false;
+    }
+    bool has_sources = options->sources.paths.count || options->sources.database;
+    return (options->command.count && !has_sources) ||
+           project_load(&options->sources, &target->project, &context->report, &context->error);
+}
+
+RunOptions program_run_options(const Context *context) {
+    const Options *options = &context->options;
+    return (RunOptions){options->out_dir, options->workers, context->progress, options->timeout,
+                        options->dump_smt};
+}

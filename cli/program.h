@@ -1,0 +1,9 @@
+// PROGRAM, as the commands that run one take it.
+#pragma once
+
+#include "cli/command.h"
+#include "jobs/dynamic.h"
+
+// With --exec alone there are no sources; with neither, the project around the working directory.
+bool program_target(Context *context, Target *target);
+RunOptions program_run_options(const Context *context);

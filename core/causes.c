@@ -1,0 +1,67 @@
+#include "core/causes.h"
+
+#include "base/text.h"
+
+// Static analysis may point at the call of a lock's wrapper, where a run points inside it.
+static bool covers_side(const Finding *finding, const Side *side) {
+    vec_each(frame, &side->path) {
+        if (side->action == ACTION_ACQUIRE && finding_touches_line(finding, &frame->at)) {
+            return true;
+        }
+    }
+    return finding_touches_line(finding, &side->at);
+}
+
+static bool has_same_cause(const Finding *known, const Finding *finding) {
+    if (known->rule != finding->rule) {
+        return false;
+    }
+    bool covers_all = true;
+    vec_each(side, &finding->sides) {
+        covers_all = covers_all && covers_side(known, side);
+    }
+    // One line may touch several variables, and one wrapper takes many locks.
+    bool is_named_otherwise = known->evidence != EVIDENCE_CANDIDATE && known->rule == RULE_DEADLOCK;
+    return same_string(known->subject, finding->subject) || (covers_all && !is_named_otherwise);
+}
+
+Finding *causes_find(const FindingVec *findings, const Finding *finding) {
+    Finding *best = NULL;
+    vec_each(known, findings) {
+        if (has_same_cause(known, finding) && (!best || known->evidence > best->evidence ||
+                                               (known->evidence == best->evidence &&
+                                                same_string(known->subject, finding->subject)))) {
+            best = known;
+        }
+    }
+    return best;
+}
+
+static void add_places(Arena *arena, Finding *finding, const SideVec *places) {
+    vec_each(side, places) {
+        if (side->at.file && !finding_touches_line(finding, &side->at)) {
+            vec_push(arena, &finding->others, *side);
+        }
+    }
+}
+
+Finding *causes_add(Arena *arena, FindingVec *findings, const Finding *finding) {
+    Finding *known = causes_find(findings, finding);
+    if (!known) {
+        vec_push(arena, findings, *finding);
+        return &vec_last(findings);
+    }
+    Finding weaker = *finding;
+    if (finding->evidence > known->evidence) {
+        weaker = *known;
+        *known = *finding;
+        known->subject = weaker.subject; // Which keeps the fingerprint.
+    }
+    known->confidence =
+        weaker.confidence > known->confidence ? weaker.confidence : known->confidence;
+    if (weaker.confidence != CONFIDENCE_LOW || known->confidence == CONFIDENCE_LOW) {
+        add_places(arena, known, &weaker.sides);
+        add_places(arena, known, &weaker.others);
+    }
+    return known;
+}

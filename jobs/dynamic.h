@@ -1,0 +1,26 @@
+// What the jobs that run a program share.
+#pragma once
+
+#include "witness/prover.h"
+
+typedef struct {
+    const char *out_dir;
+    unsigned workers;
+    Progress *progress;
+    double timeout;       // For one run, in seconds; 0 for the job's default.
+    const char *dump_smt; // A file or folder for the solver's queries, or NULL.
+} RunOptions;
+
+// Builds the target if need be. `default_timeout` is 0 for none.
+bool dynamic_open(Arena *arena, const Target *target, const RunOptions *options,
+                  double default_timeout, Launcher *launcher, Error *error);
+// The uses in the target's sources: those that it names, or else those of the launcher's binaries.
+// `launcher` may be NULL.
+AccessIndex dynamic_index(Arena *arena, const Target *target, const Launcher *launcher,
+                          const RunOptions *options);
+Prover dynamic_prover(Report *report, Launcher *launcher, const AccessIndex *accesses,
+                      const RunOptions *options);
+// Says what the prover left undecided, and writes its queries.
+bool dynamic_finish(Prover *prover, const RunOptions *options, Error *error);
+// Says so if the run can't stand for the program: it started no thread, or was cut short.
+void dynamic_judge_run(Report *report, const Trace *trace, bool expects_threads);

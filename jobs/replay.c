@@ -1,0 +1,137 @@
+#include "jobs/replay.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "witness/replay/describe.h"
+
+enum {
+    DEFAULT_TIMEOUT = 120
+};
+
+static bool has_place(Arena *arena, const Launcher *launcher, const Frame *place) {
+    FileContents source;
+    Error unread;
+    if (place->function && file_read(arena, place->at.file, &source, &unread) &&
+        !memmem(source.data, source.size, place->function, strlen(place->function))) {
+        return false;
+    }
+    vec_each(binary, &launcher->binaries) {
+        if (symbols_has_file(launcher->symbols, *binary, place->at.file)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A repair may remove one side of a fault, but a program with neither is another program.
+static bool check_program(Arena *arena, const char *path, const Schedule *schedule,
+                          const Launcher *launcher, Error *error) {
+    const Frame *absent = NULL;
+    vec_each(place, &schedule->places) {
+        if (!place->at.file) {
+            continue;
+        }
+        if (!has_place(arena, launcher, place)) {
+            absent = place;
+        } else if (!same_string(place->function, "main")) {
+            return true;
+        }
+    }
+    return !absent ||
+           fail(error, "%s: the schedule is for another program: this one has no `%s` in %s", path,
+                absent->function ? absent->function : "code",
+                path_for_display(arena, absent->at.file));
+}
+
+static void tell_divergence(Report *report, const Schedule *schedule, const Trace *trace,
+                            bool is_strict) {
+    static const char *const reasons[] = {
+        [DIVERGED_NO_THREAD] = "does not exist, or has ended",
+        [DIVERGED_BLOCKED] = "is blocked",
+        [DIVERGED_PASSED] = "went past its stop without reaching it",
+        [DIVERGED_SPINNING] = "only spins",
+    };
+    if (trace->diverged_step >= schedule->steps.count) {
+        return;
+    }
+    const ScheduleStep *step = &schedule->steps.items[trace->diverged_step];
+    report_notice(report, is_strict ? NOTICE_SKIPPED : NOTICE_WARNING, &step->at,
+                  "the run left the schedule at step %llu of %u, where thread %s %s; it ran on "
+                  "under a fair default",
+                  (unsigned long long)trace->diverged_step + 1, schedule->steps.count, step->thread,
+                  reasons[trace->divergence]);
+}
+
+static void take_fault(const char *path, const Schedule *schedule, const Namer *namer,
+                       Report *report) {
+    Finding finding = describe_fault(namer);
+    finding.evidence = EVIDENCE_CONFIRMED;
+    finding.confidence = CONFIDENCE_HIGH;
+    finding.schedule = path;
+    bool is_expected = false;
+    vec_each(place, &schedule->places) {
+        is_expected |= finding.rule == schedule->rule && finding_touches_line(&finding, &place->at);
+    }
+    if (is_expected && schedule->subject) {
+        finding.subject = schedule->subject;
+    } else if (finding.rule != schedule->rule) {
+        report_notice(report, NOTICE_NOTE, NULL, "the schedule expects a fault of another rule, %s",
+                      rule_info(schedule->rule)->id);
+    }
+    vec_push(report->arena, &report->findings, finding);
+}
+
+static void tell_outcome(const char *path, const Schedule *schedule, const ReplayOptions *options,
+                         const Launcher *launcher, const Trace *trace, Report *report) {
+    report_count(report, "schedules", 1);
+    report_count(report, "events", trace->events.count);
+    if (trace->divergence) {
+        tell_divergence(report, schedule, trace, options->is_strict);
+    }
+    if (trace->fault.kind) {
+        AccessIndex accesses =
+            dynamic_index(report->arena, &launcher->target, launcher, &options->run);
+        take_fault(path, schedule, &(Namer){report->arena, trace, &accesses, launcher->symbols},
+                   report);
+    } else if (trace->end == PROCESS_TIMED_OUT || trace->threads.count < 2) {
+        dynamic_judge_run(report, trace, true);
+    } else {
+        report_notice(report, NOTICE_NOTE, NULL, "the expected %s did not happen; the program %s",
+                      rule_info(schedule->rule)->id, trace_describe_end(report->arena, trace));
+    }
+}
+
+bool job_replay(const char *path, const ReplayOptions *options, Report *report, Error *error) {
+    Arena *arena = report->arena;
+    Schedule schedule;
+    if (!schedule_read(arena, path, &schedule, error)) {
+        return false;
+    }
+    const Target *target = &schedule.target;
+    const char *missing = target_missing_file(target);
+    if (missing) {
+        return fail(error, "%s: the schedule is for a program that is not here: %s does not exist",
+                    path, path_for_display(arena, missing));
+    }
+    Launcher launcher;
+    if (!dynamic_open(arena, target, &options->run, DEFAULT_TIMEOUT, &launcher, error)) {
+        return false;
+    }
+    launcher.start_time = schedule.start_time;
+    Launch launch = {.steps = schedule.steps, .shows_output = true};
+    for (int side = 0; side < 2 && schedule.rule == RULE_DATA_RACE; side++) {
+        launch.watched[side] = schedule.places.items[side].at;
+    }
+    progress_clear(options->run.progress);
+    Trace trace;
+    bool done = check_program(arena, path, &schedule, &launcher, error) &&
+                launch_run(&launcher, &launch, arena, &trace, NULL, error);
+    if (done) {
+        tell_outcome(path, &schedule, options, &launcher, &trace, report);
+    }
+    launcher_close(&launcher);
+    return done;
+}

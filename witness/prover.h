@@ -1,0 +1,35 @@
+// From runs to findings: what a run did wrong, or could be reordered to do, is replayed and saved.
+//
+// Invariant: this is the only place where a finding becomes EVIDENCE_CONFIRMED with a new schedule.
+#pragma once
+
+#include "base/map.h"
+#include "base/progress.h"
+#include "core/access_index.h"
+#include "core/report.h"
+#include "witness/run/launch.h"
+
+typedef struct {
+    Report *report;     // Its candidates aim the search, and merge with what is found.
+    Launcher *launcher; // NULL to predict only.
+    const AccessIndex *accesses;
+    const char *out_dir;
+    unsigned workers;
+    Progress *progress;
+    bool dumps;
+    StringVec queries; // With `dumps`, each as SMT-LIB.
+
+    // The rest starts as zero.
+    Interner missed; // The subjects of witnesses that did not replay.
+    IndexVec misses; // How often, for each.
+    uint64_t undecided, unasked, unreplayed;
+} Prover;
+
+// These fail only if the program can't be run or a schedule can't be written.
+
+// Takes the trace's own fault, if it has one, and every fault that it predicts.
+bool prover_search(Prover *prover, const Trace *trace, Error *error);
+// Runs the program, and takes the fault that it shows, if any.
+bool prover_try(Prover *prover, const Launch *launch, Error *error);
+// Says what was left undecided.
+void prover_finish(Prover *prover);

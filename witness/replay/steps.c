@@ -1,0 +1,110 @@
+#include "witness/replay/steps.h"
+
+#include "base/text.h"
+
+typedef struct {
+    Arena *arena;
+    const Trace *trace;
+    ScheduleStepVec steps;
+    Event *stops;         // Where each thread last stopped; at first, before its start.
+    uint32_t last_thread; // Of the last step.
+    Interner names;
+} StepMaker;
+
+static StepMaker maker_for(Arena *arena, const Trace *trace) {
+    return (StepMaker){arena, trace, .stops = arena_array(arena, Event, trace->threads.count),
+                       .last_thread = NONE};
+}
+
+static const char *keep(StepMaker *maker, const char *name) {
+    if (!name) {
+        return NULL;
+    }
+    uint32_t id = intern_string(maker->arena, &maker->names, name);
+    return interned_text(&maker->names, id);
+}
+
+static bool is_same_stop(const Event *left, const Event *right) {
+    return left->sync == right->sync && left->ordinal == right->ordinal &&
+           left->kind == right->kind && left->site == right->site;
+}
+
+// Runs the event's thread until it stands before the event.
+static void add_step(StepMaker *maker, const Event *stop, uint64_t occurrence) {
+    if (is_same_stop(&maker->stops[stop->thread], stop)) {
+        return;
+    }
+    maker->stops[stop->thread] = *stop;
+    ScheduleStep step = {keep(maker, maker->trace->threads.items[stop->thread].name), stop->sync};
+    if (maker->last_thread == stop->thread) {
+        // An occurrence counts from the start of its step, which has just moved.
+        occurrence = vec_pop(&maker->steps).sync < stop->sync ? occurrence : 0;
+    }
+    if (wire_is_access(stop->kind)) {
+        Location at = trace_site_location(maker->trace, stop->site);
+        step.at_access = true;
+        step.is_write = stop->kind == EVENT_WRITE;
+        step.at = (Location){keep(maker, at.file), at.line};
+        step.occurrence = occurrence;
+        step.ordinal = stop->ordinal;
+    }
+    maker->last_thread = stop->thread;
+    vec_push(maker->arena, &maker->steps, step);
+}
+
+static Event next_synchronisation(uint32_t thread, uint32_t sync) {
+    return (Event){.thread = thread, .sync = sync, .kind = EVENT_YIELD};
+}
+
+static Event event_after(const Model *model, const Node *node) {
+    const IndexVec *nodes = &model->threads[node->thread];
+    if (node->position + 1 < nodes->count) {
+        return *model->nodes.items[nodes->items[node->position + 1]].event;
+    }
+    return next_synchronisation(node->thread, node->event->sync + wire_is_sync(node->event->kind));
+}
+
+ScheduleStepVec steps_of_witness(Arena *arena, const Model *model, const Witness *witness) {
+    StepMaker maker = maker_for(arena, model->trace);
+    const IndexVec *order = &witness->order;
+    for (uint32_t i = 0; i < order->count; i++) {
+        const Node *node = &model->nodes.items[order->items[i]];
+        if (i + 1 == order->count ||
+            model->nodes.items[order->items[i + 1]].thread != node->thread) {
+            Event stop = event_after(model, node);
+            add_step(&maker, &stop, 0);
+        }
+    }
+    return maker.steps;
+}
+
+ScheduleStepVec steps_taken(Arena *arena, const Trace *trace) {
+    StepMaker maker = maker_for(arena, trace);
+    vec_each(event, &trace->events) {
+        if (event->kind == NOTE_STOP) {
+            Event stop = *event;
+            stop.kind = (uint8_t)event->object;
+            add_step(&maker, &stop, event->value);
+        }
+    }
+    const Event *stood = &maker.stops[trace->last_thread];
+    uint32_t done = trace->threads.items[trace->last_thread].sync_count;
+    bool is_still_blocked =
+        trace->fault.kind == FAULT_DEADLOCK && stood->sync == done && wire_is_sync(stood->kind);
+    if (trace->fault.kind != FAULT_RACE && !is_still_blocked) {
+        // A thread that fails never gets to this stop.
+        Event stop = next_synchronisation(trace->last_thread, done);
+        stop.sync += trace->fault.kind != FAULT_DEADLOCK;
+        add_step(&maker, &stop, 0);
+    }
+    return maker.steps;
+}
+
+bool steps_are_portable(const ScheduleStepVec *steps) {
+    vec_each(step, steps) {
+        if (step->at_access && step->at.file && !step->occurrence) {
+            return false;
+        }
+    }
+    return true;
+}

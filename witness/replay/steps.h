@@ -1,0 +1,12 @@
+// The steps of a schedule: those that a witness asks for, and those that a run really took.
+#pragma once
+
+#include "core/schedule.h"
+#include "witness/predict/predict.h"
+
+// Each thread runs as far as its next node, which leaves the goal's threads at their targets.
+ScheduleStepVec steps_of_witness(Arena *arena, const Model *model, const Witness *witness);
+// Their names and files are copied, so the steps outlive the trace.
+ScheduleStepVec steps_taken(Arena *arena, const Trace *trace);
+// Whether every stop at an access is given by its line alone, and so would survive a rebuild.
+bool steps_are_portable(const ScheduleStepVec *steps);

@@ -1,0 +1,11 @@
+// An interleaving as a reader wants it: the steps that matter to the fault, in the user's names.
+#pragma once
+
+#include "witness/replay/names.h"
+
+typedef Vec(const Event *) EventList;
+
+// Gives the finding the steps of `events`, and then one for each of its sides. `sides` are the
+// events at which its threads stand.
+void story_tell(const Namer *namer, const EventList *events, const EventList *sides,
+                Finding *finding);

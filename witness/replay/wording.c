@@ -1,0 +1,144 @@
+#include "witness/replay/wording.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static const char *function_of(const Side *side) {
+    return side->path.count ? side->path.items[0].function : "unknown code";
+}
+
+static const char *quoted_or(Arena *arena, const char *name, const char *otherwise) {
+    return name ? arena_printf(arena, "`%s`", name) : otherwise;
+}
+
+static const char *subject_or_place(Arena *arena, const Stand *stand) {
+    const Side *side = &stand->side;
+    return stand->subject ? stand->subject
+                          : arena_printf(arena, "%s in %s", side->object ? side->object : "memory",
+                                         function_of(side));
+}
+
+static bool frees(const Stand *stand) {
+    return stand->stood->event.flags & FLAG_FREE;
+}
+
+static const char *participle(const Stand *stand) {
+    return frees(stand) ? "freed" : stand->side.action == ACTION_WRITE ? "written" : "read";
+}
+
+static const char *describe_protection(Arena *arena, const Stand *first, const Stand *second) {
+    for (uint32_t i = 0; i < first->stood->held.count; i++) {
+        vec_each(other, &second->stood->held) {
+            if (other->lock == first->stood->held.items[i].lock) {
+                return arena_printf(arena, "and both hold `%s` only for reading",
+                                    first->side.held.items[i].name);
+            }
+        }
+    }
+    const Side *holder = first->side.held.count ? &first->side : &second->side;
+    if (!holder->held.count) {
+        return "with no lock";
+    }
+    return first->side.held.count && second->side.held.count
+               ? "under different locks"
+               : arena_printf(arena, "and only one side holds `%s`", vec_last(&holder->held).name);
+}
+
+static void word_race(Arena *arena, Stand *first, Stand *second, Finding *finding) {
+    // A free races with every field of its object, which is one cause and not many.
+    const Stand *cause = frees(second) || (!first->subject && !frees(first)) ? second : first;
+    finding->subject = frees(cause) ? arena_printf(arena, "freed in %s", function_of(&cause->side))
+                                    : subject_or_place(arena, cause);
+    const char *name = first->side.object && !frees(first) ? first->side.object
+                       : second->side.object               ? second->side.object
+                                                           : first->side.object;
+    const char *doings =
+        location_same_line(&first->side.at, &second->side.at)
+            ? arena_printf(arena, "%s in `%s` by two threads at once",
+                           same_string(participle(first), participle(second)) ? participle(first)
+                                                                              : "read and written",
+                           function_of(&first->side))
+            : arena_printf(arena, "%s in `%s` while it is %s in `%s`", participle(first),
+                           function_of(&first->side), participle(second),
+                           function_of(&second->side));
+    finding->message = arena_printf(arena, "%s is %s, %s", quoted_or(arena, name, "shared memory"),
+                                    doings, describe_protection(arena, first, second));
+}
+
+static const Stand *find_holder(const StandVec *stands, const Stand *waiter) {
+    const Stand *holder = NULL;
+    vec_each(stand, stands) {
+        vec_each(hold, &stand->stood->held) {
+            if (hold->lock == waiter->stood->event.object && (!holder || holder == waiter)) {
+                holder = stand;
+            }
+        }
+    }
+    return holder;
+}
+
+static const char *describe_wait(Arena *arena, const StandVec *stands, const Stand *stand) {
+    const Side *side = &stand->side;
+    if (side->action == ACTION_WAIT) {
+        return arena_printf(arena, "%s waits for %s", side->thread,
+                            quoted_or(arena, side->object, "another thread"));
+    }
+    const Stand *holder = find_holder(stands, stand);
+    const char *lock = quoted_or(arena, side->object, "a lock");
+    if (!holder) {
+        return arena_printf(arena, "%s waits for %s", side->thread, lock);
+    }
+    return arena_printf(arena, "%s waits for %s, which %s %s", side->thread, lock,
+                        holder == stand ? "it" : holder->side.thread,
+                        holder->side.action == ACTION_END ? "held when it ended"
+                        : holder == stand                 ? "already holds"
+                                                          : "holds");
+}
+
+static void word_stuck(Arena *arena, const StandVec *stands, Finding *finding) {
+    enum {
+        MOST_WORDED = 3
+    };
+    StringVec subjects = {0};
+    StringVec waits = {0};
+    vec_each(stand, stands) {
+        if (stand->side.action == ACTION_END) {
+            continue;
+        }
+        const char *subject = stand->stood->event.kind == EVENT_JOIN
+                                  ? arena_printf(arena, "join in %s", function_of(&stand->side))
+                                  : subject_or_place(arena, stand);
+        if (!strings_contain(&subjects, subject)) {
+            vec_push(arena, &subjects, subject);
+        }
+        if (waits.count < MOST_WORDED) {
+            vec_push(arena, &waits, describe_wait(arena, stands, stand));
+        }
+    }
+    vec_sort(&subjects, compare_strings);
+    finding->subject = strings_join(arena, &subjects, ", ");
+    finding->message = finding->rule == RULE_LOST_WAKEUP
+                           ? arena_printf(arena, "%s, and no thread is left to signal it",
+                                          describe_wait(arena, stands, &stands->items[0]))
+                           : arena_printf(arena, "deadlock: %s", strings_join(arena, &waits, "; "));
+}
+
+void wording_fill(Arena *arena, const TraceFault *fault, StandVec *stands, Finding *finding) {
+    Side *first = &stands->items[0].side;
+    if (finding->rule == RULE_DATA_RACE) {
+        word_race(arena, &stands->items[0], &stands->items[1], finding);
+    } else if (finding->rule == RULE_ASSERTION) {
+        first->object = arena_strdup(arena, fault->text);
+        finding->subject = first->object;
+        finding->message = arena_printf(arena, "the assertion `%s` fails in `%s`", first->object,
+                                        function_of(first));
+    } else if (finding->rule == RULE_CRASH) {
+        const char *name = sigabbrev_np(fault->signal_number);
+        finding->subject = function_of(first);
+        finding->message = arena_printf(arena, "the program crashes with SIG%s in `%s`",
+                                        name ? name : "NAL", function_of(first));
+    } else {
+        word_stuck(arena, stands, finding);
+    }
+}
