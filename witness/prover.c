@@ -12,6 +12,8 @@
 enum {
     MOST_QUESTIONS = 2000, // Suspects put to the solver, for one trace.
     MOST_MISSES = 3,       // Witnesses of one cause that may fail to replay.
+    MOST_REFUSALS = 2,
+    CHEAP_MODEL = 200, // In nodes.
     MOST_TIMEOUTS = 4,
 };
 
@@ -106,13 +108,36 @@ typedef struct {
     Vec(Question) questions;
 } Search;
 
-static uint32_t *misses_of(Prover *prover, const Finding *finding) {
-    Arena *arena = prover->report->arena;
-    uint32_t id = intern_string(arena, &prover->missed, finding->subject);
-    if (id == prover->misses.count) {
-        vec_push(arena, &prover->misses, 0);
+static uint32_t *count_in(Arena *arena, Tally *tally, const char *key) {
+    uint32_t id = intern_string(arena, &tally->keys, key);
+    if (id == tally->counts.count) {
+        vec_push(arena, &tally->counts, 0);
     }
-    return &prover->misses.items[id];
+    return &tally->counts.items[id];
+}
+
+static uint32_t *misses_of(Prover *prover, const Finding *finding) {
+    return count_in(prover->report->arena, &prover->misses, finding->subject);
+}
+
+static uint32_t *refusals_of(const Search *search, const Finding *finding) {
+    Text key = {.arena = search->arena};
+    vec_each(side, &finding->sides) {
+        text_printf(&key, "%s ", location_brief(search->arena, &side->at));
+    }
+    return count_in(search->prover->report->arena, &search->prover->refusals, text_string(&key));
+}
+
+// A cause that is proved needs no solver just to list more of its lines. A small trace costs
+// little.
+static Effort effort_for(const Search *search, const Finding *sketch, const Finding *known) {
+    bool is_aimed = known && known->evidence != EVIDENCE_CONFIRMED;
+    if (search->model->nodes.count > CHEAP_MODEL &&
+        ((known && !is_aimed) ||
+         *refusals_of(search, sketch) >= (is_aimed ? 2 * MOST_REFUSALS : MOST_REFUSALS))) {
+        return EFFORT_CLOSURE;
+    }
+    return is_aimed ? EFFORT_AIMED : EFFORT_PLAIN;
 }
 
 static bool adds_nothing(const Finding *known, const Finding *sketch) {
@@ -132,7 +157,7 @@ static void pose_questions(Search *search, const Suspects *suspects) {
         Question question = {{suspect, .dumps = prover->dumps},
                              describe_goal(&namer, search->model, suspect->rule, suspect->goals)};
         const Finding *known = causes_find(&prover->report->findings, &question.sketch);
-        question.prediction.is_aimed = known != NULL;
+        question.prediction.effort = effort_for(search, &question.sketch, known);
         if (adds_nothing(known, &question.sketch) ||
             *misses_of(prover, &question.sketch) >= MOST_MISSES) {
             continue;
@@ -203,6 +228,7 @@ static bool take_answer(Search *search, Question *question, Error *error) {
         predict(question->arena, search->model, prediction);
     }
     prover->undecided += prediction->verdict == VERDICT_UNDECIDED;
+    ++*refusals_of(search, &question->sketch);
     return true;
 }
 

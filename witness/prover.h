@@ -10,6 +10,11 @@
 #include "witness/run/launch.h"
 
 typedef struct {
+    Interner keys;
+    IndexVec counts;
+} Tally;
+
+typedef struct {
     Report *report;     // Its candidates aim the search, and merge with what is found.
     Launcher *launcher; // NULL to predict only.
     const AccessIndex *accesses;
@@ -20,8 +25,8 @@ typedef struct {
     StringVec queries; // With `dumps`, each as SMT-LIB.
 
     // The rest starts as zero.
-    Interner missed; // The subjects of witnesses that did not replay.
-    IndexVec misses; // How often, for each.
+    Tally misses;   // By subject: witnesses that did not replay.
+    Tally refusals; // By lines: traces in which the solver found no witness.
     uint64_t undecided, unasked, unreplayed;
 } Prover;
 

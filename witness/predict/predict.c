@@ -2,11 +2,18 @@
 
 #include "base/utf8.h"
 #include "witness/predict/checker.h"
+#include "witness/predict/closure.h"
 #include "witness/predict/tidy.h"
 
 enum {
     WINDOW = 2000,
     WIDE_WINDOW = 6000,
+    // A smaller model goes straight to the solver, which answers it at once and misses nothing.
+    SMALL_MODEL = 500,
+    // The open nodes of all the queries for one suspect. Most suspects are impossible, and proving
+    // that at every sighting would take most of heddle's time.
+    BUDGET = 1500,
+    AIMED_BUDGET = 12000,
 };
 
 typedef struct {
@@ -14,6 +21,7 @@ typedef struct {
     const Model *model;
     Prediction *prediction;
     Solver *solver;
+    int64_t budget;
 } Search;
 
 static void describe_query(const Search *search, const Goal *goal, Text *dump) {
@@ -34,23 +42,10 @@ static void describe_query(const Search *search, const Goal *goal, Text *dump) {
              "`cut`.\n");
 }
 
-static Verdict ask(const Search *search, Arena *scratch, const Slice *slice, Query *query) {
+static Verdict take_order(const Search *search, Arena *scratch, const Slice *slice,
+                          const IndexVec *found) {
     Prediction *prediction = search->prediction;
-    Text dump = {.arena = search->arena};
-    if (prediction->dumps) {
-        describe_query(search, &slice->goal, &dump);
-        query->dump = &dump;
-    }
-    size_t title_length = dump.length;
-    Verdict verdict = solver_ask(search->solver, scratch, slice, query);
-    prediction->query_count++;
-    if (dump.length > title_length) {
-        vec_push(search->arena, &prediction->queries, text_string(&dump));
-    }
-    if (verdict != VERDICT_FOUND) {
-        return verdict;
-    }
-    IndexVec order = witness_tidy(scratch, slice, &query->order);
+    IndexVec order = witness_tidy(scratch, slice, found);
     if (witness_check(search->model, prediction->suspect->rule, &slice->goal, &order)) {
         prediction->rejected_count++;
         return VERDICT_UNDECIDED;
@@ -60,16 +55,33 @@ static Verdict ask(const Search *search, Arena *scratch, const Slice *slice, Que
     return VERDICT_FOUND;
 }
 
+static Verdict ask(Search *search, Arena *scratch, const Slice *slice, Query *query) {
+    Prediction *prediction = search->prediction;
+    Text dump = {.arena = search->arena};
+    if (prediction->dumps) {
+        describe_query(search, &slice->goal, &dump);
+        query->dump = &dump;
+    }
+    size_t title_length = dump.length;
+    Verdict verdict = solver_ask(search->solver, scratch, slice, query);
+    prediction->query_count++;
+    search->budget -= slice->open.count;
+    if (dump.length > title_length) {
+        vec_push(search->arena, &prediction->queries, text_string(&dump));
+    }
+    return verdict == VERDICT_FOUND ? take_order(search, scratch, slice, &query->order) : verdict;
+}
+
 // Merging and windows are fast but can lose a witness, so a refusal is put again without them.
-static Verdict try_goal(const Search *search, const Goal *goal) {
+static Verdict solve_goal(Search *search, const Goal *goal) {
     Arena *scratch = arena_create();
     Slice slice = slice_cut(scratch, search->model, goal, WINDOW, false);
     Query query = {.merges_sections = true};
     Verdict verdict = ask(search, scratch, &slice, &query);
-    if (verdict == VERDICT_IMPOSSIBLE && query.merged_any) {
+    if (verdict == VERDICT_IMPOSSIBLE && query.merged_any && search->budget > slice.open.count) {
         verdict = ask(search, scratch, &slice, &(Query){0});
     }
-    if (verdict == VERDICT_IMPOSSIBLE && !slice.is_whole && search->prediction->is_aimed) {
+    if (verdict == VERDICT_IMPOSSIBLE && !slice.is_whole && search->budget > slice.open.count) {
         slice = slice_cut(scratch, search->model, goal, WIDE_WINDOW, true);
         verdict = ask(search, scratch, &slice, &(Query){.merges_sections = true});
     }
@@ -77,14 +89,33 @@ static Verdict try_goal(const Search *search, const Goal *goal) {
     return verdict;
 }
 
+static Verdict close_goal(Search *search, const Goal *goal) {
+    Arena *scratch = arena_create();
+    Slice slice;
+    Verdict verdict = VERDICT_IMPOSSIBLE;
+    if (closure_find(scratch, search->model, goal, &slice)) {
+        if (search->prediction->dumps) {
+            solve_goal(search, goal);
+        }
+        verdict = take_order(search, scratch, &slice, &slice.open);
+    }
+    arena_destroy(scratch);
+    return verdict;
+}
+
 void predict(Arena *arena, const Model *model, Prediction *prediction) {
-    Search search = {arena, model, prediction, solver_create(arena)};
+    Search search = {arena, model, prediction, solver_create(arena),
+                     prediction->effort == EFFORT_AIMED ? AIMED_BUDGET : BUDGET};
     const Suspect *suspect = prediction->suspect;
+    bool solves = prediction->effort != EFFORT_CLOSURE;
     prediction->verdict = VERDICT_IMPOSSIBLE;
-    while (prediction->next_goal < suspect->goal_count && prediction->verdict != VERDICT_FOUND) {
-        const Goal *goal = &suspect->goals[prediction->next_goal];
-        prediction->next_goal += prediction->is_aimed || suspect->goal_count <= 4 ? 1 : 2;
-        Verdict verdict = try_goal(&search, goal);
+    while ((model->nodes.count > SMALL_MODEL || !solves) && prediction->verdict != VERDICT_FOUND &&
+           prediction->goals_closed < suspect->goal_count) {
+        prediction->verdict = close_goal(&search, &suspect->goals[prediction->goals_closed++]);
+    }
+    while (solves && prediction->verdict != VERDICT_FOUND && search.budget > 0 &&
+           prediction->goals_solved < suspect->goal_count) {
+        Verdict verdict = solve_goal(&search, &suspect->goals[prediction->goals_solved++]);
         prediction->verdict = verdict == VERDICT_IMPOSSIBLE ? prediction->verdict : verdict;
     }
     solver_destroy(search.solver);

@@ -10,12 +10,17 @@ typedef struct {
     IndexVec order; // The nodes that run, in their order.
 } Witness;
 
+typedef enum {
+    EFFORT_CLOSURE, // No query: the solver has refused these lines in other runs.
+    EFFORT_PLAIN,
+    EFFORT_AIMED, // Static analysis suspects it too, so it is worth more queries.
+} Effort;
+
 typedef struct {
     const Suspect *suspect;
-    bool is_aimed;      // Static analysis suspects it too, so it is worth more queries.
-    bool dumps;         // Keep the queries.
-    uint32_t next_goal; // A later search goes on from here.
-
+    Effort effort;
+    bool dumps;                          // Keep the queries.
+    uint32_t goals_closed, goals_solved; // A later search goes on from here.
     Verdict verdict;
     Witness witness;
     StringVec queries; // As SMT-LIB.

@@ -25,7 +25,7 @@ uint32_t cell_first_write_from(const Model *model, const Cell *cell, uint32_t no
     return low;
 }
 
-static bool needs_a_target(const Slice *slice, uint32_t index) {
+bool slice_needs_a_target(const Slice *slice, uint32_t index) {
     for (uint32_t i = 0; i < slice->goal.count; i++) {
         uint32_t target = slice->goal.targets[i];
         if (index == target || model_precedes(slice->model, target, index)) {
@@ -38,7 +38,7 @@ static bool needs_a_target(const Slice *slice, uint32_t index) {
 // Returns whether the node can be in the cone.
 static bool take(Cone *cone, uint32_t index) {
     Slice *slice = cone->slice;
-    if (index == NONE || slice_has(slice, index) || needs_a_target(slice, index)) {
+    if (index == NONE || slice_has(slice, index) || slice_needs_a_target(slice, index)) {
         return slice_has(slice, index);
     }
     const Node *node = &slice->model->nodes.items[index];
@@ -68,7 +68,7 @@ static void take_writers(Cone *cone, const Use *read) {
         }
         if (wanted) {
             wanted -= take(cone, write->node);
-        } else if (!needs_a_target(cone->slice, write->node)) {
+        } else if (!slice_needs_a_target(cone->slice, write->node)) {
             cone->slice->is_whole = false;
         }
     }
@@ -92,21 +92,27 @@ static void close_cone(Cone *cone) {
     }
 }
 
-// The whole trace before `base` stays as it ran, which also keeps what the trace does not show.
-static void take_prefix(Cone *cone, uint32_t base) {
-    const Model *model = cone->slice->model;
+// The trace's start stays as it ran, which also keeps what the trace does not show.
+Slice slice_of_prefix(Arena *arena, const Model *model, const Goal *goal, uint32_t margin) {
+    uint32_t earliest = NONE;
+    for (uint32_t i = 0; i < goal->count; i++) {
+        earliest = goal->targets[i] < earliest ? goal->targets[i] : earliest;
+    }
+    Slice slice = {model, *goal, arena_array(arena, uint32_t, model->thread_count),
+                   .frozen_end = earliest > margin ? earliest - margin : 0, .is_whole = true};
     for (uint32_t thread = 0; thread < model->thread_count; thread++) {
         const IndexVec *nodes = &model->threads[thread];
-        uint32_t *low = &cone->slice->reach[thread];
+        uint32_t *low = &slice.reach[thread];
         for (uint32_t high = nodes->count; *low < high;) {
             uint32_t middle = *low + (high - *low) / 2;
-            if (nodes->items[middle] < base) {
+            if (nodes->items[middle] < slice.frozen_end) {
                 *low = middle + 1;
             } else {
                 high = middle;
             }
         }
     }
+    return slice;
 }
 
 // The first place in `nodes` from which the order of the trace is no longer a run by itself: a read
@@ -157,15 +163,9 @@ static void freeze(Arena *arena, Slice *slice, uint32_t base, uint32_t window) {
 }
 
 Slice slice_cut(Arena *arena, const Model *model, const Goal *goal, uint32_t window, bool is_wide) {
-    Slice slice = {model, *goal, arena_array(arena, uint32_t, model->thread_count),
-                   .is_whole = true};
+    Slice slice = slice_of_prefix(arena, model, goal, window / 2);
     Cone cone = {arena, &slice, .is_wide = is_wide};
-    uint32_t earliest = NONE;
-    for (uint32_t i = 0; i < goal->count; i++) {
-        earliest = goal->targets[i] < earliest ? goal->targets[i] : earliest;
-    }
-    uint32_t base = earliest > window / 2 ? earliest - window / 2 : 0;
-    take_prefix(&cone, base);
+    uint32_t base = slice.frozen_end;
     for (uint32_t i = 0; i < model->sections.count && model->sections.items[i].acquire < base;
          i++) {
         if (model->sections.items[i].release >= base) {

@@ -20,6 +20,11 @@ typedef struct {
 // takes in other writes of the values that are read.
 Slice slice_cut(Arena *arena, const Model *model, const Goal *goal, uint32_t window, bool is_wide);
 
+// Only the frozen part: every node more than `margin` before the first target.
+Slice slice_of_prefix(Arena *arena, const Model *model, const Goal *goal, uint32_t margin);
+// Whether the node is a target, or can only run after one.
+bool slice_needs_a_target(const Slice *slice, uint32_t index);
+
 static inline bool slice_has(const Slice *slice, uint32_t index) {
     const Node *node = index == NONE ? NULL : &slice->model->nodes.items[index];
     return node && node->position < slice->reach[node->thread];

@@ -1,0 +1,11 @@
+// The sync-preserving closure of a goal, after Mathur, Pavlogiannis and Viswanathan: all that must
+// run if every read keeps its write, and critical sections on one lock keep their order.
+//
+// If the closure leaves the targets out, it is a witness as it stands, in the order of the trace.
+// That takes microseconds where the solver takes milliseconds, but it finds fewer witnesses.
+#pragma once
+
+#include "witness/predict/slice.h"
+
+// Returns whether the targets stay out. Then the slice's open nodes are the order in which to run.
+bool closure_find(Arena *arena, const Model *model, const Goal *goal, Slice *slice);
