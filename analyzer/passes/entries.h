@@ -1,0 +1,22 @@
+// Where control enters the program from outside.
+//
+// Invariant: a program with a `main` is entered only there and at its constructors. Any other is a
+// library, and is entered at each exported function that it does not call itself.
+#pragma once
+
+#include "analyzer/passes/outline.h"
+
+typedef enum {
+    ENTRY_MAIN, // Each starts a program of its own.
+    ENTRY_CONSTRUCTOR,
+    ENTRY_EXPORTED,
+} EntryKind;
+
+typedef struct {
+    EntryKind kind;
+    const Outline *outline;
+} Entry;
+
+typedef Vec(Entry) EntryVec;
+
+EntryVec entries_find(Arena *arena, const Outlines *outlines);
