@@ -7,8 +7,7 @@
 const LibraryObject library_constants = {"string literals", .is_read_only = true};
 const LibraryObject library_thread_results = {"thread results"};
 const LibraryObject library_specific_values = {"thread-specific values", .is_thread_local = true};
-const LibraryObject library_callbacks = {"event callbacks"};
-const LibraryObject library_callback_arguments = {"event callback arguments"};
+const LibraryObject library_default_loop = {"default event loop"};
 const LibraryObject library_atomic_section = {"atomic section"};
 
 static const LibraryObject error_number = {"errno", .is_thread_local = true};
@@ -161,16 +160,22 @@ static const LibraryFunction functions[] = {
     {"uv_timer_start", "vf", ROLE_REGISTER},
     {"uv_run", "", ROLE_RUN_LOOP},
     // libevent.
-    {"event_set", "---fv", ROLE_REGISTER},
-    {"event_assign", "----fv", ROLE_REGISTER},
-    {"event_new", "---fv", ROLE_REGISTER},
-    {"event_base_loop", "", ROLE_RUN_LOOP},
-    {"event_base_dispatch", "", ROLE_RUN_LOOP},
+    {"event_init", "", ROLE_ALLOCATE},
+    {"event_base_new", "", ROLE_ALLOCATE},
+    {"event_base_new_with_config", "", ROLE_ALLOCATE},
+    {"event_set", "o--fv", ROLE_REGISTER},
+    {"event_base_set", "ov", ROLE_ATTACH},
+    {"event_assign", "-o--fv", ROLE_REGISTER},
+    {"event_new", "o--fv", ROLE_REGISTER},
+    {"event_base_loop", "o", ROLE_RUN_LOOP},
+    {"event_base_dispatch", "o", ROLE_RUN_LOOP},
     {"event_dispatch", "", ROLE_RUN_LOOP},
     {"event_loop", "", ROLE_RUN_LOOP},
     // SV-COMP.
     {"__VERIFIER_atomic_begin", "", ROLE_LOCK, TRAIT_RECURSIVE, &library_atomic_section},
     {"__VERIFIER_atomic_end", "", ROLE_UNLOCK, 0, &library_atomic_section},
+    // Compilers.
+    {"__builtin_expect", "v", ROLE_IDENTITY},
     // Signals.
     {"signal", "-f", ROLE_SIGNAL},
     {"sigaction", "-F", ROLE_SIGNAL},
@@ -332,7 +337,8 @@ const LibraryFunction *library_find(const Function *function) {
         return NULL;
     }
     for (const LibraryFunction *row = functions; row < functions + COUNT_OF(functions); row++) {
-        if (row->name[0] == name[0] && strcmp(row->name, name) == 0) {
+        const char *wanted = row->name[0] == '_' ? function->name : name;
+        if (row->name[0] == wanted[0] && strcmp(row->name, wanted) == 0) {
             return !is_own || overrides_definition(row) ? row : NULL;
         }
     }

@@ -28,9 +28,11 @@ typedef enum {
     ROLE_GET_SPECIFIC,
     ROLE_CALL_BACK, // Calls its function before it returns.
     ROLE_REGISTER,  // Hands its function to an event loop.
+    ROLE_ATTACH,    // Moves what was registered with its value to its event loop.
     ROLE_RUN_LOOP,  // Calls the functions that were registered.
     ROLE_SIGNAL,    // Installs a signal handler.
     ROLE_SIGNAL_MASK,
+    ROLE_IDENTITY, // Returns its value.
 } LibraryRole;
 
 typedef enum {
@@ -74,12 +76,11 @@ typedef struct {
     const LibraryObject *state;
 } LibraryFunction;
 
-extern const LibraryObject library_constants;          // Stands for every string literal.
-extern const LibraryObject library_thread_results;     // What threads return to their joiners.
-extern const LibraryObject library_specific_values;    // What threads keep under keys.
-extern const LibraryObject library_callbacks;          // The functions that event loops call,
-extern const LibraryObject library_callback_arguments; // and what they are passed.
-extern const LibraryObject library_atomic_section;     // SV-COMP's one global lock.
+extern const LibraryObject library_constants;       // Stands for every string literal.
+extern const LibraryObject library_thread_results;  // What threads return to their joiners.
+extern const LibraryObject library_specific_values; // What threads keep under keys.
+extern const LibraryObject library_default_loop;    // The event loop of calls that name none.
+extern const LibraryObject library_atomic_section;  // SV-COMP's one global lock.
 
 // The row that stands in for the function, or NULL. A program's own definition of a name wins,
 // unless the name is that of a lock, a thread or an allocator.

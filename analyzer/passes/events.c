@@ -348,6 +348,33 @@ static Term *add_synchronisation(const LibraryCall *call) {
     }
 }
 
+// An event loop, or an event, is modelled as holding its callbacks and then their arguments.
+static Term *loop_slot(const LibraryCall *call, Term *loop, int slot) {
+    return term_field(call->maker, loop, slot, NULL);
+}
+
+static void add_event_loop_call(const LibraryCall *call) {
+    TermMaker *maker = call->maker;
+    Term *fallback = term_library_object(maker, &library_default_loop);
+    Term *loop = argument(call, ARGUMENT_OBJECT) ? argument(call, ARGUMENT_OBJECT) : fallback;
+    Term *value = argument(call, ARGUMENT_VALUE);
+    if (call->function->role == ROLE_RUN_LOOP) {
+        Term *callbacks = term_load(maker, loop_slot(call, loop, 0), NULL);
+        call_back(call, callbacks, term_load(maker, loop_slot(call, loop, 1), NULL))->is_guess =
+            true;
+        return;
+    }
+    for (int slot = 0; slot < 2; slot++) {
+        if (call->function->role == ROLE_REGISTER) {
+            store(call, loop_slot(call, loop, slot), slot ? value : function_of(call));
+            store(call, loop_slot(call, fallback, slot), slot ? value : function_of(call));
+        } else if (value) {
+            store(call, loop_slot(call, loop, slot),
+                  term_load(maker, loop_slot(call, value, slot), NULL));
+        }
+    }
+}
+
 static Term *add_role(const LibraryCall *call) {
     TermMaker *maker = call->maker;
     Term *value = argument(call, ARGUMENT_VALUE);
@@ -380,14 +407,15 @@ static Term *add_role(const LibraryCall *call) {
                   call->site->arguments.count ? call->site->arguments.items[0] : NULL);
         return NULL;
     case ROLE_REGISTER:
-        store(call, term_library_object(maker, &library_callbacks), function_of(call));
-        store(call, term_library_object(maker, &library_callback_arguments), value);
-        return NULL;
+    case ROLE_ATTACH:
     case ROLE_RUN_LOOP:
-        call_back(call, load_from(call, &library_callbacks),
-                  load_from(call, &library_callback_arguments))
-            ->is_guess = true;
+        add_event_loop_call(call);
         return NULL;
+    case ROLE_SIGNAL_MASK:
+        add_on_object(call, EVENT_SET_UP);
+        return NULL;
+    case ROLE_IDENTITY:
+        return value;
     default:
         return add_synchronisation(call);
     }

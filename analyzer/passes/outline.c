@@ -154,9 +154,7 @@ static Term *outline_call(Outliner *outliner, const Instruction *call) {
     if (known) {
         return events_add_library_call(maker, known, &site);
     }
-    if (strcmp(function->name, "__builtin_expect") == 0 && site.arguments.count) {
-        return site.arguments.items[0];
-    }
+
     return function->is_defined ? events_add_call(maker, callee, &site)
                                 : events_add_unknown_call(maker, function, &site);
 }
@@ -272,6 +270,16 @@ static void outline_block(Outliner *outliner, uint32_t index) {
     block->end_event = outline->events.count;
 }
 
+static void mark_decisive(Term *term) {
+    if (term && !term->is_decisive) {
+        term->is_decisive = true;
+        if (term->kind == TERM_OPERATION) {
+            mark_decisive(term->left);
+            mark_decisive(term->right);
+        }
+    }
+}
+
 // A value that is returned, or passed on to a tested phi, is asked about once more.
 static void count_tests(Arena *scratch, Outline *outline) {
     TermVec tested = {0};
@@ -282,6 +290,7 @@ static void count_tests(Arena *scratch, Outline *outline) {
     }
     while (tested.count) {
         Term *subject = term_as_test(vec_pop(&tested)).subject;
+        mark_decisive(subject);
         if (subject->tests++ == 0 && !term_is_counter(subject)) {
             vec_append(scratch, &tested, &subject->inputs);
         }

@@ -46,8 +46,9 @@ struct Term {
     bool may_point; // Is a pointer, or an integer that could hold one.
     bool is_unsigned_comparison;
     bool uses_parameter;
-    bool is_at_join; // Is a phi whose inputs match the predecessors of its block.
-    int64_t number;  // For a phi, by how much each turn of its loop raises it, or 0.
+    bool is_decisive; // A branch or the function's result is computed from it.
+    bool is_at_join;  // Is a phi whose inputs match the predecessors of its block.
+    int64_t number;   // For a phi, by how much each turn of its loop raises it, or 0.
     Term *left, *right;
     TermVec inputs;
     const Field *field;    // That the address lies in; may be NULL.

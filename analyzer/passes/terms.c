@@ -265,6 +265,13 @@ const Term *term_root(const Term *term) {
     return term;
 }
 
+bool term_is_setting(const Term *term) {
+    if (term->kind == TERM_OPERATION && term->right->kind == TERM_CONSTANT) {
+        term = term->left;
+    }
+    return term->kind == TERM_LOAD && term->left->kind != TERM_LOCAL;
+}
+
 static Operator mirrored(Operator operation) {
     static const Operator mirrors[] = {
         [OPERATOR_EQUAL] = OPERATOR_EQUAL,  [OPERATOR_NOT_EQUAL] = OPERATOR_NOT_EQUAL,

@@ -36,6 +36,8 @@ bool operation_fold(Operator operation, bool is_unsigned, int64_t left, int64_t 
                     int64_t *result);
 // Without the fields and elements that it selects.
 const Term *term_root(const Term *term);
+// Whether the term is a flag that is kept in memory, or some of its bits.
+bool term_is_setting(const Term *term);
 // Whether the term counts the turns of a loop.
 static inline bool term_is_counter(const Term *term) {
     return term->kind == TERM_PHI && term->number != 0;

@@ -57,9 +57,9 @@ static void learn_from_call(const Finder *finder, const Event *call, Wrapper *wr
         return;
     }
     const Wrapper *inner = &finder->wrappers[callee->index];
+    wrapper->spawns |= inner->spawns;
     for (uint32_t i = 0; i < call->arguments.count && i < 64; i++) {
         const Term *argument = call->arguments.items[i];
-        wrapper->spawns |= inner->spawns;
         wrapper->locks |= inner->locks && argument->uses_parameter;
         if (inner->decisive_parameters >> i & 1 && argument->kind == TERM_PARAMETER) {
             wrapper->decisive_parameters |= parameters_in(argument, 1);

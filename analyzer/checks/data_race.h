@@ -1,0 +1,10 @@
+// The rule `data-race`: two threads can access one location at once, and one of them writes.
+//
+// Invariant: a variable or a field has at most one finding, however many lines race on it.
+#pragma once
+
+#include "analyzer/passes/accesses.h"
+#include "core/report.h"
+
+void check_data_races(const Accesses *accesses, Overlap *overlap, const Contexts *contexts,
+                      Report *report);

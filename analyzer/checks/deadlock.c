@@ -1,0 +1,438 @@
+#include "analyzer/checks/deadlock.h"
+
+#include "analyzer/checks/sides.h"
+#include "base/map.h"
+#include "base/text.h"
+
+enum {
+    LONGEST_CYCLE = 6,
+    MOST_STEPS = 2000000, // Of the whole search.
+    MOST_DRAWN_EDGES = 200,
+    DEEPEST_ORDERING_CALLER = 3
+};
+
+typedef struct {
+    const LockEdge *edges[LONGEST_CYCLE];
+    const Nesting *nestings[LONGEST_CYCLE];
+    uint32_t length;
+} Cycle;
+
+typedef struct {
+    Arena *scratch;
+    const LockOrder *order;
+    Overlap *overlap;
+    const Locksets *locksets;
+    const Contexts *contexts;
+    Report *report;
+    bool *is_cyclic;   // By node: whether it may lie on a cycle.
+    Memo explained;    // Edges that are part of a finding,
+    Memo faulty;       // and of one that is shown by default.
+    Interner subjects; // Of the findings so far,
+    IndexVec findings; // and their positions in the report.
+    uint32_t steps;
+} Checker;
+
+static const LockNode *node_at(const Checker *checker, uint32_t index) {
+    return &checker->order->nodes.items[index];
+}
+
+static Stage stage_of(const Nesting *nesting) {
+    return (Stage){nesting->moment.visit->thread, nesting->moment.phase};
+}
+
+static bool is_gate(const Checker *checker, const Hold *left, const Hold *right) {
+    bool is_same = (left->targets == right->targets &&
+                    contexts_is_unique(checker->contexts, pointers_exact(left->targets))) ||
+                   (left->symbol && left->symbol == right->symbol && left->symbol->is_static);
+    return is_same && left->is_certain && right->is_certain &&
+           !(left->is_shared && right->is_shared);
+}
+
+static bool can_coincide(const Checker *checker, const Nesting *left, const Nesting *right) {
+    const Holdings *first = left->moment.held;
+    const Holdings *second = right->moment.held;
+    for (uint32_t i = 0; i < first->count * second->count; i++) {
+        if (is_gate(checker, &first->items[i / second->count], &second->items[i % second->count])) {
+            return false;
+        }
+    }
+    return overlap_allows(checker->overlap, stage_of(left), stage_of(right));
+}
+
+static bool blocks(const Nesting *holder, const Nesting *waiter) {
+    return !(holder->outer->is_shared && waiter->inner.is_shared);
+}
+
+// Taking again a lock that is held never waits for another thread.
+static bool is_reentry(const Checker *checker, const Nesting *nesting) {
+    const Holdings *held = nesting->moment.held;
+    for (uint32_t i = 0; i < held->count; i++) {
+        Hold exclusive = held->items[i];
+        exclusive.is_shared = false;
+        if (is_gate(checker, &exclusive, &nesting->inner)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Picks a nesting for each edge from `position` on, such that all can stand together.
+static bool choose_nestings(Checker *checker, Cycle *cycle, uint32_t position) {
+    if (position == cycle->length) {
+        return blocks(cycle->nestings[0], cycle->nestings[position - 1]);
+    }
+    vec_each(nesting, &cycle->edges[position]->nestings) {
+        bool fits = checker->steps++ < MOST_STEPS && !is_reentry(checker, nesting) &&
+                    (position == 0 || blocks(nesting, cycle->nestings[position - 1]));
+        for (uint32_t i = 0; fits && i < position; i++) {
+            fits = can_coincide(checker, cycle->nestings[i], nesting);
+        }
+        cycle->nestings[position] = nesting;
+        if (fits && choose_nestings(checker, cycle, position + 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// `a < b`, `a->id < b->id`: two values that are found in the same way from different starts.
+static bool are_counterparts(const Term *left, const Term *right) {
+    if (left->kind == TERM_CONSTANT || right->kind == TERM_CONSTANT || term_is_counter(left) ||
+        term_is_counter(right)) {
+        return false;
+    }
+    if (left->kind == TERM_LOAD && right->kind == TERM_LOAD) {
+        return left->left->field == right->left->field ||
+               term_root(left->left) == term_root(right->left);
+    }
+    return left->kind != TERM_LOAD && right->kind != TERM_LOAD;
+}
+
+// Whether two locks of one kind seem to be put in order by a comparison before they are taken.
+static bool is_ordered_by_comparison(const Nesting *nesting) {
+    if (nesting->outer->field != nesting->inner.field) {
+        return false;
+    }
+    const Visit *visit = nesting->moment.visit;
+    for (int depth = 0; visit && depth < DEEPEST_ORDERING_CALLER; depth++, visit = visit->caller) {
+        vec_each(term, &visit->context->outline->terms) {
+            if ((*term)->kind == TERM_OPERATION && (*term)->operation >= OPERATOR_LESS &&
+                (*term)->operation <= OPERATOR_GREATER_EQUAL &&
+                are_counterparts((*term)->left, (*term)->right)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// Hand-over-hand locking follows the links of a structure, and a sweep follows an array.
+static bool follows_structure(const Nesting *nesting) {
+    const Symbol *outer = symbol_base(nesting->outer->symbol);
+    const Symbol *inner = symbol_base(nesting->inner.symbol);
+    if (!outer || !inner || outer == inner || nesting->outer->taken == nesting->moment.event) {
+        return true;
+    }
+    if (outer->kind == SYMBOL_ELEMENT && inner->kind == SYMBOL_ELEMENT) {
+        const Symbol *next = inner->right;
+        return next->kind == SYMBOL_OPERATION && next->number == OPERATOR_ADD &&
+               next->left == outer->right;
+    }
+    return symbol_mentions(inner, outer) || symbol_mentions(outer, inner) ||
+           (outer->kind == SYMBOL_LOCAL && inner->kind == SYMBOL_LOCAL);
+}
+
+static Confidence confidence_in(const Checker *checker, const Cycle *cycle) {
+    Confidence confidence = CONFIDENCE_HIGH;
+    for (uint32_t i = 0; i < cycle->length; i++) {
+        const Nesting *nesting = cycle->nestings[i];
+        const LockEdge *edge = cycle->edges[i];
+        bool is_one_kind =
+            edge->from == edge->to || (nesting->outer->targets->count > 1 &&
+                                       nesting->outer->targets == nesting->inner.targets);
+        if (nesting->moment.visit->is_guess || nesting->moment.visit->is_widened ||
+            is_ordered_by_comparison(nesting) || (is_one_kind && follows_structure(nesting))) {
+            return CONFIDENCE_LOW;
+        }
+        if (!nesting->outer->is_certain || !node_at(checker, edge->from)->is_unique) {
+            confidence = CONFIDENCE_MEDIUM;
+        }
+    }
+    return confidence;
+}
+
+static Side waiting_side(Arena *arena, const Nesting *nesting) {
+    return side_in_full(arena, &nesting->moment, ACTION_ACQUIRE, hold_name(arena, &nesting->inner));
+}
+
+// Findings on the same locks are one cause: the most trusted stands, and the others join it.
+static void add_finding(Checker *checker, Finding finding) {
+    Report *report = checker->report;
+    finding.rule = RULE_DEADLOCK;
+    finding.subject = arena_strdup(report->arena, finding.subject);
+    uint32_t number = intern_string(checker->scratch, &checker->subjects, finding.subject);
+    if (number == checker->findings.count) {
+        vec_push(checker->scratch, &checker->findings, report->findings.count);
+        vec_push(report->arena, &report->findings, finding);
+        return;
+    }
+    Finding *known = &report->findings.items[checker->findings.items[number]];
+    if (finding.confidence > known->confidence) {
+        *known = finding;
+        return;
+    }
+    vec_each(side, &finding.sides) {
+        if (finding.confidence == known->confidence && !finding_touches_line(known, &side->at)) {
+            vec_push(report->arena, &known->others, *side);
+        }
+    }
+}
+
+static void mark_edge(Checker *checker, const LockEdge *edge, Confidence confidence) {
+    memo_add(checker->scratch, &checker->explained, KEY(edge));
+    if (confidence != CONFIDENCE_LOW) {
+        memo_add(checker->scratch, &checker->faulty, KEY(edge));
+    }
+}
+
+static const char *subject_of(const Checker *checker, const Cycle *cycle) {
+    StringVec subjects = {0};
+    for (uint32_t i = 0; i < cycle->length; i++) {
+        const char *subject = node_at(checker, cycle->edges[i]->from)->subject;
+        if (!strings_contain(&subjects, subject)) {
+            vec_push(checker->scratch, &subjects, subject);
+        }
+    }
+    vec_sort(&subjects, compare_strings);
+    return strings_join(checker->scratch, &subjects, ", ");
+}
+
+static void report_cycle(Checker *checker, const Cycle *cycle) {
+    Arena *arena = checker->report->arena;
+    Finding finding = {.confidence = confidence_in(checker, cycle),
+                       .subject = subject_of(checker, cycle)};
+    bool is_one_kind = cycle->edges[0]->from == cycle->edges[0]->to;
+    Text message = {.arena = arena};
+    for (uint32_t i = 0; i < cycle->length; i++) {
+        const Nesting *nesting = cycle->nestings[i];
+        Side side = waiting_side(arena, nesting);
+        vec_push(arena, &finding.sides, side);
+        mark_edge(checker, cycle->edges[i], finding.confidence);
+        if (is_one_kind && i > 0) {
+            text_add(&message, ", and another thread may take the same two in the opposite order");
+        } else {
+            text_printf(&message, "%s`%s` locks `%s` while it holds `%s`",
+                        i == 0                   ? ""
+                        : i + 1 == cycle->length ? ", and "
+                                                 : ", ",
+                        side.thread, side.object, hold_name(arena, nesting->outer));
+        }
+    }
+    finding.message = text_string(&message);
+    add_finding(checker, finding);
+}
+
+static bool passes_through(const Cycle *cycle, uint32_t count, uint32_t node) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (cycle->edges[i]->from == node) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Finds each cycle from its lowest node. An edge that is already to blame starts no longer cycle.
+static void extend(Checker *checker, Cycle *cycle, uint32_t count, uint32_t start, uint32_t node) {
+    vec_each(item, &node_at(checker, node)->edges) {
+        const LockEdge *edge = *item;
+        if (checker->steps++ >= MOST_STEPS || edge->to < start || edge->to == node ||
+            !checker->is_cyclic[edge->to] ||
+            (cycle->length > 2 && memo_find(&checker->explained, KEY(edge)))) {
+            continue;
+        }
+        cycle->edges[count] = edge;
+        if (count + 1 < cycle->length && !passes_through(cycle, count + 1, edge->to)) {
+            extend(checker, cycle, count + 1, start, edge->to);
+        } else if (count + 1 == cycle->length && edge->to == start &&
+                   choose_nestings(checker, cycle, 0)) {
+            report_cycle(checker, cycle);
+        }
+    }
+}
+
+// Peels off the nodes that nothing leads to, which leaves nothing of a graph without cycles.
+static bool *find_cyclic_nodes(Arena *arena, const LockOrder *order) {
+    uint32_t *entering = arena_array(arena, uint32_t, order->nodes.count);
+    vec_each(node, &order->nodes) {
+        vec_each(edge, &node->edges) {
+            entering[(*edge)->to] += (*edge)->to != (*edge)->from;
+        }
+    }
+    bool *is_cyclic = arena_array(arena, bool, order->nodes.count);
+    IndexVec peeled = {0};
+    for (uint32_t i = 0; i < order->nodes.count; i++) {
+        is_cyclic[i] = entering[i] > 0;
+        if (!is_cyclic[i]) {
+            vec_push(arena, &peeled, i);
+        }
+    }
+    while (peeled.count) {
+        const LockNode *node = &order->nodes.items[vec_pop(&peeled)];
+        vec_each(edge, &node->edges) {
+            if ((*edge)->to != (*edge)->from && --entering[(*edge)->to] == 0) {
+                is_cyclic[(*edge)->to] = false;
+                vec_push(arena, &peeled, (*edge)->to);
+            }
+        }
+    }
+    return is_cyclic;
+}
+
+static void check_relocking(Checker *checker, const LockEdge *edge, const Nesting *nesting) {
+    const Hold *outer = nesting->outer;
+    const Moment *moment = &nesting->moment;
+    Hold certain = *outer;
+    certain.is_certain = true;
+    bool is_same = is_gate(checker, &certain, &nesting->inner) ||
+                   (outer->symbol && outer->symbol == nesting->inner.symbol && outer->is_certain &&
+                    outer->taken != moment->event && blocks(nesting, nesting));
+    if (!is_same || locksets_may_be_recursive(checker->locksets,
+                                              (Point){moment->visit->context, moment->event})) {
+        return;
+    }
+    Arena *arena = checker->report->arena;
+    Side side = waiting_side(arena, nesting);
+    bool is_sure = outer->is_certain && !moment->visit->is_guess;
+    Finding finding = {
+        .confidence = is_sure ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
+        .subject = node_at(checker, edge->from)->subject,
+        .message = arena_printf(arena, "`%s` locks `%s`, which it %s", side.thread, side.object,
+                                is_sure ? "already holds" : "may already hold"),
+    };
+    vec_push(arena, &finding.sides, side);
+    mark_edge(checker, edge, finding.confidence);
+    add_finding(checker, finding);
+}
+
+// An edge from a node to itself is one lock taken twice, or two locks of one kind.
+static void check_self_edge(Checker *checker, const LockEdge *edge) {
+    vec_each(nesting, &edge->nestings) {
+        check_relocking(checker, edge, nesting);
+    }
+    Cycle cycle = {{edge, edge}, .length = 2};
+    if (!node_at(checker, edge->from)->is_unique && choose_nestings(checker, &cycle, 0)) {
+        report_cycle(checker, &cycle);
+    }
+}
+
+static void check_handler(Checker *checker, const LockNode *node, const Nesting *handler) {
+    const Moment *moment = &handler->moment;
+    if (event_has_trait(moment->event, TRAIT_MAY_FAIL) ||
+        locksets_may_be_recursive(checker->locksets,
+                                  (Point){moment->visit->context, moment->event})) {
+        return;
+    }
+    vec_each(other, &node->acquisitions) {
+        if (!overlap_allows(checker->overlap, stage_of(handler), stage_of(other))) {
+            continue;
+        }
+        Arena *arena = checker->report->arena;
+        bool is_doubtful =
+            checker->order->masks_signals || !node->is_unique || moment->visit->is_guess;
+        Finding finding = {.confidence = is_doubtful ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM,
+                           .subject = node->subject};
+        vec_push(arena, &finding.sides, waiting_side(arena, handler));
+        vec_push(arena, &finding.others, waiting_side(arena, other));
+        finding.message = arena_printf(
+            arena, "the signal handler `%s` locks `%s`, which `%s` may hold when it is interrupted",
+            finding.sides.items[0].thread, finding.sides.items[0].object,
+            finding.others.items[0].thread);
+        add_finding(checker, finding);
+        return;
+    }
+}
+
+static void check_node(Checker *checker, const LockNode *node) {
+    vec_each(edge, &node->edges) {
+        if ((*edge)->to == (*edge)->from) {
+            check_self_edge(checker, *edge);
+        }
+    }
+    vec_each(acquisition, &node->acquisitions) {
+        if (acquisition->moment.visit->thread->kind == THREAD_HANDLER) {
+            check_handler(checker, node, acquisition);
+        }
+    }
+}
+
+static uint32_t draw_node(const Checker *checker, Graph *graph, IntMap *drawn, uint32_t index) {
+    Arena *arena = checker->report->arena;
+    uint32_t position = int_map_get_or_put(checker->scratch, drawn, index, graph->nodes.count);
+    if (position == graph->nodes.count) {
+        const LockNode *node = node_at(checker, index);
+        vec_push(arena, &graph->nodes,
+                 (GraphNode){arena_strdup(arena, node->name),
+                             node->target ? node->target->object->at : (Location){0}});
+    }
+    return position;
+}
+
+static void draw_edge(const Checker *checker, Graph *graph, IntMap *drawn, const LockEdge *edge,
+                      bool at_fault) {
+    Arena *arena = checker->report->arena;
+    Location at = moment_location(&edge->nestings.items[0].moment);
+    uint32_t from = draw_node(checker, graph, drawn, edge->from);
+    uint32_t to = draw_node(checker, graph, drawn, edge->to);
+    graph->nodes.items[from].at_fault |= at_fault;
+    vec_push(arena, &graph->edges, (GraphEdge){from, to, location_brief(arena, &at), at_fault});
+}
+
+// Edges at fault come first, since a large graph is cut short.
+static void draw(const Checker *checker) {
+    Graph graph = {.name = "lock-order", .title = "Lock order"};
+    IntMap drawn = {0};
+    uint32_t total = 0;
+    for (int at_fault = 1; at_fault >= 0; at_fault--) {
+        vec_each(node, &checker->order->nodes) {
+            vec_each(edge, &node->edges) {
+                if ((memo_find(&checker->faulty, KEY(*edge)) != NULL) == at_fault &&
+                    total++ < MOST_DRAWN_EDGES) {
+                    draw_edge(checker, &graph, &drawn, *edge, at_fault);
+                }
+            }
+        }
+    }
+    for (uint32_t i = 0; i < checker->order->nodes.count && graph.nodes.count < MOST_DRAWN_EDGES;
+         i++) {
+        draw_node(checker, &graph, &drawn, i);
+    }
+    if (total > MOST_DRAWN_EDGES) {
+        graph.title = arena_printf(checker->report->arena, "Lock order (%d of %u edges)",
+                                   MOST_DRAWN_EDGES, total);
+    }
+    vec_push(checker->report->arena, &checker->report->graphs, graph);
+}
+
+void check_deadlocks(const LockOrder *order, Overlap *overlap, const Locksets *locksets,
+                     const Contexts *contexts, Report *report) {
+    Checker checker = {arena_create(), order, overlap, locksets, contexts, report};
+    checker.is_cyclic = find_cyclic_nodes(checker.scratch, order);
+    vec_each(node, &order->nodes) {
+        check_node(&checker, node);
+    }
+    for (uint32_t length = 2; length <= LONGEST_CYCLE; length++) {
+        for (uint32_t start = 0; start < order->nodes.count; start++) {
+            if (checker.is_cyclic[start]) {
+                extend(&checker, &(Cycle){.length = length}, 0, start, start);
+            }
+        }
+    }
+    if (checker.steps >= MOST_STEPS) {
+        report_notice(
+            report, NOTICE_WARNING, NULL,
+            "the search for lock cycles stopped after %d steps; shorter cycles came first",
+            MOST_STEPS);
+    }
+    draw(&checker);
+    arena_destroy(checker.scratch);
+}

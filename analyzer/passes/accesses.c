@@ -1,0 +1,297 @@
+#include "analyzer/passes/accesses.h"
+
+enum {
+    MOST_SHARP_TARGETS = 8,
+    MOST_LEAF_FIELDS = 64
+};
+
+typedef struct {
+    const Access *access;
+    const Target *target;
+} Touch;
+
+typedef Vec(Touch) TouchVec;
+
+typedef struct {
+    Arena *arena;
+    const Visits *visits;
+    Overlap *overlap;
+    GuardTable *guards;
+    Memory *memory;
+    Accesses *result;
+    TouchVec *touches; // By object.
+    Memo circumstances, seen, groups, field_cells, untracked;
+} Collector;
+
+static const Circumstances *intern(Collector *collector, Circumstances wanted) {
+    uint64_t flags = (uint64_t)wanted.tenure << 8 | wanted.writes | wanted.frees << 1 |
+                     wanted.is_atomic << 2 | wanted.is_signal_safe << 3 | wanted.is_guess << 4 |
+                     wanted.is_flag << 5 | wanted.is_diffuse << 6;
+    Handshake handshake = wanted.handshake;
+    void **slot = memo_slot(collector->arena, &collector->circumstances, KEY(wanted.stage.thread),
+                            KEY(wanted.stage.phase), KEY(wanted.guards), flags, handshake.awaited,
+                            handshake.announced, handshake.repeated, handshake.barriers);
+    if (!*slot) {
+        *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
+    }
+    return *slot;
+}
+
+static void add_to_cell(Collector *collector, Cell *cell, AccessGroup wanted,
+                        const Access *access) {
+    void **slot =
+        memo_slot(collector->arena, &collector->groups, KEY(cell),
+                  KEY(wanted.circumstances) | wanted.is_by_type, wanted.start, wanted.end);
+    if (!*slot) {
+        *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
+        vec_push(collector->arena, &cell->groups, *slot);
+    }
+    AccessGroup *group = *slot;
+    if (!group->accesses.count || vec_last(&group->accesses)->event != access->event) {
+        vec_push(collector->arena, &group->accesses, access);
+    }
+}
+
+static Cell *add_cell(Collector *collector, const Target *target, const Field *field) {
+    Cell *cell = arena_new(collector->arena, Cell);
+    *cell = (Cell){target, field};
+    vec_push(collector->arena, &collector->result->cells, cell);
+    return cell;
+}
+
+static const Record *record_of(const Type *type) {
+    while (type && type->kind == TYPE_ARRAY) {
+        type = type->target;
+    }
+    return type && type->kind == TYPE_RECORD ? type->record : NULL;
+}
+
+static void add_by_type(Collector *collector, const Access *access, const Field *field,
+                        const Type *type, int *budget) {
+    const Record *record = record_of(type);
+    if (record) {
+        for (uint32_t i = 0; i<record->fields.count && * budget> 0; i++) {
+            const Field *inner = &record->fields.items[i];
+            add_by_type(collector, access, inner, inner->type, budget);
+        }
+    } else if (field) {
+        void **slot = memo_slot(collector->arena, &collector->field_cells, KEY(field));
+        *slot = *slot ? *slot : add_cell(collector, NULL, field);
+        AccessGroup group = {access->circumstances, 0, UINT64_MAX, .is_by_type = true};
+        add_to_cell(collector, *slot, group, access);
+        --*budget;
+    }
+}
+
+static void add_vague(Collector *collector, const Access *access) {
+    const Event *event = access->event;
+    const Field *field = event->address->field;
+    const Type *type = event->library ? event->address->pointee : event->source->type;
+    int budget = MOST_LEAF_FIELDS;
+    if (event->kind != EVENT_FREE && !event->is_guess) {
+        add_by_type(collector, access, field, type, &budget);
+    }
+    if (budget == MOST_LEAF_FIELDS &&
+        memo_add(collector->arena, &collector->untracked, KEY(event))) {
+        collector->result->untracked_count++;
+    }
+}
+
+static bool is_shared(const Collector *collector, const Object *object) {
+    return collector->guards->escapes[object->index] && !object->is_read_only;
+}
+
+static bool may_be_shared(const Collector *collector, const Pointers *pointers) {
+    for (uint32_t i = 0; i < pointers->count; i++) {
+        if (is_shared(collector, pointers->targets[i]->object)) {
+            return true;
+        }
+    }
+    return pointers->is_open;
+}
+
+static Circumstances describe(Collector *collector, const Moment *moment, Tenure tenure) {
+    const Event *event = moment->event;
+    const Pointers *pointers = context_value(moment->visit->context, event->address);
+    return (Circumstances){
+        .stage = {moment->visit->thread, moment->phase},
+        .guards = guards_at(collector->guards, moment->held, event->address),
+        .handshake = moment->handshake,
+        .tenure = tenure,
+        .writes = event->kind != EVENT_READ,
+        .frees = event->kind == EVENT_FREE,
+        .is_atomic = event->is_atomic,
+        .is_signal_safe = event->is_signal_safe,
+        .is_guess = event->is_guess || moment->visit->is_guess,
+        .is_flag = event->value && event->value->kind == TERM_CONSTANT,
+        .is_diffuse =
+            pointers->count > MOST_SHARP_TARGETS || (pointers->is_open && pointers->count),
+    };
+}
+
+static void collect(Collector *collector, const Visit *visit, const Event *event) {
+    const Pointers *pointers = context_value(visit->context, event->address);
+    Moment moment;
+    if (!may_be_shared(collector, pointers) ||
+        !visits_moment(collector->visits, visit, event, &moment) ||
+        overlap_is_alone(collector->overlap, (Stage){visit->thread, moment.phase})) {
+        return;
+    }
+    Tenure tenure = ownership_of_access(collector->visits->ownership, visit->context->outline,
+                                        visit->tenures, event);
+    if (tenure == TENURE_FRESH) {
+        return;
+    }
+    Access wanted = {visit, event, moment.held,
+                     intern(collector, describe(collector, &moment, tenure))};
+    if (!memo_add(collector->arena, &collector->seen, KEY(event), KEY(pointers),
+                  KEY(wanted.circumstances))) {
+        return;
+    }
+    const Access *access = arena_copy(collector->arena, &wanted, sizeof wanted);
+    if (pointers->is_open) {
+        add_vague(collector, access);
+    }
+    // What an overfull set happens to list says no more than its type does.
+    for (uint32_t i = 0; pointers->count < MOST_PLACES && i < pointers->count; i++) {
+        const Target *target = pointers->targets[i];
+        if (is_shared(collector, target->object)) {
+            vec_push(collector->arena, &collector->touches[target->object->index],
+                     (Touch){access, target});
+        }
+    }
+}
+
+static AccessGroup group_of(Touch touch) {
+    const Event *event = touch.access->event;
+    AccessGroup group = {touch.access->circumstances, 0, UINT64_MAX};
+    if (touch.target->displacement != ANY_ELEMENT) {
+        group.start = touch.target->offset + (uint64_t)touch.target->displacement;
+        group.end = event->spans_elements ? UINT64_MAX : group.start + event->size;
+        group.is_exact = !event->spans_elements;
+    }
+    return group;
+}
+
+// Accesses through unknown pointers may be of any object that has the field.
+static void add_unknown_aliases(Collector *collector, Cell *cell) {
+    const Cell *unknown = memo_find(&collector->field_cells, KEY(cell->field));
+    for (uint32_t i = 0; unknown && i < unknown->groups.count; i++) {
+        if (!unknown->groups.items[i]->circumstances->is_diffuse) {
+            vec_push(collector->arena, &cell->groups, unknown->groups.items[i]);
+        }
+    }
+}
+
+static uint32_t position_of(const IndexVec *sorted, uint32_t offset) {
+    const uint32_t *found =
+        bsearch(&offset, sorted->items, sorted->count, sizeof offset, compare_indexes);
+    return found ? (uint32_t)(found - sorted->items) : sorted->count;
+}
+
+// A library's buffer is one cell, whatever its fields.
+static uint32_t cell_offset(const Target *target) {
+    return target->object->kind == OBJECT_LIBRARY ? 0 : target->offset;
+}
+
+static IndexVec distinct_offsets(Arena *arena, const TouchVec *touches) {
+    IndexVec offsets = {0};
+    vec_each(touch, touches) {
+        vec_push(arena, &offsets, cell_offset(touch->target));
+    }
+    vec_sort(&offsets, compare_indexes);
+    uint32_t count = 0;
+    vec_each(offset, &offsets) {
+        if (count == 0 || offsets.items[count - 1] != *offset) {
+            offsets.items[count++] = *offset;
+        }
+    }
+    offsets.count = count;
+    return offsets;
+}
+
+// A cell begins wherever an access does, so accesses that overlap have a cell in common.
+static void divide_object(Collector *collector, const Object *object, const TouchVec *touches) {
+    IndexVec offsets = distinct_offsets(collector->arena, touches);
+    uint32_t first_cell = collector->result->cells.count;
+    vec_each(offset, &offsets) {
+        const Target *target = memory_target(collector->memory, object, *offset, 0);
+        add_cell(collector, target, target_field(target));
+    }
+    Cell **cells = collector->result->cells.items + first_cell;
+    vec_each(touch, touches) {
+        const Event *event = touch->access->event;
+        uint32_t offset = cell_offset(touch->target);
+        uint32_t first = position_of(&offsets, offset);
+        for (uint32_t i = first; i < offsets.count && offsets.items[i] - offset < event->size;
+             i++) {
+            add_to_cell(collector, cells[i], group_of(*touch), touch->access);
+        }
+        if (first < offsets.count && !cells[first]->field && object->kind == OBJECT_HEAP) {
+            cells[first]->field = event->address->field;
+        }
+    }
+    for (uint32_t i = 0; i < offsets.count; i++) {
+        add_unknown_aliases(collector, cells[i]);
+    }
+}
+
+Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap, GuardTable *guards,
+                           Memory *memory) {
+    Collector collector = {arena,
+                           visits,
+                           overlap,
+                           guards,
+                           memory,
+                           arena_new(arena, Accesses),
+                           arena_array(arena, TouchVec, memory->objects.count)};
+    vec_each(visit, &visits->items) {
+        vec_each(event, &(*visit)->context->outline->events) {
+            if (event_is_access(*event) && (*event)->source) {
+                collect(&collector, *visit, *event);
+            }
+        }
+    }
+    vec_each(object, &memory->objects) {
+        divide_object(&collector, *object, &collector.touches[(*object)->index]);
+    }
+    return collector.result;
+}
+
+const char *cell_subject(Arena *arena, const Cell *cell) {
+    if (cell->field) {
+        return field_full_name(arena, cell->field);
+    }
+    const Object *object = cell->target->object;
+    if (object->name || !object->instance) {
+        return object_name(arena, object);
+    }
+    // Without a line number, which would not survive an edit.
+    const Instance *maker = object->instance;
+    while (maker->caller && maker->wanted) {
+        maker = maker->caller;
+    }
+    return arena_printf(arena, "memory from %s", maker->outline->function->name);
+}
+
+void accesses_dump(const Accesses *accesses, FILE *out) {
+    Arena *scratch = arena_create();
+    vec_each(cell, &accesses->cells) {
+        fprintf(out, "%s\n",
+                (*cell)->target ? target_name(scratch, (*cell)->target)
+                                : cell_subject(scratch, *cell));
+        vec_each(group, &(*cell)->groups) {
+            const Circumstances *circumstances = (*group)->circumstances;
+            const Thread *thread = circumstances->stage.thread;
+            vec_each(access, &(*group)->accesses) {
+                fprintf(out, "  %s: %s#%u %s, %s, holding ",
+                        location_brief(scratch, &(*access)->event->source->at), thread_name(thread),
+                        thread->index, circumstances->writes ? "writes" : "reads",
+                        tenure_name(circumstances->tenure));
+                holdings_print(scratch, (*access)->held, out);
+                fputc('\n', out);
+            }
+        }
+    }
+    arena_destroy(scratch);
+}

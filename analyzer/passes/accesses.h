@@ -1,0 +1,52 @@
+// The accesses that other threads could disturb, sorted into the cells of memory that they touch.
+//
+// Invariant: accesses of one cell that are alike in all that a race depends on are in one group, so
+// a variable that a thousand lines access under one lock costs one comparison.
+#pragma once
+
+#include "analyzer/passes/guards.h"
+#include "analyzer/passes/overlap.h"
+
+// All that a race depends on, apart from the place. Equal circumstances are identical.
+typedef struct {
+    Stage stage;
+    const Guards *guards;
+    Handshake handshake;
+    Tenure tenure;
+    bool writes, frees, is_atomic, is_signal_safe;
+    bool is_guess;   // It may well not happen at all.
+    bool is_flag;    // Stores a constant.
+    bool is_diffuse; // Its pointer has so many targets that this one is probably not real.
+} Circumstances;
+
+typedef struct {
+    const Visit *visit;
+    const Event *event;
+    const Holdings *held;
+    const Circumstances *circumstances;
+} Access;
+
+typedef struct {
+    const Circumstances *circumstances;
+    uint64_t start, end; // The bytes of the object that it may touch.
+    bool is_exact;       // Names one element, where the cell stands for those of an array.
+    bool is_by_type;     // Through a pointer of which only the type is known.
+    Vec(const Access *) accesses;
+} AccessGroup;
+
+typedef struct {
+    const Target *target; // NULL for the field of any object that the analysis does not know.
+    const Field *field;   // May be NULL if there is a target.
+    Vec(AccessGroup *) groups;
+} Cell;
+
+typedef struct {
+    Vec(Cell *) cells;
+    uint32_t untracked_count; // Of the places in the source that access unknown, untyped memory.
+} Accesses;
+
+Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap, GuardTable *guards,
+                           Memory *memory);
+// "hits", "struct ring.dropped".
+const char *cell_subject(Arena *arena, const Cell *cell);
+void accesses_dump(const Accesses *accesses, FILE *out);

@@ -1,0 +1,131 @@
+#include "analyzer/passes/analysis.h"
+
+#include "analyzer/passes/escape.h"
+#include "base/text.h"
+
+typedef enum {
+    DUMP_OUTLINES,
+    DUMP_WRAPPERS,
+    DUMP_POINTS_TO,
+    DUMP_ESCAPE,
+    DUMP_CONTEXTS,
+    DUMP_LOCKSETS,
+    DUMP_PHASES,
+    DUMP_OWNERSHIP,
+    DUMP_VISITS,
+    DUMP_THREADS,
+    DUMP_ACCESSES,
+    DUMP_LOCK_ORDER,
+} Dump;
+
+static const char *const dump_names[] = {
+    "outlines", "wrappers",  "points-to", "escape",  "contexts", "locksets",
+    "phases",   "ownership", "visits",    "threads", "accesses", "lock-order",
+};
+
+const Analysis *analysis_run(Arena *arena, const Program *program) {
+    Analysis *analysis = arena_new(arena, Analysis);
+    const Outlines *outlines = analysis->outlines = outlines_build(arena, program);
+    const Wrapper *wrappers = analysis->wrappers = wrappers_find(arena, outlines);
+    EntryVec entries = entries_find(arena, outlines);
+    const PointsTo *points_to = analysis->points_to =
+        points_to_compute(arena, outlines, wrappers, &entries);
+    analysis->escapes = escape_compute(arena, points_to);
+    const Contexts *contexts = analysis->contexts =
+        contexts_build(arena, outlines, wrappers, points_to, &entries);
+
+    Visits *visits = &analysis->visits;
+    visits->threads = threads_find(arena, &entries, points_to->memory, contexts);
+    visits->locksets = locksets_compute(arena, outlines, wrappers, contexts);
+    visits->phases = phases_compute(arena, contexts, visits->threads);
+    visits->ownership = ownership_compute(arena, outlines, wrappers, contexts);
+    visits->handshakes = handshakes_compute(arena, contexts);
+    visits_explore(arena, visits);
+
+    GuardTable guards = {arena, contexts, analysis->escapes};
+    analysis->overlap = overlap_compute(arena, visits);
+    analysis->accesses =
+        accesses_collect(arena, visits, analysis->overlap, &guards, points_to->memory);
+    analysis->lock_order = lock_order_build(arena, contexts, visits);
+    return analysis;
+}
+
+static void note_count(Report *report, uint32_t count, const char *noun, const char *limit) {
+    if (count) {
+        report_notice(report, NOTICE_NOTE, NULL, "%s: %s", limit,
+                      counted(report->arena, count, noun));
+    }
+}
+
+void analysis_report_limits(const Analysis *analysis, Report *report) {
+    uint32_t unresolved_count = 0;
+    vec_each(call, &analysis->points_to->unresolved_calls) {
+        if ((*call)->kind == EVENT_SPAWN) {
+            report_notice(report, NOTICE_WARNING, &(*call)->source->at,
+                          "the function that this thread runs is not known, so it is not analysed");
+        } else {
+            unresolved_count++;
+        }
+    }
+    note_count(report, unresolved_count, "call",
+               "taken to do nothing, as the pointer has no known target");
+    note_count(report, analysis->accesses->untracked_count, "expression",
+               "not checked for races, as neither the object nor a field is known");
+    note_count(report, analysis->contexts->widened_count, "function",
+               "called with too many different arguments to keep all apart");
+    note_count(report, analysis->visits.widened_count, "calling context",
+               "entered with too many different locksets to keep all apart");
+    note_count(report, analysis->lock_order->left_out, "acquisition",
+               "left out of the lock order, as the lock is not known or its edge is full");
+    if (locksets_table(analysis->visits.locksets)->has_overflowed) {
+        report_notice(report, NOTICE_NOTE, NULL, "only %d locks are followed on one path",
+                      MOST_HOLDS);
+    }
+    report_count(report, "threads", analysis->visits.threads->items.count);
+    report_count(report, "contexts", analysis->contexts->items.count);
+}
+
+const char *analysis_dump_name(size_t number) {
+    return number < COUNT_OF(dump_names) ? dump_names[number] : NULL;
+}
+
+void analysis_dump(const Analysis *analysis, size_t number, FILE *out) {
+    switch ((Dump)number) {
+    case DUMP_OUTLINES:
+        outlines_dump(analysis->outlines, out);
+        break;
+    case DUMP_WRAPPERS:
+        wrappers_dump(analysis->wrappers, analysis->outlines, out);
+        break;
+    case DUMP_POINTS_TO:
+        points_to_dump(analysis->points_to, out);
+        break;
+    case DUMP_ESCAPE:
+        escape_dump(analysis->escapes, analysis->points_to->memory, out);
+        break;
+    case DUMP_CONTEXTS:
+        contexts_dump(analysis->contexts, out);
+        break;
+    case DUMP_LOCKSETS:
+        locksets_dump(analysis->visits.locksets, out);
+        break;
+    case DUMP_PHASES:
+        phases_dump(analysis->visits.phases, out);
+        break;
+    case DUMP_OWNERSHIP:
+        ownership_dump(analysis->visits.ownership, out);
+        break;
+    case DUMP_VISITS:
+        visits_dump(&analysis->visits, out);
+        break;
+    case DUMP_THREADS:
+        overlap_dump(analysis->overlap, out);
+        break;
+    case DUMP_ACCESSES:
+        accesses_dump(analysis->accesses, out);
+        break;
+    case DUMP_LOCK_ORDER:
+        lock_order_dump(analysis->lock_order, out);
+        break;
+    }
+}

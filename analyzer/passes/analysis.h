@@ -1,0 +1,27 @@
+// Runs the passes in order, and names their dumps.
+//
+// Invariant: the result depends on the program alone, and lives as long as the arena.
+#pragma once
+
+#include "analyzer/passes/accesses.h"
+#include "analyzer/passes/lock_order.h"
+#include "core/report.h"
+
+typedef struct {
+    const Outlines *outlines;
+    const Wrapper *wrappers;
+    const PointsTo *points_to;
+    const bool *escapes;
+    const Contexts *contexts;
+    Visits visits;
+    Overlap *overlap;
+    const Accesses *accesses;
+    const LockOrder *lock_order;
+} Analysis;
+
+const Analysis *analysis_run(Arena *arena, const Program *program);
+// Adds statistics, and a notice for each bound that was reached.
+void analysis_report_limits(const Analysis *analysis, Report *report);
+// The name of the dump with that number, or NULL past the last.
+const char *analysis_dump_name(size_t number);
+void analysis_dump(const Analysis *analysis, size_t number, FILE *out);

@@ -1,0 +1,10 @@
+// Compares loops that count, to tell a loop that joins all threads from one that leaves some out.
+//
+// Invariant: a loop is said to fall short only on evidence; of one that can't be read it is not.
+#pragma once
+
+#include "analyzer/passes/terms.h"
+
+// Whether `loop` visibly has fewer turns than `other`. Either may be NULL.
+bool loop_falls_short(const Outline *outline, const Loop *loop, const Outline *other_outline,
+                      const Loop *other);

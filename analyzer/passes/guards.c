@@ -1,0 +1,131 @@
+#include "analyzer/passes/guards.h"
+
+static bool is_related(const Symbol *lock, const Symbol *data) {
+    const Symbol *base = symbol_base(lock);
+    if (!base || base->kind == SYMBOL_STATIC || base->kind == SYMBOL_CONSTANT) {
+        return false;
+    }
+    if (symbol_mentions(data, base)) {
+        return true;
+    }
+    if (base->kind == SYMBOL_ELEMENT) {
+        const Symbol *owner = symbol_base(data);
+        return symbol_mentions(data, base->right) ||
+               (owner != base->left && symbol_mentions(base->right, owner));
+    }
+    return base->kind == SYMBOL_LOAD && is_related(base->left, data);
+}
+
+static bool is_element_of(const Symbol *symbol, const Symbol *array) {
+    return symbol->kind == SYMBOL_ELEMENT && array->kind == SYMBOL_ELEMENT &&
+           symbol->left == array->left;
+}
+
+// The two may still be one object if either is the result of a call or a choice.
+static bool is_mismatched(const Hold *hold, const Term *address) {
+    const Symbol *lock = symbol_base(hold->symbol);
+    const Symbol *data = symbol_base(address->symbol);
+    if (!lock || !hold->field || !address->field || hold->field->owner != address->field->owner) {
+        return false;
+    }
+    return is_element_of(lock, data) ||
+           (lock->kind == SYMBOL_PARAMETER && data->kind == SYMBOL_PARAMETER);
+}
+
+static Bond bond_of(const GuardTable *table, const Hold *hold, const Term *address) {
+    if (contexts_is_unique(table->contexts, pointers_exact(hold->targets))) {
+        return BOND_UNIQUE;
+    }
+    if (is_related(hold->symbol, address->symbol)) {
+        return BOND_RELATED;
+    }
+    if (hold->symbol && hold->symbol->is_static) {
+        return BOND_STATIC;
+    }
+    return is_mismatched(hold, address) ? BOND_MISMATCHED : BOND_UNKNOWN;
+}
+
+static bool is_private(const GuardTable *table, const Pointers *lock) {
+    for (uint32_t i = 0; i < lock->count; i++) {
+        if (table->escapes[lock->targets[i]->object->index]) {
+            return false;
+        }
+    }
+    return !pointers_are_vague(lock);
+}
+
+const Guards *guards_at(GuardTable *table, const Holdings *held, const Term *address) {
+    Guard guards[MOST_HOLDS];
+    uint64_t key[MOST_HOLDS * 3 + 1] = {0};
+    uint32_t count = 0;
+    for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
+        if (is_private(table, hold->targets)) {
+            continue;
+        }
+        Guard guard = {*hold, bond_of(table, hold, address)};
+        guard.hold.symbol = guard.bond == BOND_STATIC ? hold->symbol : NULL;
+        key[3 * count] = KEY(hold->targets) | guard.bond;
+        key[3 * count + 1] = KEY(guard.hold.symbol) | hold->is_shared | hold->is_certain << 1;
+        key[3 * count + 2] = KEY(hold->field) | hold->kind;
+        guards[count++] = guard;
+    }
+    void **slot = memo_slot_of(table->arena, &table->known, key, 3 * count + 1);
+    if (!*slot) {
+        Guards *made = *slot = arena_alloc(table->arena, sizeof *made + count * sizeof(Guard));
+        for (; made->count < count; made->count++) {
+            made->items[made->count] = guards[made->count];
+        }
+    }
+    return *slot;
+}
+
+// Whether the program plainly has several of the lock, and picks one as it runs.
+static bool is_one_of_several(const Guard *guard) {
+    const Pointers *targets = guard->hold.targets;
+    if (guard->bond != BOND_UNKNOWN || pointers_are_vague(targets)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < targets->count; i++) {
+        const Target *target = targets->targets[i];
+        const Object *object = target->object;
+        bool is_made_in_loop = object->kind == OBJECT_HEAP &&
+                               event_loop(object->instance->outline, object->term->producer);
+        if (object->kind == OBJECT_HEAP && target->displacement != ANY_ELEMENT &&
+            !is_made_in_loop) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Exclusion exclusion_by(const Guard *left, const Guard *right, bool is_one_place) {
+    bool is_same_path = left->hold.symbol && left->hold.symbol == right->hold.symbol;
+    if ((left->hold.is_shared && right->hold.is_shared) ||
+        (!is_same_path && !holds_may_alias(&left->hold, &right->hold))) {
+        return EXCLUSION_NONE;
+    }
+    if (!left->hold.is_certain || !right->hold.is_certain) {
+        // A loop that takes a whole array of locks leaves each uncertain.
+        bool is_single = left->bond == BOND_UNIQUE && right->bond == BOND_UNIQUE;
+        return is_single ? EXCLUSION_NONE : EXCLUSION_LIKELY;
+    }
+    if (left->bond <= BOND_RELATED && right->bond <= BOND_RELATED) {
+        return EXCLUSION_CERTAIN;
+    }
+    if (left->bond == BOND_MISMATCHED || right->bond == BOND_MISMATCHED ||
+        (is_one_place && (is_one_of_several(left) || is_one_of_several(right)))) {
+        return EXCLUSION_NONE;
+    }
+    return EXCLUSION_LIKELY;
+}
+
+Exclusion guards_exclude(const Guards *left, const Guards *right, bool is_one_place) {
+    Exclusion best = EXCLUSION_NONE;
+    for (uint32_t i = 0; i < left->count; i++) {
+        for (uint32_t j = 0; j < right->count; j++) {
+            Exclusion here = exclusion_by(&left->items[i], &right->items[j], is_one_place);
+            best = here > best ? here : best;
+        }
+    }
+    return best;
+}

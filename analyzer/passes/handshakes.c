@@ -1,0 +1,253 @@
+#include "analyzer/passes/handshakes.h"
+
+typedef struct {
+    Handshake whole;
+    Handshake *around; // By event; NULL if the context has no handshake.
+} Exchange;
+
+struct Handshakes {
+    Arena *arena;
+    Exchange *items; // By context.
+    Memo channels;
+    uint32_t channel_count;
+};
+
+typedef struct {
+    uint64_t bit;
+    const Event *notifier; // The first one of a condition.
+    bool is_ambiguous;     // A condition that is notified for several reasons.
+} Channel;
+
+// What one function has in each block and loop.
+typedef struct {
+    const Handshakes *handshakes;
+    const Context *context;
+    Handshake *own, *around; // By event.
+    Handshake *blocks;       // Awaited at the start, and announced from the start on.
+    Handshake *loops;        // All that is inside.
+    uint64_t *after_loops;
+} Flow;
+
+static bool is_release(const Event *event) {
+    return event->kind == EVENT_WRITE && event->is_atomic && event->source->order != ORDER_RELAXED;
+}
+
+static bool is_notification(const Event *event) {
+    return (event->kind == EVENT_NOTIFY && !event_has_role(event, ROLE_BARRIER)) ||
+           is_release(event);
+}
+
+static bool is_wait(const Event *event) {
+    return (event->kind == EVENT_AWAIT && !event_has_role(event, ROLE_BARRIER)) ||
+           (event->is_atomic && event->result && event->result->is_decisive);
+}
+
+static void note_notification(Handshakes *handshakes, Point point) {
+    const Pointers *pointers = context_value(point.context, point.event->address);
+    for (uint32_t i = 0; i < pointers->count; i++) {
+        const Target *target = pointers->targets[i];
+        void **slot = memo_slot(handshakes->arena, &handshakes->channels, target->object->index,
+                                target->offset);
+        if (!*slot) {
+            Channel channel = {(uint64_t)1 << handshakes->channel_count++ % 64, point.event};
+            *slot = arena_copy(handshakes->arena, &channel, sizeof channel);
+        }
+        Channel *channel = *slot;
+        channel->is_ambiguous |=
+            channel->notifier != point.event && event_has_role(point.event, ROLE_NOTIFY);
+    }
+}
+
+static uint64_t channels_of(const Handshakes *handshakes, Point point) {
+    const Pointers *pointers = context_value(point.context, point.event->address);
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < pointers->count; i++) {
+        const Target *target = pointers->targets[i];
+        const Channel *channel =
+            memo_find(&handshakes->channels, target->object->index, target->offset);
+        bits |= channel && !channel->is_ambiguous ? channel->bit : 0;
+    }
+    return bits;
+}
+
+static uint64_t larger(uint64_t left, uint64_t right) {
+    return left > right ? left : right;
+}
+
+static Handshake effect_of(const Handshakes *handshakes, Point point) {
+    const Event *event = point.event;
+    Handshake effect = {
+        .awaited = is_wait(event) ? channels_of(handshakes, point) : 0,
+        .announced = is_notification(event) ? channels_of(handshakes, point) : 0,
+        .barriers = event->kind == EVENT_AWAIT && event_has_role(event, ROLE_BARRIER),
+    };
+    ContextVec callees = context_callees(point.context, event);
+    for (uint32_t i = 0; event->kind == EVENT_CALL && i < callees.count; i++) {
+        Handshake whole = handshakes->items[callees.items[i]->index].whole;
+        effect.awaited |= whole.awaited;
+        effect.announced |= whole.announced;
+        effect.barriers = larger(effect.barriers, whole.barriers);
+    }
+    return effect;
+}
+
+// What a loop polls has arrived only once the loop is left.
+static bool is_polled(const Outline *outline, const Event *event) {
+    const FlowBlock *block = &outline->graph.blocks[event->block];
+    vec_each(edge, &block->successors) {
+        if (event->is_atomic && block->loop &&
+            !loop_contains(block->loop, &outline->graph.blocks[edge->target])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void flow_forward(const Flow *flow, uint32_t index) {
+    const Outline *outline = flow->context->outline;
+    const FlowBlock *block = &outline->graph.blocks[index];
+    Handshake state = flow->blocks[index];
+    for (uint32_t i = outline->blocks[index].first_event; i < outline->blocks[index].end_event;
+         i++) {
+        flow->around[i] = state;
+        state.awaited |= is_polled(outline, outline->events.items[i]) ? 0 : flow->own[i].awaited;
+        state.barriers += flow->own[i].barriers;
+    }
+    vec_each(edge, &block->successors) {
+        if (edge->target <= index) {
+            continue;
+        }
+        Handshake *next = &flow->blocks[edge->target];
+        uint64_t barriers = state.barriers;
+        next->awaited |= state.awaited;
+        for (const Loop *loop = block->loop;
+             loop && !loop_contains(loop, &outline->graph.blocks[edge->target]);
+             loop = loop->parent) {
+            next->awaited |= flow->loops[loop->index].awaited;
+            barriers += flow->loops[loop->index].barriers;
+        }
+        next->barriers = larger(next->barriers, barriers);
+    }
+}
+
+static void flow_backward(const Flow *flow, uint32_t index) {
+    const Outline *outline = flow->context->outline;
+    const FlowBlock *block = &outline->graph.blocks[index];
+    uint64_t announced = 0;
+    uint64_t repeated = 0;
+    vec_each(edge, &block->successors) {
+        announced |= edge->target > index ? flow->blocks[edge->target].announced : 0;
+    }
+    for (const Loop *loop = block->loop; loop; loop = loop->parent) {
+        vec_each(edge, &block->successors) {
+            if (!loop_contains(loop, &outline->graph.blocks[edge->target])) {
+                flow->after_loops[loop->index] |= flow->blocks[edge->target].announced;
+            }
+        }
+        announced |= flow->after_loops[loop->index];
+        repeated |= flow->loops[loop->index].announced;
+    }
+    for (uint32_t i = outline->blocks[index].end_event; i-- > outline->blocks[index].first_event;) {
+        bool is_call = outline->events.items[i]->kind == EVENT_CALL;
+        flow->around[i].announced = announced | (is_call ? 0 : flow->own[i].announced);
+        flow->around[i].repeated = repeated;
+        announced |= flow->own[i].announced;
+    }
+    flow->blocks[index].announced = announced;
+}
+
+static void add_effect(Handshake *sum, Handshake effect) {
+    enum {
+        MOST_BARRIERS = 1 << 20
+    };
+    sum->awaited |= effect.awaited;
+    sum->announced |= effect.announced;
+    sum->barriers = (sum->barriers + effect.barriers) % MOST_BARRIERS;
+}
+
+static Handshake *follow_handshakes(const Handshakes *handshakes, const Context *context) {
+    const Outline *outline = context->outline;
+    Arena *scratch = arena_create();
+    Flow flow = {
+        handshakes,
+        context,
+        arena_array(scratch, Handshake, outline->events.count),
+        arena_array(handshakes->arena, Handshake, outline->events.count),
+        arena_array(scratch, Handshake, outline->graph.block_count),
+        arena_array(scratch, Handshake, outline->graph.loop_count),
+        arena_array(scratch, uint64_t, outline->graph.loop_count),
+    };
+    vec_each(event, &outline->events) {
+        if (context->is_live[(*event)->block]) {
+            flow.own[(*event)->index] = effect_of(handshakes, (Point){context, *event});
+        }
+        for (const Loop *loop = event_loop(outline, *event); loop; loop = loop->parent) {
+            add_effect(&flow.loops[loop->index], flow.own[(*event)->index]);
+        }
+    }
+    for (uint32_t i = 0; i < outline->graph.block_count; i++) {
+        flow_forward(&flow, i);
+    }
+    // The second round tells the bodies of loops what the first found after them.
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t i = outline->graph.block_count; i-- > 0;) {
+            flow_backward(&flow, i);
+        }
+    }
+    arena_destroy(scratch);
+    return flow.around;
+}
+
+Handshakes *handshakes_compute(Arena *arena, const Contexts *contexts) {
+    Handshakes *handshakes = arena_new(arena, Handshakes);
+    *handshakes = (Handshakes){arena, arena_array(arena, Exchange, contexts->items.count)};
+    vec_each(context, &contexts->items) {
+        vec_each(event, &(*context)->outline->events) {
+            if (is_notification(*event)) {
+                note_notification(handshakes, (Point){*context, *event});
+            }
+        }
+    }
+    vec_each(context, &contexts->items) {
+        Handshake whole = {0};
+        vec_each(event, &(*context)->outline->events) {
+            if ((*context)->is_live[(*event)->block]) {
+                add_effect(&whole, effect_of(handshakes, (Point){*context, *event}));
+            }
+        }
+        if (whole.awaited || whole.announced || whole.barriers) {
+            handshakes->items[(*context)->index] =
+                (Exchange){whole, follow_handshakes(handshakes, *context)};
+        }
+    }
+    return handshakes;
+}
+
+Handshake handshakes_around(const Handshakes *handshakes, Handshake outside, Point point) {
+    const Handshake *around = handshakes->items[point.context->index].around;
+    if (around) {
+        outside.awaited |= around[point.event->index].awaited;
+        outside.announced |= around[point.event->index].announced;
+        outside.repeated |= around[point.event->index].repeated;
+        outside.barriers += around[point.event->index].barriers;
+    }
+    return outside;
+}
+
+Handshake handshake_common(Handshake left, Handshake right) {
+    return (Handshake){left.awaited & right.awaited, left.announced & right.announced,
+                       left.repeated | right.repeated, left.barriers};
+}
+
+static bool comes_before(Handshake first, Handshake second, bool is_one_place) {
+    // A channel that both sides await and announce is a gate that they pass, not a hand-off.
+    uint64_t forward = first.announced & second.awaited;
+    uint64_t backward = second.announced & first.awaited;
+    bool takes_turns = (backward & ~forward) != 0;
+    return (forward & ~backward & ~(is_one_place && !takes_turns ? first.repeated : 0)) != 0;
+}
+
+bool handshake_orders(Handshake left, Handshake right, bool is_one_place) {
+    return left.barriers != right.barriers || comes_before(left, right, is_one_place) ||
+           comes_before(right, left, is_one_place);
+}

@@ -1,0 +1,61 @@
+// Holdings: the locks that a thread has taken, and those of its caller's that it has released.
+//
+// Invariant: a hold is certain only if every merged path has it. Holdings that differ only in where
+// and under what names their locks were taken have the same shape.
+#pragma once
+
+#include "analyzer/passes/paths.h"
+
+enum {
+    MOST_HOLDS = 16
+};
+
+typedef enum {
+    LOCK_MUTEX,
+    LOCK_SEMAPHORE, // One that starts at 1.
+    LOCK_ONCE,      // Exclusive while its function runs, and shared for ever after.
+} LockKind;
+
+typedef struct {
+    const Pointers *targets;
+    const Symbol *symbol; // NULL if the current function has no path to the lock.
+    const Field *field;   // May be NULL.
+    LockKind kind;
+    bool is_shared, is_certain;
+    bool is_release;
+    const Event *taken; // The call that took it, as seen from outside any wrapper.
+    const char *name;
+} Hold;
+
+typedef struct {
+    const void *shape;
+    uint32_t count;
+    Hold items[]; // The oldest comes first.
+} Holdings;
+
+// Holdings that are being changed.
+typedef struct {
+    uint32_t count;
+    Hold items[MOST_HOLDS];
+} HoldList;
+
+typedef struct {
+    Arena *arena;
+    Memo shapes;
+    const Holdings *none;
+    bool has_overflowed;
+} HoldingsTable;
+
+HoldingsTable *holdings_table_create(Arena *arena);
+void holds_open(HoldList *list, const Holdings *holdings);
+void holds_acquire(HoldingsTable *table, HoldList *list, Hold hold);
+// A release that matches no hold is listed, for a caller to apply.
+void holds_release(HoldingsTable *table, HoldList *list, Hold release);
+const Holdings *holds_close(HoldingsTable *table, const HoldList *list);
+// Gives `left` itself if that already covers `right`.
+const Holdings *holdings_merge(HoldingsTable *table, const Holdings *left, const Holdings *right);
+
+bool holds_may_alias(const Hold *left, const Hold *right);
+// The lock's own name if it has one, and else the user's spelling.
+const char *hold_name(Arena *arena, const Hold *hold);
+void holdings_print(Arena *arena, const Holdings *holdings, FILE *out);

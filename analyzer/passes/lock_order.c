@@ -1,0 +1,125 @@
+#include "analyzer/passes/lock_order.h"
+
+#include "base/map.h"
+
+enum {
+    MOST_ALIASES = 6,
+    MOST_NESTINGS = 32
+};
+
+typedef struct {
+    Arena *arena;
+    const Contexts *contexts;
+    LockOrder *order;
+    IntMap nodes;
+    Memo edges, seen;
+} Builder;
+
+typedef struct {
+    uint32_t count;
+    uint32_t items[MOST_ALIASES];
+} Aliases;
+
+static uint32_t node_for(Builder *builder, const Target *target, const Hold *hold) {
+    Arena *arena = builder->arena;
+    LockOrder *order = builder->order;
+    uint32_t index = int_map_get_or_put(
+        arena, &builder->nodes, target ? KEY(target) : KEY(hold->field), order->nodes.count);
+    if (index == order->nodes.count) {
+        const Field *field = target && target->object->type ? target_field(target) : hold->field;
+        LockNode node = {.target = target,
+                         .is_unique = contexts_is_unique(builder->contexts, target)};
+        node.subject = field                  ? field_full_name(arena, field)
+                       : target->object->name ? target->object->name
+                                              : hold_name(arena, hold);
+        node.name = target && target->object->name ? target_name(arena, target)
+                    : node.is_unique               ? hold_name(arena, hold)
+                                                   : node.subject;
+        vec_push(arena, &order->nodes, node);
+    }
+    return index;
+}
+
+static Aliases aliases_of(Builder *builder, const Hold *hold) {
+    Aliases aliases = {0};
+    const Pointers *targets = hold->targets;
+    if (hold->kind != LOCK_MUTEX) {
+        return aliases;
+    }
+    if (pointers_are_vague(targets) || targets->count > MOST_ALIASES) {
+        if (hold->field) {
+            aliases.items[aliases.count++] = node_for(builder, NULL, hold);
+        }
+        builder->order->left_out += !hold->field;
+        return aliases;
+    }
+    for (; aliases.count < targets->count; aliases.count++) {
+        aliases.items[aliases.count] = node_for(builder, targets->targets[aliases.count], hold);
+    }
+    return aliases;
+}
+
+static void add_edge(Builder *builder, uint32_t from, uint32_t to, Nesting nesting) {
+    Arena *arena = builder->arena;
+    void **slot = memo_slot(arena, &builder->edges, pair_key(from, to));
+    if (!*slot) {
+        *slot = arena_copy(arena, &(LockEdge){from, to}, sizeof(LockEdge));
+        vec_push(arena, &builder->order->nodes.items[from].edges, *slot);
+    }
+    LockEdge *edge = *slot;
+    const Moment *moment = &nesting.moment;
+    if (!memo_add(arena, &builder->seen, KEY(edge), KEY(moment->visit->thread), KEY(moment->phase),
+                  KEY(moment->held->shape), KEY(nesting.inner.symbol) | nesting.inner.is_shared)) {
+        return;
+    }
+    if (edge->nestings.count < MOST_NESTINGS) {
+        vec_push(arena, &edge->nestings, nesting);
+    } else {
+        builder->order->left_out++;
+    }
+}
+
+static void add_acquisition(Builder *builder, const Moment *moment) {
+    Hold inner = locksets_subject((Point){moment->visit->context, moment->event});
+    Aliases wanted = aliases_of(builder, &inner);
+    for (uint32_t i = 0; i < wanted.count; i++) {
+        if (memo_add(builder->arena, &builder->seen, wanted.items[i], KEY(moment->visit->thread),
+                     KEY(moment->phase))) {
+            vec_push(builder->arena, &builder->order->nodes.items[wanted.items[i]].acquisitions,
+                     (Nesting){*moment, NULL, inner});
+        }
+    }
+    if (event_has_trait(moment->event, TRAIT_MAY_FAIL)) {
+        return;
+    }
+    const Holdings *held = moment->held;
+    for (const Hold *outer = held->items; outer < held->items + held->count; outer++) {
+        Aliases had = aliases_of(builder, outer);
+        for (uint32_t i = 0; i < had.count * wanted.count; i++) {
+            add_edge(builder, had.items[i / wanted.count], wanted.items[i % wanted.count],
+                     (Nesting){*moment, outer, inner});
+        }
+    }
+}
+
+LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits *visits) {
+    Builder builder = {arena, contexts, arena_new(arena, LockOrder)};
+    vec_each(visit, &visits->items) {
+        vec_each(event, &(*visit)->context->outline->events) {
+            Moment moment;
+            builder.order->masks_signals |= event_has_role(*event, ROLE_SIGNAL_MASK);
+            if ((*event)->kind == EVENT_ACQUIRE && visits_moment(visits, *visit, *event, &moment)) {
+                add_acquisition(&builder, &moment);
+            }
+        }
+    }
+    return builder.order;
+}
+
+void lock_order_dump(const LockOrder *order, FILE *out) {
+    vec_each(node, &order->nodes) {
+        vec_each(edge, &node->edges) {
+            fprintf(out, "%s -> %s\n", node->name, order->nodes.items[(*edge)->to].name);
+        }
+    }
+}

@@ -1,0 +1,340 @@
+#include "analyzer/passes/locksets.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "analyzer/passes/evaluation.h"
+#include "analyzer/passes/events.h"
+#include "base/text.h"
+
+enum {
+    MOST_ARGUMENTS = 16,
+    RECURSIVE_FLAG = 1 // Of `mtx_init`.
+};
+
+struct Locksets {
+    Arena *arena;
+    const Outlines *outlines;
+    const Wrapper *wrappers;
+    const Contexts *contexts;
+    HoldingsTable *table;
+    Summaries summaries;
+    Memo binary_semaphores, recursive_locks; // Sets of places; the second also of fields.
+    Memo applied;
+};
+
+static bool lists_any(const Memo *places, const Pointers *pointers) {
+    for (uint32_t i = 0; i < pointers->count; i++) {
+        if (memo_find(places, pointers->targets[i]->object->index, pointers->targets[i]->offset)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Any attributes are taken to make a mutex recursive, which is what they are nearly always for.
+static void note_set_up(Locksets *locksets, Point point) {
+    const Event *event = point.event;
+    int64_t value = 0;
+    bool is_known = !event->value || context_constant(point.context, event->value, &value);
+    Memo *places = NULL;
+    if (event_has_role(event, ROLE_SEMAPHORE_INIT)) {
+        places = is_known && value == 1 ? &locksets->binary_semaphores : NULL;
+    } else if (event_has_role(event, ROLE_LOCK_INIT) &&
+               (!is_known || value & RECURSIVE_FLAG || event_has_trait(event, TRAIT_RECURSIVE))) {
+        places = &locksets->recursive_locks;
+    }
+    const Pointers *pointers = context_value(point.context, event->address);
+    for (uint32_t i = 0; places && i < pointers->count; i++) {
+        memo_add(locksets->arena, places, pointers->targets[i]->object->index,
+                 pointers->targets[i]->offset);
+    }
+    if (places && event->address->field) {
+        memo_add(locksets->arena, places, KEY(event->address->field));
+    }
+}
+
+// A plain mutex is all zeros.
+static bool has_unusual_initialiser(const Program *program, const Target *lock, const Type *type) {
+    if (lock->object->kind != OBJECT_GLOBAL) {
+        return false;
+    }
+    uint64_t size = type && type_size(type) ? type_size(type) : sizeof(pthread_mutex_t);
+    vec_each(initial, &program->globals.items[lock->object->number].initial) {
+        if (initial->offset >= lock->offset && initial->offset < lock->offset + size &&
+            initial->value.kind == VALUE_INTEGER && initial->value.integer != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool locksets_may_be_recursive(const Locksets *locksets, Point acquisition) {
+    const Event *event = acquisition.event;
+    const Pointers *pointers = context_value(acquisition.context, event->address);
+    return !event->library || event_has_trait(event, TRAIT_RECURSIVE) ||
+           lists_any(&locksets->recursive_locks, pointers) ||
+           memo_find(&locksets->recursive_locks, KEY(event->address->field)) ||
+           (pointers->count &&
+            has_unusual_initialiser(locksets->outlines->program, pointers->targets[0],
+                                    event->address->pointee));
+}
+
+static bool is_on_semaphore(const Event *event) {
+    return event_has_role(event, ROLE_SEMAPHORE_WAIT) || event_has_role(event, ROLE_SEMAPHORE_POST);
+}
+
+Hold locksets_subject(Point point) {
+    const Event *event = point.event;
+    return (Hold){
+        .targets = context_value(point.context, event->address),
+        .symbol = event->address->symbol,
+        .field = event->address->field,
+        .kind = event_has_role(event, ROLE_ONCE) ? LOCK_ONCE
+                : is_on_semaphore(event)         ? LOCK_SEMAPHORE
+                                                 : LOCK_MUTEX,
+        .is_shared = event_has_trait(event, TRAIT_SHARED),
+        .is_certain = true,
+        .taken = event,
+        .name = event->spelling,
+    };
+}
+
+static bool matters(void *self, Point point) {
+    const Locksets *locksets = self;
+    const Event *event = point.event;
+    return event->kind == EVENT_ACQUIRE || event->kind == EVENT_RELEASE ||
+           (is_on_semaphore(event) && !event_is_access(event) &&
+            lists_any(&locksets->binary_semaphores, context_value(point.context, event->address)));
+}
+
+static uint32_t step(void *self, Point point, const void *state, Ending *endings) {
+    Locksets *locksets = self;
+    const Event *event = point.event;
+    Hold hold = locksets_subject(point);
+    HoldList list;
+    holds_open(&list, state);
+    if (event->kind == EVENT_ACQUIRE || event->kind == EVENT_AWAIT || hold.kind == LOCK_ONCE) {
+        hold.is_shared |= event->kind == EVENT_RELEASE;
+        holds_acquire(locksets->table, &list, hold);
+    } else {
+        holds_release(locksets->table, &list, hold);
+    }
+    return endings_of_attempt(event, state, holds_close(locksets->table, &list),
+                              event_has_trait(event, TRAIT_MAY_FAIL), endings);
+}
+
+static uint32_t argument_symbols(const Event *call, const Symbol **symbols) {
+    uint32_t count = 0;
+    for (; count < call->arguments.count && count < MOST_ARGUMENTS; count++) {
+        symbols[count] = call->arguments.items[count]->symbol;
+    }
+    return count;
+}
+
+// "bolt->mutex" in `possess(&pool->have)` is "pool->have.mutex".
+static const char *name_for_caller(Arena *arena, const char *name, const Event *call,
+                                   const Function *callee) {
+    if (!name || !call->source || call->library || !call->source->argument_spellings) {
+        return name;
+    }
+    for (uint32_t i = 0; i < callee->parameter_count && i + 1 < call->source->operand_count; i++) {
+        const char *parameter = callee->locals.items[i].name;
+        const char *passed = call->source->argument_spellings[i];
+        if (!parameter || !passed || !starts_with(name, parameter)) {
+            continue;
+        }
+        const char *rest = name + strlen(parameter);
+        const char *object = spelling_of_pointee(arena, passed, true);
+        if (!*rest) {
+            return object;
+        }
+        if (starts_with(rest, "->")) {
+            return arena_printf(arena, "%s%s%s", object, passed[0] == '&' ? "." : "->", rest + 2);
+        }
+    }
+    return name;
+}
+
+// A lock inside what the callee returns is, to the caller, inside the result.
+static const Symbol *symbol_for_caller(Symbols *symbols, const Symbol *symbol, const Event *call,
+                                       const Outline *callee) {
+    for (uint32_t i = 0; symbol && !symbol->is_static && i < callee->graph.block_count; i++) {
+        const Term *returned = callee->blocks[i].returns ? callee->blocks[i].operand : NULL;
+        if (returned && returned->pointee && returned->kind != TERM_PARAMETER &&
+            returned->symbol == symbol_base(symbol)) {
+            return symbol_make(symbols, SYMBOL_OFFSET, symbol_offset(symbol), call->result->symbol,
+                               NULL);
+        }
+    }
+    const Symbol *arguments[MOST_ARGUMENTS];
+    return symbol_substitute(symbols, symbol, arguments, argument_symbols(call, arguments));
+}
+
+static void apply(HoldingsTable *table, HoldList *list, const HoldList *effect) {
+    for (const Hold *hold = effect->items; hold < effect->items + effect->count; hold++) {
+        if (hold->is_release) {
+            holds_release(table, list, *hold);
+        }
+    }
+    for (const Hold *hold = effect->items; hold < effect->items + effect->count; hold++) {
+        if (!hold->is_release) {
+            holds_acquire(table, list, *hold);
+        }
+    }
+}
+
+static const void *call(void *self, Point point, const void *state, const Context *callee,
+                        const void *effect) {
+    Locksets *locksets = self;
+    const Outline *outline = callee->outline;
+    HoldList changes;
+    holds_open(&changes, effect);
+    for (Hold *hold = changes.items; hold < changes.items + changes.count; hold++) {
+        hold->symbol =
+            symbol_for_caller(locksets->outlines->symbols, hold->symbol, point.event, outline);
+        hold->name = name_for_caller(locksets->arena, hold->name, point.event, outline->function);
+        if (locksets->wrappers[outline->index].locks || !hold->taken->source) {
+            hold->taken = point.event;
+        }
+    }
+    HoldList list;
+    holds_open(&list, state);
+    apply(locksets->table, &list, &changes);
+    return holds_close(locksets->table, &list);
+}
+
+static bool changes_locks(Locksets *locksets, const Summaries *known, Point point) {
+    ContextVec callees = context_callees(point.context, point.event);
+    vec_each(callee, &callees) {
+        vec_each(exit, &known->items[(*callee)->index].exits) {
+            if (exit->state != known->no_effect && point.event->kind == EVENT_CALL) {
+                return true;
+            }
+        }
+    }
+    return matters(locksets, point);
+}
+
+// Whether the block does nothing but lock or unlock, and the test is of a setting or of that lock.
+static bool is_optional_locking(Locksets *locksets, const Summaries *known, const Context *context,
+                                const Term *tested, const OutlineBlock *block) {
+    const Event *change = NULL;
+    for (uint32_t i = block->first_event; i < block->end_event; i++) {
+        const Event *event = context->outline->events.items[i];
+        if (!change && changes_locks(locksets, known, (Point){context, event})) {
+            change = event;
+        } else if (event->kind != EVENT_READ) {
+            return false;
+        }
+    }
+    if (!change) {
+        return false;
+    }
+    const Term *lock = change->arguments.count ? change->arguments.items[0] : change->address;
+    return term_is_setting(tested) || symbol_mentions(lock->symbol, tested->symbol);
+}
+
+static const void *follow(void *self, const Summaries *known, const Context *context,
+                          uint32_t block, uint32_t successor, const void *state) {
+    const OutlineBlock *blocks = context->outline->blocks;
+    uint32_t bypassed = bypassed_block(context->outline, block, successor);
+    bool skips_locking =
+        bypassed && context->is_live[bypassed] && blocks[block].operand &&
+        is_optional_locking(self, known, context, term_as_test(blocks[block].operand).subject,
+                            &blocks[bypassed]);
+    return skips_locking ? NULL : state;
+}
+
+static const void *merge(void *self, const void *left, const void *right) {
+    return holdings_merge(((Locksets *)self)->table, left, right);
+}
+
+static bool are_alike(const void *left, const void *right) {
+    return ((const Holdings *)left)->shape == ((const Holdings *)right)->shape;
+}
+
+Locksets *locksets_compute(Arena *arena, const Outlines *outlines, const Wrapper *wrappers,
+                           const Contexts *contexts) {
+    Locksets *locksets = arena_new(arena, Locksets);
+    *locksets = (Locksets){arena, outlines, wrappers, contexts, holdings_table_create(arena)};
+    vec_each(context, &contexts->items) {
+        vec_each(event, &(*context)->outline->events) {
+            if ((*event)->kind == EVENT_SET_UP && (*context)->is_live[(*event)->block]) {
+                note_set_up(locksets, (Point){*context, *event});
+            }
+        }
+    }
+    Property property = {locksets, locksets->table->none, matters, step, call, follow, merge,
+                         are_alike};
+    locksets->summaries = paths_summarise(arena, contexts, &property);
+    return locksets;
+}
+
+HoldingsTable *locksets_table(const Locksets *locksets) {
+    return locksets->table;
+}
+
+static const Holdings *without_releases(HoldingsTable *table, HoldList *list) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (!list->items[i].is_release) {
+            list->items[kept++] = list->items[i];
+        }
+    }
+    list->count = kept;
+    return holds_close(table, list);
+}
+
+const Holdings *locksets_before(Locksets *locksets, const Holdings *on_entry, Point point) {
+    const Holdings *effect = summaries_before(&locksets->summaries, point);
+    if (!effect || effect->count == 0) {
+        return effect ? on_entry : NULL;
+    }
+    void **slot = memo_slot(locksets->arena, &locksets->applied, KEY(on_entry), KEY(effect));
+    if (!*slot) {
+        HoldList list;
+        HoldList changes;
+        holds_open(&list, on_entry);
+        holds_open(&changes, effect);
+        apply(locksets->table, &list, &changes);
+        *slot = (void *)without_releases(locksets->table, &list);
+    }
+    return *slot;
+}
+
+const Holdings *locksets_for_callee(Locksets *locksets, const Holdings *held, const Event *call) {
+    const Symbol *arguments[MOST_ARGUMENTS];
+    uint32_t count = held->count ? argument_symbols(call, arguments) : 0;
+    HoldList list;
+    holds_open(&list, held);
+    bool is_changed = false;
+    for (Hold *hold = list.items; hold < list.items + list.count; hold++) {
+        const Symbol *before = hold->symbol;
+        if (contexts_is_unique(locksets->contexts, pointers_exact(hold->targets))) {
+            hold->symbol = NULL;
+        } else if (before && !before->is_static) {
+            hold->symbol = symbol_abstract(locksets->outlines->symbols, before, arguments, count);
+        }
+        is_changed |= hold->symbol != before;
+    }
+    return is_changed ? holds_close(locksets->table, &list) : held;
+}
+
+void locksets_dump(const Locksets *locksets, FILE *out) {
+    Arena *scratch = arena_create();
+    vec_each(context, &locksets->contexts->items) {
+        const Summary *summary = &locksets->summaries.items[(*context)->index];
+        if (!summary->before) {
+            continue;
+        }
+        context_print(*context, out);
+        fputs(summary->exits.count ? " leaves" : " never returns", out);
+        vec_each(exit, &summary->exits) {
+            fputs(exit == summary->exits.items ? " " : " or ", out);
+            holdings_print(scratch, exit->state, out);
+        }
+        fputc('\n', out);
+    }
+    arena_destroy(scratch);
+}

@@ -1,0 +1,23 @@
+// Locksets: what each context does to the locks, up to each of its events and as a whole.
+//
+// Invariant: a hold that is certain is held on every path, granted that locking succeeds and that
+// locking which a setting can switch off is switched on.
+#pragma once
+
+#include "analyzer/passes/holdings.h"
+
+typedef struct Locksets Locksets;
+
+Locksets *locksets_compute(Arena *arena, const Outlines *outlines, const Wrapper *wrappers,
+                           const Contexts *contexts);
+HoldingsTable *locksets_table(const Locksets *locksets);
+// The locks held before an event, given those on entry to its context. NULL if it is never reached.
+const Holdings *locksets_before(Locksets *locksets, const Holdings *on_entry, Point point);
+// The same locks as a callee sees them.
+const Holdings *locksets_for_callee(Locksets *locksets, const Holdings *held, const Event *call);
+// The lock that an event takes or releases.
+Hold locksets_subject(Point point);
+// Whether a thread that holds the lock may be allowed to take it again.
+bool locksets_may_be_recursive(const Locksets *locksets, Point acquisition);
+// Prints the effects of each context that has any.
+void locksets_dump(const Locksets *locksets, FILE *out);

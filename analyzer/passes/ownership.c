@@ -1,0 +1,523 @@
+#include "analyzer/passes/ownership.h"
+
+#include "analyzer/passes/terms.h"
+#include "base/bits.h"
+
+enum {
+    TENURE_BITS = 4,
+    MOST_PARAMETERS = 16,
+    MOST_PUBLICATIONS = 8, // Of one value; with more it counts as published everywhere.
+    MOST_INPUTS = 8,
+    MOST_STEPS = 200, // For one question.
+};
+
+// An event after which other threads may be able to reach a value.
+typedef struct {
+    const Event *event;
+    const Term *holder; // The address that it is stored at, or NULL.
+    bool spawns;
+    uint64_t *reaches; // By block, once asked for.
+} Publication;
+
+typedef Vec(Publication) PublicationVec;
+
+// What a function does to the location with a certain symbol.
+typedef struct {
+    uint32_t last_write; // The index of the event.
+    bool gets_new_memory, is_counted;
+} Usage;
+
+typedef struct {
+    const Outline *outline;
+    PublicationVec *publications; // By term.
+    Memo usages;
+    uint32_t published_parameters;
+    const Term *returned_parameter; // If all that it returns points into that.
+    Tenure returned;
+    bool is_complete;
+} Facts;
+
+struct Ownership {
+    Arena *arena;
+    const Outlines *outlines;
+    const Wrapper *wrappers;
+    const Contexts *contexts;
+    Facts *facts; // By function.
+    Memo owning_fields, sharing_fields;
+};
+
+// The state of one question about a place in a function.
+typedef struct {
+    Ownership *ownership;
+    Facts *facts;
+    Tenures on_entry;
+    uint32_t block, event;
+    int steps;
+} Query;
+
+static Tenure stronger(Tenure left, Tenure right) {
+    return left > right ? left : right;
+}
+
+static Tenure weaker(Tenure left, Tenure right) {
+    return left < right ? left : right;
+}
+
+static bool is_nothing(const Term *term) {
+    return term->kind == TERM_CONSTANT || term->kind == TERM_UNSET;
+}
+
+static const Facts *callee_facts(const Ownership *ownership, const Event *call) {
+    const Outline *callee = call ? event_callee(ownership->outlines, call) : NULL;
+    const Facts *facts = callee ? &ownership->facts[callee->index] : NULL;
+    return facts && facts->is_complete ? facts : NULL;
+}
+
+static bool is_allocation(const Ownership *ownership, const Term *term) {
+    term = term_root(term);
+    if (term->kind == TERM_PHI && !term->is_at_join) {
+        term = term->inputs.items[0];
+    }
+    if (term->kind != TERM_RESULT || term->producer->kind != EVENT_CALL) {
+        return term->kind == TERM_ALLOCATION;
+    }
+    const Outline *callee = event_callee(ownership->outlines, term->producer);
+    return callee && ownership->wrappers[callee->index].allocates;
+}
+
+static bool is_slot(const Term *address) {
+    for (; address->kind == TERM_FIELD || address->kind == TERM_ELEMENT; address = address->left) {
+        if (address->right && term_is_counter(address->right)) {
+            return true;
+        }
+    }
+    return term_is_counter(address) && address->pointee;
+}
+
+static bool stores_pointer(const Event *event) {
+    return (event->kind == EVENT_WRITE || event->kind == EVENT_COPY) && event->value &&
+           event->value->may_point && !is_nothing(event->value);
+}
+
+// A field owns what it points to if it is only ever given new memory, or a slot of its own.
+static void classify_fields(Ownership *ownership, const Outline *outline) {
+    vec_each(item, &outline->events) {
+        const Event *event = *item;
+        if (stores_pointer(event) && event->address->field && event->source) {
+            const Loop *made_in = outline->graph.blocks[term_root(event->value)->block].loop;
+            bool owns = is_slot(event->value) || (is_allocation(ownership, event->value) &&
+                                                  made_in == event_loop(outline, event));
+            memo_add(ownership->arena,
+                     owns ? &ownership->owning_fields : &ownership->sharing_fields,
+                     KEY(event->address->field));
+        }
+    }
+}
+
+static const Usage *usage_of(const Facts *facts, const Term *load) {
+    return memo_find(&facts->usages, KEY(load->left->symbol));
+}
+
+// Whether the function itself put new memory where this load reads, or walks an array of pointers.
+static bool is_forwarded(const Facts *facts, const Term *load) {
+    const Usage *usage = usage_of(facts, load);
+    return (usage && usage->gets_new_memory) ||
+           (load->left->kind == TERM_ELEMENT && term_is_counter(load->left->right));
+}
+
+static bool counts_up(const Term *value, const Symbol *address) {
+    if (value->kind == TERM_OPERATION && value->operation == OPERATOR_REMAINDER) {
+        value = value->left;
+    }
+    return value->kind == TERM_OPERATION && value->operation <= OPERATOR_SUBTRACT &&
+           value->left->kind == TERM_LOAD && value->left->left->symbol == address;
+}
+
+static void note_usage(Ownership *ownership, Facts *facts, const Event *write) {
+    void **slot = memo_slot(ownership->arena, &facts->usages, KEY(write->address->symbol));
+    Usage *usage = *slot = *slot ? *slot : arena_new(ownership->arena, Usage);
+    usage->last_write = write->index;
+    usage->gets_new_memory |= write->value && is_allocation(ownership, write->value);
+    usage->is_counted |=
+        write->value ? counts_up(write->value, write->address->symbol) : write->result != NULL;
+}
+
+static void publish(Query *query, const Term *term, Publication publication) {
+    Facts *facts = query->facts;
+    if (is_nothing(term) || query->steps++ > MOST_STEPS) {
+        return;
+    }
+    PublicationVec *known = &facts->publications[term->index];
+    if (known->count && vec_last(known).event == publication.event) {
+        return;
+    }
+    bool is_derived = term->kind >= TERM_FIELD;
+    if (!is_derived && known->count <= MOST_PUBLICATIONS) {
+        vec_push(query->ownership->arena, known, publication);
+    }
+    if (is_derived || (term->kind == TERM_LOAD && is_forwarded(facts, term))) {
+        publish(query, term->left, publication);
+    }
+    if (term->right && (publication.spawns || term_is_counter(term->right))) {
+        publish(query, term->right, publication);
+    }
+    for (uint32_t i = 0; i < term->inputs.count && i < MOST_INPUTS; i++) {
+        publish(query, term->inputs.items[i], publication);
+    }
+}
+
+static void note_publications(Ownership *ownership, Facts *facts, const Event *event) {
+    Query query = {ownership, facts};
+    if (stores_pointer(event) && (event->value->pointee || event->value->kind != TERM_PHI) &&
+        term_root(event->address) != term_root(event->value)) {
+        publish(&query, event->value, (Publication){event, event->address});
+    }
+    const Facts *callee = event->kind == EVENT_CALL ? callee_facts(ownership, event) : NULL;
+    bool spawns = event->kind == EVENT_SPAWN ||
+                  (callee && ownership->wrappers[callee->outline->index].spawns);
+    for (uint32_t i = 0; i < event->arguments.count && i < MOST_PARAMETERS; i++) {
+        const Term *argument = event->arguments.items[i];
+        if (callee ? callee->published_parameters >> i & 1 : spawns || argument->pointee) {
+            publish(&query, argument, (Publication){event, .spawns = spawns});
+        }
+    }
+}
+
+// Entering the block that defines a value makes it another value.
+static uint64_t *find_reached_blocks(Arena *arena, const Outline *outline, uint32_t from,
+                                     uint32_t defining) {
+    uint64_t *reached = bits_create(arena, outline->graph.block_count);
+    IndexVec pending = {0};
+    vec_push(arena, &pending, from);
+    while (pending.count) {
+        const FlowBlock *block = &outline->graph.blocks[vec_pop(&pending)];
+        vec_each(edge, &block->successors) {
+            if (edge->target != defining && !bits_has(reached, edge->target)) {
+                bits_add(reached, edge->target);
+                vec_push(arena, &pending, edge->target);
+            }
+        }
+    }
+    return reached;
+}
+
+static bool has_happened(const Query *query, const Term *term, Publication *publication) {
+    const Event *event = publication->event;
+    if (event->block == query->block && event->index < query->event) {
+        return true;
+    }
+    if (!publication->reaches) {
+        publication->reaches = find_reached_blocks(query->ownership->arena, query->facts->outline,
+                                                   event->block, term->block);
+    }
+    return bits_has(publication->reaches, query->block);
+}
+
+static Tenure pointer_tenure(Query *query, const Term *term);
+
+static bool is_published(Query *query, const Term *term) {
+    const PublicationVec *publications = &query->facts->publications[term->index];
+    vec_each(publication, publications) {
+        if (has_happened(query, term, publication) &&
+            (!publication->holder || pointer_tenure(query, publication->holder) < TENURE_TAKEN)) {
+            return true;
+        }
+    }
+    return publications->count > MOST_PUBLICATIONS;
+}
+
+static Tenure unless_published(Query *query, const Term *term, Tenure tenure) {
+    if (tenure < TENURE_TAKEN || !is_published(query, term)) {
+        return tenure;
+    }
+    return tenure == TENURE_FRESH ? TENURE_MAKER : TENURE_NONE;
+}
+
+// Each turn of a loop that hands out `&slots[i]` owns that slot until it does so.
+static Tenure counter_tenure(Query *query, const Term *counter) {
+    Tenure tenure = TENURE_NONE;
+    vec_each(publication, &query->facts->publications[counter->index]) {
+        tenure = stronger(tenure, publication->spawns ? TENURE_FRESH : TENURE_TAKEN);
+    }
+    return unless_published(query, counter, tenure);
+}
+
+static Tenure parameter_tenure(Query *query, const Term *parameter) {
+    if (parameter->number >= MOST_PARAMETERS) {
+        return TENURE_NONE;
+    }
+    Tenure tenure = query->on_entry >> (parameter->number * TENURE_BITS) & ((1 << TENURE_BITS) - 1);
+    return unless_published(query, parameter, tenure);
+}
+
+static bool is_ticket(const Facts *facts, const Term *term) {
+    while (term->kind == TERM_OPERATION) {
+        term = term->left;
+    }
+    const Usage *usage = term->kind == TERM_LOAD && term->producer ? usage_of(facts, term) : NULL;
+    return usage && usage->is_counted;
+}
+
+static Tenure index_tenure(Query *query, const Term *term) {
+    if (query->steps++ > MOST_STEPS) {
+        return TENURE_NONE;
+    }
+    if (is_ticket(query->facts, term)) {
+        return TENURE_TICKET;
+    }
+    switch (term->kind) {
+    case TERM_PARAMETER:
+        return parameter_tenure(query, term);
+    case TERM_LOAD:
+        return pointer_tenure(query, term->left) == TENURE_ARGUMENT ? TENURE_ARGUMENT : TENURE_NONE;
+    case TERM_OPERATION:
+        // Only these keep different values apart.
+        return term->operation <= OPERATOR_MULTIPLY || term->operation == OPERATOR_SHIFT_LEFT
+                   ? stronger(index_tenure(query, term->left), index_tenure(query, term->right))
+                   : TENURE_NONE;
+    case TERM_RESULT: {
+        const Facts *callee = callee_facts(query->ownership, term->producer);
+        return callee && callee->returned == TENURE_TICKET ? TENURE_TICKET : TENURE_NONE;
+    }
+    case TERM_PHI: {
+        Tenure tenure = term_is_counter(term) ? counter_tenure(query, term) : TENURE_NONE;
+        for (uint32_t i = 0; !tenure && i < term->inputs.count && i < MOST_INPUTS; i++) {
+            const Term *input = term->inputs.items[i];
+            tenure = input->index < term->index ? index_tenure(query, input) : TENURE_NONE;
+        }
+        return tenure;
+    }
+    default:
+        return TENURE_NONE;
+    }
+}
+
+// Whether the function goes on to overwrite the pointer that it read, or moves a queue past it.
+static bool is_removed(const Facts *facts, const Term *load) {
+    const Usage *usage = usage_of(facts, load);
+    const Term *address = load->left;
+    while (address->kind == TERM_FIELD) {
+        address = address->left;
+    }
+    return load->producer && ((usage && usage->last_write >= load->producer->index) ||
+                              (address->kind == TERM_ELEMENT && is_ticket(facts, address->right)));
+}
+
+static Tenure load_tenure(Query *query, const Term *load) {
+    const Ownership *ownership = query->ownership;
+    const Field *field = load->left->field;
+    bool is_part =
+        is_forwarded(query->facts, load) || (memo_find(&ownership->owning_fields, KEY(field)) &&
+                                             !memo_find(&ownership->sharing_fields, KEY(field)));
+    Tenure tenure = is_part ? pointer_tenure(query, load->left) : TENURE_NONE;
+    if (tenure < TENURE_TAKEN && is_removed(query->facts, load)) {
+        tenure = stronger(tenure, unless_published(query, load, TENURE_TAKEN));
+    }
+    return unless_published(query, load, tenure);
+}
+
+static Tenure result_tenure(Query *query, const Term *result) {
+    const Event *call = result->producer;
+    const Facts *callee = callee_facts(query->ownership, call);
+    if (!callee) {
+        // An allocator that the program can replace is called through a pointer.
+        bool allocates = call->kind == EVENT_CALL && call->address->kind != TERM_FUNCTION &&
+                         result->pointee && result->pointee->kind == TYPE_VOID;
+        return unless_published(query, result, allocates ? TENURE_TAKEN : TENURE_NONE);
+    }
+    const Term *parameter = callee->returned_parameter;
+    if (parameter && parameter->number < call->arguments.count) {
+        return unless_published(query, result,
+                                pointer_tenure(query, call->arguments.items[parameter->number]));
+    }
+    return unless_published(query, result, callee->returned);
+}
+
+static Tenure phi_tenure(Query *query, const Term *phi) {
+    if (term_is_counter(phi)) {
+        return stronger(counter_tenure(query, phi), pointer_tenure(query, phi->inputs.items[0]));
+    }
+    Tenure tenure = phi->inputs.count > MOST_INPUTS ? TENURE_NONE : TENURE_FRESH;
+    for (uint32_t i = 0; tenure && i < phi->inputs.count; i++) {
+        const Term *input = phi->inputs.items[i];
+        if (!is_nothing(input) && term_root(input) != phi) {
+            tenure = weaker(tenure, pointer_tenure(query, input));
+        }
+    }
+    return unless_published(query, phi, tenure);
+}
+
+static Tenure pointer_tenure(Query *query, const Term *term) {
+    if (query->steps++ > MOST_STEPS) {
+        return TENURE_NONE;
+    }
+    switch (term->kind) {
+    case TERM_FIELD:
+    case TERM_OPERATION:
+        return pointer_tenure(query, term->left);
+    case TERM_ELEMENT:
+        return stronger(pointer_tenure(query, term->left), index_tenure(query, term->right));
+    case TERM_LOCAL:
+    case TERM_ALLOCATION:
+        return unless_published(query, term, TENURE_FRESH);
+    case TERM_GLOBAL:
+        return query->ownership->outlines->program->globals.items[term->number].is_thread_local
+                   ? TENURE_MAKER
+                   : TENURE_NONE;
+    case TERM_PARAMETER:
+        return parameter_tenure(query, term);
+    case TERM_LOAD:
+        return load_tenure(query, term);
+    case TERM_RESULT:
+        return result_tenure(query, term);
+    case TERM_PHI:
+        return phi_tenure(query, term);
+    default:
+        return TENURE_NONE;
+    }
+}
+
+static void summarise_returns(Ownership *ownership, Facts *facts) {
+    const Outline *outline = facts->outline;
+    bool is_first = true;
+    for (uint32_t i = 0; i < outline->graph.block_count; i++) {
+        const Term *returned = outline->blocks[i].returns ? outline->blocks[i].operand : NULL;
+        if (!returned || is_nothing(returned)) {
+            continue;
+        }
+        Query query = {ownership, facts, 0, i, outline->blocks[i].end_event};
+        bool is_pointer = outline->function->type->target->kind == TYPE_POINTER;
+        Tenure tenure =
+            is_pointer ? pointer_tenure(&query, returned) : index_tenure(&query, returned);
+        const Term *root = term_root(returned);
+        facts->returned = is_first ? tenure : weaker(facts->returned, tenure);
+        facts->returned_parameter =
+            root->kind == TERM_PARAMETER && (is_first || facts->returned_parameter == root) ? root
+                                                                                            : NULL;
+        is_first = false;
+    }
+}
+
+static bool leaves_function(const Facts *facts, const Publication *publication) {
+    const Term *holder = publication->holder ? term_root(publication->holder) : NULL;
+    return !holder || holder->kind != TERM_LOCAL || facts->publications[holder->index].count > 0;
+}
+
+static void study(Ownership *ownership, const Outline *outline) {
+    Facts *facts = &ownership->facts[outline->index];
+    facts->outline = outline;
+    facts->publications = arena_array(ownership->arena, PublicationVec, outline->terms.count);
+    vec_each(event, &outline->events) {
+        if ((*event)->kind == EVENT_WRITE || (*event)->kind == EVENT_COPY) {
+            note_usage(ownership, facts, *event);
+        }
+    }
+    vec_each(event, &outline->events) {
+        note_publications(ownership, facts, *event);
+    }
+    for (uint32_t i = 0; i < outline->parameters.count && i < MOST_PARAMETERS; i++) {
+        vec_each(publication, &facts->publications[outline->parameters.items[i]->index]) {
+            facts->published_parameters |= (uint32_t)leaves_function(facts, publication) << i;
+        }
+    }
+    summarise_returns(ownership, facts);
+    facts->is_complete = true;
+}
+
+Ownership *ownership_compute(Arena *arena, const Outlines *outlines, const Wrapper *wrappers,
+                             const Contexts *contexts) {
+    Ownership *ownership = arena_new(arena, Ownership);
+    *ownership = (Ownership){arena, outlines, wrappers, contexts,
+                             arena_array(arena, Facts, outlines->count)};
+    for (uint32_t i = 0; i < outlines->count; i++) {
+        if (outlines->items[i]) {
+            classify_fields(ownership, outlines->items[i]);
+        }
+    }
+    vec_each(context, &contexts->items) {
+        if (!ownership->facts[(*context)->outline->index].outline) {
+            study(ownership, (*context)->outline);
+        }
+    }
+    return ownership;
+}
+
+static Query query_at(Ownership *ownership, const Outline *outline, Tenures on_entry,
+                      const Event *event) {
+    return (Query){ownership, &ownership->facts[outline->index], on_entry, event->block,
+                   event->index};
+}
+
+Tenure ownership_of_access(Ownership *ownership, const Outline *outline, Tenures on_entry,
+                           const Event *access) {
+    Query query = query_at(ownership, outline, on_entry, access);
+    return pointer_tenure(&query, access->address);
+}
+
+static Tenure argument_tenure(Query query, const Term *argument, const Term *parameter) {
+    Tenure tenure = parameter->pointee ? pointer_tenure(&query, argument) : TENURE_NONE;
+    bool may_be_index = !parameter->pointee || parameter->pointee->kind == TYPE_VOID;
+    return tenure || !may_be_index || argument->pointee ? tenure : index_tenure(&query, argument);
+}
+
+Tenures ownership_for_callee(Ownership *ownership, const Outline *outline, Tenures on_entry,
+                             const Event *call, const Outline *callee) {
+    if (call->kind == EVENT_SPAWN) {
+        return TENURE_ARGUMENT;
+    }
+    Tenures tenures = 0;
+    for (uint32_t i = 0;
+         i < call->arguments.count && i < callee->parameters.count && i < MOST_PARAMETERS; i++) {
+        Tenure tenure = argument_tenure(query_at(ownership, outline, on_entry, call),
+                                        call->arguments.items[i], callee->parameters.items[i]);
+        // An event loop calls back with what was registered for this thread's own events.
+        tenures |= (Tenures)(call->is_guess && call->library ? TENURE_TAKEN : tenure)
+                   << (i * TENURE_BITS);
+    }
+    return tenures;
+}
+
+bool ownership_passes_own(Ownership *ownership, const Context *context, Tenures on_entry,
+                          const Event *spawn) {
+    if (spawn->arguments.count == 0) {
+        return false;
+    }
+    const Outline *outline = context->outline;
+    const Term *argument = spawn->arguments.items[0];
+    Query query = query_at(ownership, outline, on_entry, spawn);
+    Tenure tenure = pointer_tenure(&query, argument);
+    tenure = tenure || argument->pointee ? tenure : index_tenure(&query, argument);
+    if (tenure >= TENURE_TAKEN || tenure == TENURE_TICKET) {
+        return true;
+    }
+    const Loop *loop = event_loop(outline, spawn);
+    const Term *root = term_root(argument);
+    if (loop) {
+        return is_slot(argument) || (root->kind != TERM_LOAD && root->kind != TERM_OPERATION &&
+                                     loop_contains(loop, &outline->graph.blocks[root->block]));
+    }
+    const Pointers *pointers = context_value(context, argument);
+    return tenure == TENURE_MAKER &&
+           !contexts_is_unique(ownership->contexts, pointers_exact(pointers));
+}
+
+const char *tenure_name(Tenure tenure) {
+    static const char *const names[] = {"shared", "by ticket", "by argument",
+                                        "own",    "taken",     "fresh"};
+    return names[tenure];
+}
+
+void ownership_dump(const Ownership *ownership, FILE *out) {
+    for (uint32_t i = 0; i < ownership->outlines->count; i++) {
+        const Facts *facts = &ownership->facts[i];
+        for (uint32_t j = 0; j < MOST_PARAMETERS; j++) {
+            if (facts->published_parameters >> j & 1) {
+                fprintf(out, "%s publishes parameter %u\n", facts->outline->function->name, j);
+            }
+        }
+        if (facts->returned) {
+            fprintf(out, "%s returns what is %s\n", facts->outline->function->name,
+                    tenure_name(facts->returned));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+#include "analyzer/passes/threads.h"
+
+static Thread *add_thread(Arena *arena, Threads *threads, ThreadKind kind) {
+    Thread *thread = arena_new(arena, Thread);
+    *thread = (Thread){kind, threads->items.count};
+    vec_push(arena, &threads->items, thread);
+    return thread;
+}
+
+static ThreadVec *threads_of(const Threads *threads, Point spawn) {
+    const Pointers *handle = context_value(spawn.context, spawn.event->value);
+    return &threads->of_handle[handle->targets[0]->object->index];
+}
+
+const Thread *threads_started(const Threads *threads, Point spawn, const Context *callee) {
+    const ThreadVec *started = threads_of(threads, spawn);
+    vec_each(thread, started) {
+        if ((*thread)->entries.items[0] == callee) {
+            return *thread;
+        }
+    }
+    return NULL;
+}
+
+static void add_spawned(Arena *arena, Threads *threads, Point spawn) {
+    ContextVec callees = context_callees(spawn.context, spawn.event);
+    vec_each(callee, &callees) {
+        if (!threads_started(threads, spawn, *callee)) {
+            bool is_handler = event_has_role(spawn.event, ROLE_SIGNAL);
+            Thread *thread =
+                add_thread(arena, threads, is_handler ? THREAD_HANDLER : THREAD_SPAWNED);
+            ThreadVec *siblings = threads_of(threads, spawn);
+            thread->spawn = spawn;
+            vec_push(arena, &thread->entries, *callee);
+            vec_push(arena, siblings, thread);
+        }
+    }
+}
+
+Threads *threads_find(Arena *arena, const EntryVec *entries, const Memory *memory,
+                      const Contexts *contexts) {
+    Threads *threads = arena_new(arena, Threads);
+    threads->of_handle = arena_array(arena, ThreadVec, memory->objects.count);
+    Thread *callers = NULL;
+    for (uint32_t i = 0; i < entries->count; i++) {
+        bool is_exported = entries->items[i].kind == ENTRY_EXPORTED;
+        if (is_exported && !callers) {
+            callers = add_thread(arena, threads, THREAD_CALLERS);
+        }
+        Thread *thread = is_exported ? callers : add_thread(arena, threads, THREAD_MAIN);
+        vec_push(arena, &thread->entries, contexts->of_entry[i]);
+    }
+    for (uint32_t i = contexts->items.count; i-- > 0;) {
+        const Context *context = contexts->items.items[i];
+        vec_each(event, &context->outline->events) {
+            if ((*event)->kind == EVENT_SPAWN) {
+                add_spawned(arena, threads, (Point){context, *event});
+            }
+        }
+    }
+    return threads;
+}
+
+const char *thread_name(const Thread *thread) {
+    return thread->kind == THREAD_CALLERS ? "caller"
+                                          : thread->entries.items[0]->outline->function->name;
+}
+
+// A wrapper is handed what to run: as a function, or as data for a trampoline.
+static bool passes_function(const Event *call) {
+    vec_each(argument, &call->arguments) {
+        if ((*argument)->kind == TERM_FUNCTION ||
+            ((*argument)->pointee && (*argument)->pointee->kind == TYPE_FUNCTION)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Location thread_origin(const Thread *thread) {
+    const Event *event = thread->spawn.event;
+    if (!event) {
+        return (Location){0};
+    }
+    for (const Instance *instance = thread->spawn.context->instance;
+         instance->caller && (passes_function(instance->call) || !event->source);
+         instance = instance->caller) {
+        event = instance->call;
+    }
+    return event->source ? event->source->at : (Location){0};
+}

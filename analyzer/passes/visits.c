@@ -1,0 +1,186 @@
+#include "analyzer/passes/visits.h"
+
+#include <string.h>
+
+#include "base/map.h"
+
+enum {
+    MOST_VISITS = 24,
+    MOST_LEAF_VISITS = 512 // To a context that is cheap to visit.
+};
+
+typedef struct {
+    uint32_t count;
+    Visit *widened;
+} Tally;
+
+typedef struct {
+    Arena *arena;
+    Visits *visits;
+    Memo known, tallies, starts;
+    Vec(Visit *) queue;
+} Explorer;
+
+static void enqueue(Explorer *explorer, Visit *visit) {
+    if (!visit->is_queued) {
+        visit->is_queued = true;
+        vec_push(explorer->arena, &explorer->queue, visit);
+    }
+}
+
+static Tenures common_tenures(Tenures left, Tenures right) {
+    Tenures common = 0;
+    for (Tenures mask = 0xF; mask; mask <<= 4) {
+        common |= (left & mask) == (right & mask) ? left & mask : 0;
+    }
+    return common;
+}
+
+static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
+    const Visits *visits = explorer->visits;
+    Visit before = *visit;
+    visit->handshake = handshake_common(visit->handshake, other->handshake);
+    visit->is_guess &= other->is_guess;
+    if (visit->is_widened) {
+        visit->held = holdings_merge(locksets_table(visits->locksets), visit->held, other->held);
+        visit->phase = phases_merge(visits->phases, visit->phase, other->phase);
+        visit->tenures = common_tenures(visit->tenures, other->tenures);
+    }
+    if (memcmp(&before.handshake, &visit->handshake, sizeof(Handshake)) != 0 ||
+        before.is_guess != visit->is_guess || before.held != visit->held ||
+        before.phase != visit->phase || before.tenures != visit->tenures) {
+        enqueue(explorer, visit);
+    }
+}
+
+static uint32_t most_visits(const Outline *outline) {
+    return outline->events.count <= 4 ? MOST_LEAF_VISITS : MOST_VISITS;
+}
+
+static void enter(Explorer *explorer, Visit wanted) {
+    Arena *arena = explorer->arena;
+    uint64_t place = pair_key(wanted.thread->index, wanted.context->index);
+    // Recursion must not count barriers for ever.
+    uint64_t barriers = wanted.handshake.barriers % 16;
+    void **slot = memo_slot(arena, &explorer->known, place, KEY(wanted.held->shape),
+                            KEY(wanted.phase), wanted.tenures, barriers);
+    if (!*slot) {
+        void **counted = memo_slot(arena, &explorer->tallies, place);
+        Tally *tally = *counted = *counted ? *counted : arena_new(arena, Tally);
+        *slot = tally->widened;
+        if (!*slot) {
+            Visit *visit = *slot = arena_copy(arena, &wanted, sizeof wanted);
+            visit->is_widened = tally->count++ == most_visits(wanted.context->outline);
+            tally->widened = visit->is_widened ? visit : NULL;
+            explorer->visits->widened_count += visit->is_widened;
+            vec_push(arena, &explorer->visits->items, visit);
+            enqueue(explorer, visit);
+            return;
+        }
+    }
+    merge_into(explorer, *slot, &wanted);
+}
+
+static void enter_thread(Explorer *explorer, const Thread *thread) {
+    const Visits *visits = explorer->visits;
+    vec_each(entry, &thread->entries) {
+        enter(explorer, (Visit){
+                            .thread = thread,
+                            .context = *entry,
+                            .held = locksets_table(visits->locksets)->none,
+                            .phase = phases_initial(visits->phases),
+                            .tenures = thread->kind == THREAD_SPAWNED ? TENURE_ARGUMENT : 0,
+                        });
+    }
+}
+
+static void follow_spawn(Explorer *explorer, const Moment *moment, const Context *callee) {
+    Visits *visits = explorer->visits;
+    const Visit *visit = moment->visit;
+    Start start = {
+        visit->thread,
+        threads_started(visits->threads, (Point){visit->context, moment->event}, callee),
+        moment->phase,
+        ownership_passes_own(visits->ownership, visit->context, visit->tenures, moment->event),
+    };
+    if (memo_add(explorer->arena, &explorer->starts, start.parent->index, start.child->index,
+                 KEY(start.phase), start.passes_own)) {
+        vec_push(explorer->arena, &visits->starts, start);
+        enter_thread(explorer, start.child);
+    }
+}
+
+static void follow_call(Explorer *explorer, const Moment *moment, const Context *callee) {
+    const Visits *visits = explorer->visits;
+    const Visit *visit = moment->visit;
+    const Event *call = moment->event;
+    enter(explorer, (Visit){
+                        .thread = visit->thread,
+                        .context = callee,
+                        .caller = visit,
+                        .call = call,
+                        .held = locksets_for_callee(visits->locksets, moment->held, call),
+                        .phase = moment->phase,
+                        .handshake = moment->handshake,
+                        .tenures = ownership_for_callee(visits->ownership, visit->context->outline,
+                                                        visit->tenures, call, callee->outline),
+                        .is_guess = visit->is_guess || (call->is_guess && !call->library),
+                    });
+}
+
+static void explore(Explorer *explorer, const Visit *visit) {
+    vec_each(event, &visit->context->outline->events) {
+        ContextVec callees = context_callees(visit->context, *event);
+        Moment moment;
+        if (!callees.count || !visits_moment(explorer->visits, visit, *event, &moment)) {
+            continue;
+        }
+        vec_each(callee, &callees) {
+            if ((*event)->kind == EVENT_SPAWN) {
+                follow_spawn(explorer, &moment, *callee);
+            } else {
+                follow_call(explorer, &moment, *callee);
+            }
+        }
+    }
+}
+
+void visits_explore(Arena *arena, Visits *visits) {
+    Explorer explorer = {arena, visits};
+    vec_each(thread, &visits->threads->items) {
+        if (!(*thread)->spawn.event) {
+            enter_thread(&explorer, *thread);
+        }
+    }
+    for (uint32_t next = 0; next < explorer.queue.count; next++) {
+        explorer.queue.items[next]->is_queued = false;
+        explore(&explorer, explorer.queue.items[next]);
+    }
+}
+
+bool visits_moment(const Visits *visits, const Visit *visit, const Event *event, Moment *moment) {
+    Point point = {visit->context, event};
+    *moment = (Moment){
+        visit,
+        event,
+        locksets_before(visits->locksets, visit->held, point),
+        phases_before(visits->phases, visit->phase, point),
+        handshakes_around(visits->handshakes, visit->handshake, point),
+    };
+    return moment->held && moment->phase;
+}
+
+void visits_dump(const Visits *visits, FILE *out) {
+    Arena *scratch = arena_create();
+    vec_each(item, &visits->items) {
+        const Visit *visit = *item;
+        fprintf(out, "%s#%u enters ", thread_name(visit->thread), visit->thread->index);
+        context_print(visit->context, out);
+        fputs(" holding ", out);
+        holdings_print(scratch, visit->held, out);
+        fputs(" with ", out);
+        phase_print(visit->phase, visits->threads, out);
+        fputc('\n', out);
+    }
+    arena_destroy(scratch);
+}

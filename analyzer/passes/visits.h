@@ -1,0 +1,59 @@
+// Visits: each way in which a thread enters a context, with the locks it holds and the phase it is
+// in. This joins the bottom-up summaries into what is true at each event of each thread.
+//
+// Invariant: a thread has a bounded number of visits to one context. Past the bound, one more visit
+// has what all further ones have in common.
+#pragma once
+
+#include "analyzer/passes/handshakes.h"
+#include "analyzer/passes/locksets.h"
+#include "analyzer/passes/ownership.h"
+#include "analyzer/passes/phases.h"
+
+typedef struct Visit Visit;
+
+// What is true at one event of a visit, or on entry to it.
+typedef struct {
+    const Visit *visit;
+    const Event *event;
+    const Holdings *held;
+    const Phase *phase;
+    Handshake handshake;
+} Moment;
+
+struct Visit {
+    const Thread *thread;
+    const Context *context;
+    const Visit *caller; // On a shortest call path; NULL at the thread's entry.
+    const Event *call;
+    const Holdings *held;
+    const Phase *phase;
+    Handshake handshake;
+    Tenures tenures;
+    bool is_guess; // Reached only through a function that a library is assumed to call.
+    bool is_widened, is_queued;
+};
+
+// One way in which a thread is started.
+typedef struct {
+    const Thread *parent, *child;
+    const Phase *phase;
+    bool passes_own; // Each instance gets an argument of its own.
+} Start;
+
+typedef struct {
+    const Threads *threads;
+    Locksets *locksets;
+    Phases *phases;
+    Ownership *ownership;
+    const Handshakes *handshakes;
+    Vec(Visit *) items;
+    Vec(Start) starts;
+    uint32_t widened_count;
+} Visits;
+
+// Fills in the lists of `visits`, which comes with the passes that they are made from.
+void visits_explore(Arena *arena, Visits *visits);
+// Fails if the visit never reaches the event.
+bool visits_moment(const Visits *visits, const Visit *visit, const Event *event, Moment *moment);
+void visits_dump(const Visits *visits, FILE *out);

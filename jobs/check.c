@@ -1,0 +1,125 @@
+#include "jobs/check.h"
+
+#include <string.h>
+
+#include "analyzer/checks/data_race.h"
+#include "analyzer/checks/deadlock.h"
+#include "analyzer/front/front.h"
+#include "analyzer/ir/dump.h"
+#include "analyzer/ir/print_c.h"
+#include "analyzer/passes/analysis.h"
+#include "analyzer/passes/source_uses.h"
+#include "base/pool.h"
+#include "base/text.h"
+
+// The stages that can be dumped are numbered: these, and then the passes.
+enum {
+    STAGE_IR,
+    STAGE_C,
+    STAGE_FIRST_PASS
+};
+
+typedef struct {
+    const CheckOptions *options;
+    Report *report;
+    Program program;
+    uint64_t dumps; // A bit for each stage.
+} Check;
+
+static const char *stage_name(size_t stage) {
+    return stage == STAGE_IR  ? "ir"
+           : stage == STAGE_C ? "c"
+                              : analysis_dump_name(stage - STAGE_FIRST_PASS);
+}
+
+static uint64_t stages_named(const char *name) {
+    uint64_t stages = 0;
+    for (size_t stage = 0; stage_name(stage); stage++) {
+        stages |= (uint64_t)(strcmp(name, "all") == 0 || strcmp(name, stage_name(stage)) == 0)
+                  << stage;
+    }
+    return stages;
+}
+
+static bool choose_dumps(Check *check, Error *error) {
+    Arena *arena = check->report->arena;
+    char *rest = check->options->dump ? arena_strdup(arena, check->options->dump) : NULL;
+    while (rest) {
+        const char *name = strsep(&rest, ",");
+        if (!stages_named(name)) {
+            StringVec names = {0};
+            for (size_t stage = 0; stage_name(stage); stage++) {
+                vec_push(arena, &names, stage_name(stage));
+            }
+            return fail(error, "--dump: there is no stage '%s'; choose from %s, or all", name,
+                        strings_join(arena, &names, ", "));
+        }
+        check->dumps |= stages_named(name);
+    }
+    return true;
+}
+
+// A single dump has no heading, so that printed C can be compiled as it is.
+static bool begin_dump(const Check *check, size_t stage) {
+    if (!(check->dumps >> stage & 1)) {
+        return false;
+    }
+    progress_clear(check->options->progress);
+    if (check->dumps != (uint64_t)1 << stage) {
+        fprintf(check->options->dump_stream, "== %s ==\n", stage_name(stage));
+    }
+    return true;
+}
+
+static void analyse(void *context, size_t index) {
+    (void)index;
+    Check *check = context;
+    FILE *out = check->options->dump_stream;
+    if (begin_dump(check, STAGE_IR)) {
+        program_dump(&check->program, out);
+    }
+    if (begin_dump(check, STAGE_C)) {
+        program_print_c(&check->program, out);
+    }
+    progress_update(check->options->progress, "following pointers, threads and locks");
+    Arena *arena = arena_create();
+    const Analysis *analysis = analysis_run(arena, &check->program);
+    for (size_t stage = STAGE_FIRST_PASS; stage_name(stage); stage++) {
+        if (begin_dump(check, stage)) {
+            analysis_dump(analysis, stage - STAGE_FIRST_PASS, out);
+        }
+    }
+    progress_update(check->options->progress, "looking for races and deadlocks");
+    check_data_races(analysis->accesses, analysis->overlap, analysis->contexts, check->report);
+    check_deadlocks(analysis->lock_order, analysis->overlap, analysis->visits.locksets,
+                    analysis->contexts, check->report);
+    analysis_report_limits(analysis, check->report);
+    arena_destroy(arena);
+}
+
+bool job_check(const Project *project, const CheckOptions *options, Report *report,
+               AccessIndex *accesses, Error *error) {
+    Check check = {options, report};
+    FrontOptions front = {options->workers, options->progress};
+    if (!choose_dumps(&check, error) ||
+        !front_load(project, &front, &check.program, report, error)) {
+        return false;
+    }
+    // For the pool's large stack: the passes recurse as deep as the program's expressions do.
+    pool_run(1, 1, analyse, &check);
+    findings_sort(&report->findings);
+    if (accesses) {
+        source_uses_list(report->arena, &check.program, accesses);
+    }
+    return true;
+}
+
+void job_index_accesses(Arena *arena, const Project *project, unsigned workers,
+                        AccessIndex *accesses) {
+    Report unheard = {arena};
+    Program program = {0};
+    Error error;
+    if (front_load(project, &(FrontOptions){workers}, &program, &unheard, &error)) {
+        source_uses_list(arena, &program, accesses);
+    }
+}
