@@ -20,7 +20,7 @@ static const RuleInfo rules[RULE_COUNT] = {
     [RULE_DEADLOCK] =
         {
             .id = "deadlock",
-            .name = "Deadlock",
+            .name = "ThreadsBlockedForGood",
             .summary = "Threads wait for each other, and none can go on.",
             .description =
                 "Each thread waits for something that only another waiting thread could "
@@ -57,7 +57,7 @@ static const RuleInfo rules[RULE_COUNT] = {
     [RULE_CRASH] =
         {
             .id = "crash",
-            .name = "Crash",
+            .name = "CrashUnderSomeSchedule",
             .summary = "The program is ended by a fatal signal.",
             .description =
                 "Under the reported schedule, the program makes an invalid memory access, "

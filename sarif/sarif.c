@@ -57,15 +57,32 @@ static const char *side_sentence(Arena *arena, const Side *side) {
 }
 
 // Returns the new location's id, or 0 if it was left out.
-static size_t add_related(Writer *writer, json_object *related, const Side *side) {
+static size_t add_place(Writer *writer, json_object *related, const Location *at,
+                        const char *sentence) {
     size_t id = json_length(related) + 1;
-    if (!side->at.file || id > MOST_RELATED_LOCATIONS) {
+    if (!at->file || id > MOST_RELATED_LOCATIONS) {
         return 0;
     }
     json_object *location = json_append_object(related);
     json_set_number(location, "id", id);
-    sarif_fill_location(&writer->places, location, &side->at, side_sentence(writer->arena, side));
+    sarif_fill_location(&writer->places, location, at, sentence);
     return id;
+}
+
+static size_t add_related(Writer *writer, json_object *related, const Side *side) {
+    return add_place(writer, related, &side->at, side_sentence(writer->arena, side));
+}
+
+// In a deadlock, where each lock was taken is as much at fault as where it is awaited.
+static void add_locks_of_cycle(Writer *writer, json_object *related, const Finding *finding) {
+    vec_each(side, &finding->sides) {
+        for (uint32_t i = 0; side->action == ACTION_ACQUIRE && i < side->held.count; i++) {
+            const HeldLock *lock = &side->held.items[i];
+            add_place(writer, related, &lock->taken_at,
+                      arena_printf(writer->arena, "Thread %s takes `%s`.",
+                                   side->thread ? side->thread : "unknown", lock->name));
+        }
+    }
 }
 
 // The first sentence becomes the alert's title.
@@ -84,6 +101,7 @@ static void add_message_and_related(Writer *writer, json_object *result, const F
                         id);
         }
     }
+    add_locks_of_cycle(writer, related, finding);
     vec_each(other, &finding->others) {
         add_related(writer, related, other);
     }

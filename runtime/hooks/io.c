@@ -123,6 +123,11 @@ INTERPOSED int eventfd_read(int descriptor, eventfd_t *value) {
     return INPUT(descriptor, 0, REAL(eventfd_read)(descriptor, value));
 }
 
+INTERPOSED int bind(int socket, __CONST_SOCKADDR_ARG address, socklen_t size) {
+    run.touched_outside = true;
+    return REAL(bind)(socket, address, size);
+}
+
 INTERPOSED int accept(int socket, __SOCKADDR_ARG from, socklen_t *from_size) {
     run.touched_outside = true;
     return INPUT(socket, 0, REAL(accept)(socket, from, from_size));

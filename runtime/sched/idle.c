@@ -6,6 +6,7 @@
 enum {
     MOST_POLLED = 1024,
     LONGEST_NAP = 2 * MILLISECOND,
+    NAPS_FOR_A_CALL = 25, // How long a call that has no hook may hold up the virtual clock.
 };
 
 static struct pollfd polled[MOST_POLLED];
@@ -84,18 +85,31 @@ static void retry_shared_objects(void) {
     }
 }
 
+// A program that has reached nothing outside most likely waits for its own threads, on its own
+// pipes. So after a moment's patience its virtual clock may jump, as if it had no descriptors.
+static bool is_patience_over(bool is_any_outside) {
+    static uint64_t last_serial;
+    static unsigned naps;
+    naps = run.serial == last_serial ? naps + 1 : 0;
+    last_serial = run.serial;
+    return !run.header->follows_wall_clock && naps >= (is_any_outside ? NAPS_FOR_A_CALL : 1);
+}
+
 void idle_wait(void) {
     uint64_t earliest = NEVER;
+    bool is_any_outside = false;
     bool awaits_outside = false;
     each_live(thread) {
         const Operation *operation = &thread->operation;
         if (thread->state == THREAD_BLOCKED && operation->deadline < earliest) {
             earliest = operation->deadline;
         }
-        awaits_outside |= thread->state == THREAD_OUTSIDE || operation->descriptor_count;
+        is_any_outside |= thread->state == THREAD_OUTSIDE;
+        awaits_outside |= is_any_outside || operation->descriptor_count;
     }
     bool has_wakers = deadlock_has_outside_wakers(earliest == NEVER && !awaits_outside);
-    if (!awaits_outside && !has_wakers) {
+    if (!has_wakers &&
+        (!awaits_outside || (earliest != NEVER && is_patience_over(is_any_outside)))) {
         if (earliest == NEVER) {
             deadlock_halt_all();
         }

@@ -5,7 +5,7 @@
 
 enum {
     LONGEST_WHOLE_STORY = 20,
-    STEPS_OF_A_SIDE = 7,
+    STEPS_OF_A_SIDE = 6,
     LARGEST_SHOWN_VALUE = 99999, // A larger one is likely an address, which no two runs share.
 };
 
@@ -86,6 +86,16 @@ static EventList pick_events(const Teller *teller, const EventList *events) {
     return told;
 }
 
+// Any shared value may lead to a failed assertion, but a race is about its own address.
+static bool is_aside(const Teller *teller, const Event *event) {
+    bool is_near = !wire_is_access(event->kind) || teller->sides->count == 1;
+    vec_each(side, teller->sides) {
+        is_near |= event->object < (*side)->object + (*side)->size &&
+                   (*side)->object < event->object + event->size;
+    }
+    return !is_near;
+}
+
 // Keeps the start of each side's thread, and the last steps of each; of other threads, only a few
 // of the very last.
 static EventList shorten(const Teller *teller, const EventList *told) {
@@ -102,7 +112,7 @@ static EventList shorten(const Teller *teller, const EventList *told) {
         uint32_t *budget = is_side[event->thread] ? &left[event->thread] : &others_left;
         bool starts_side =
             event->kind == EVENT_CREATE && !(event->flags & FLAG_FAILED) && is_side[event->object];
-        if (starts_side || *budget) {
+        if (starts_side || (*budget && !is_aside(teller, event))) {
             *budget -= !starts_side;
             vec_push(teller->scratch, &reversed, event);
         }
@@ -190,9 +200,13 @@ void story_tell(const Namer *namer, const EventList *events, const EventList *si
     vec_each(event, &kept) {
         vec_push(namer->arena, &finding->steps, describe_step(namer, *event));
     }
-    vec_each(side, &finding->sides) {
-        vec_push(namer->arena, &finding->steps,
-                 (Step){side->thread, side->at, describe_stand(namer->arena, side), true});
+    for (int has_ended = 1; has_ended >= 0; has_ended--) {
+        vec_each(side, &finding->sides) {
+            if ((side->action == ACTION_END) == has_ended) {
+                vec_push(namer->arena, &finding->steps,
+                         (Step){side->thread, side->at, describe_stand(namer->arena, side), true});
+            }
+        }
     }
     arena_destroy(teller.scratch);
 }

@@ -1,0 +1,159 @@
+// `heddle confirm` proves what the cases mark, and nothing else.
+#include "base/file.h"
+#include "base/text.h"
+#include "tests/support/proofs.h"
+
+SCRATCH_SUITE(confirm);
+
+Test(confirm, proves_the_runtime_cases_with_gcc) {
+    StringVec cases = project_files("tests/cases/runtime", ".c");
+    vec_each(path, &cases) {
+        assert_proved_as_marked(*path, "gcc");
+    }
+}
+
+Test(confirm, proves_the_runtime_cases_with_clang) {
+    StringVec cases = project_files("tests/cases/runtime", ".c");
+    vec_each(path, &cases) {
+        assert_proved_as_marked(*path, "clang");
+    }
+}
+
+Test(confirm, proves_races_and_lock_cycles_and_passes_correct_programs) {
+    StringVec cases = project_files("tests/cases/threads", ".c");
+    vec_each(path, &cases) {
+        const char *source = read_file(*path);
+        if (!strstr(source, "expect:") || strstr(source, "expect: data-race") ||
+            strstr(*path, "/abba_")) {
+            assert_proved_as_marked(*path, "gcc");
+        }
+    }
+}
+
+Test(confirm, tells_the_story_in_the_users_names) {
+    Outcome outcome = run_heddle("confirm", copy_in("examples/log_level.c"));
+    assert_status(outcome, 1);
+    assert_contains(outcome.output, "log_level.c:18:5: error: `log_level` is written in `reload` "
+                                    "while it is read in `log_request`, with no lock");
+    assert_contains(outcome.output, "|     log_level = 2;\n      |     ^~~~~~~~~\n");
+    assert_contains(outcome.output, "called from serve at log_level.c:36");
+    assert_contains(outcome.output, "locks `stats.lock`");
+    assert_contains(outcome.output, "Replay:  heddle replay heddle-out/schedules/data-race-log_");
+    assert_lacks(outcome.output, "GET /");
+    const char *picture = strstr(outcome.output, "Picture: ") + strlen("Picture: ");
+    assert_contains(read_file(arena_strndup(test_arena(), picture, strcspn(picture, "\n"))),
+                    "main.2 (serve)");
+    cr_assert_str_eq(read_file("heddle-out/.gitignore"), "*\n");
+}
+
+Test(confirm, draws_the_lock_order) {
+    assert_status(run_heddle("confirm", "--graphs", "g", copy_in("examples/transfer.c")), 1);
+    assert_contains(read_file("g/lock-order.dot"), "savings.lock");
+    assert_contains(read_file("g/lock-order.svg"), "<svg");
+}
+
+Test(confirm, gives_the_same_report_whatever_the_workers) {
+    const char *name = copy_in("tests/cases/runtime/libc_calls.c");
+    cr_assert_str_eq(run_heddle("confirm", "-j1", name).output,
+                     run_heddle("confirm", "-j4", name).output);
+}
+
+static const char optional_race[] = "#include <pthread.h>\n"
+                                    "#include <stdlib.h>\n"
+                                    "static int hits;\n"
+                                    "static void *worker(void *wanted) {\n"
+                                    "    if (wanted)\n"
+                                    "        hits++;\n"
+                                    "    return NULL;\n"
+                                    "}\n"
+                                    "int main(int count, char **words) {\n"
+                                    "    pthread_t thread;\n"
+                                    "    pthread_create(&thread, NULL, worker, words[1]);\n"
+                                    "    hits = count;\n"
+                                    "    return pthread_join(thread, NULL);\n"
+                                    "}\n";
+
+Test(confirm, says_which_candidates_no_run_reached) {
+    write_file("a.c", optional_race);
+    Outcome outcome = run_heddle("confirm", "--format=sarif", "a.c");
+    assert_status(outcome, 0);
+    json_object *result = json_at(parse_json(outcome.output), "runs.0.results.0");
+    cr_assert_str_eq(json_text_at(result, "properties.evidence"), "candidate");
+    cr_assert_str_eq(json_text_at(result, "properties.attempt"), "not-reached");
+    assert_status(run_heddle("confirm", "--fail-on", "candidate", "a.c"), 1);
+
+    outcome = run_heddle("confirm", "--format=sarif", "a.c", "--", "yes");
+    assert_status(outcome, 1);
+    cr_assert_eq(json_length(json_at(parse_json(outcome.output), "runs.0.results")), 1);
+}
+
+Test(confirm, says_which_candidates_no_run_reproduced) {
+    write_file("a.c", "#include <pthread.h>\n"
+                      "#include <stdlib.h>\n"
+                      "static int hits;\n"
+                      "static void *worker(void *unused) {\n"
+                      "    hits++;\n"
+                      "    return unused;\n"
+                      "}\n"
+                      "int main(void) {\n"
+                      "    pthread_t thread;\n"
+                      "    pthread_create(&thread, NULL, worker, NULL);\n"
+                      "    if (!getenv(\"NEVER_SET\"))\n"
+                      "        pthread_join(thread, NULL);\n"
+                      "    return hits - 1;\n"
+                      "}\n");
+    Outcome outcome = run_heddle("confirm", "--all", "--format=sarif", "a.c");
+    assert_status(outcome, 0);
+    cr_assert_str_eq(
+        json_text_at(parse_json(outcome.output), "runs.0.results.0.properties.attempt"),
+        "not-reproduced");
+}
+
+Test(confirm, takes_a_program_that_was_built_with_heddle_cc) {
+    write_file("a.c", optional_race);
+    write_file("Makefile", "a: a.o\n");
+    const char *compiler = arena_printf(test_arena(), "CC=%s cc", heddle_path());
+    assert_status(run_command("env", "-u", "MAKEFLAGS", "make", "CFLAGS=-O2", compiler), 0);
+    assert_status(run_command("./a", "yes"), 0);
+    cr_assert(!file_exists("heddle-out"), "outside heddle, the program just runs");
+
+    Outcome outcome = run_heddle("confirm", "--format=sarif", "--exec", "./a yes");
+    assert_status(outcome, 1);
+    json_object *proof = json_at(confirmed_results(outcome.output), "0");
+    assert_contains(json_text_at(proof, "message.text"), "`hits`");
+    assert_status(run_heddle("replay", "--strict", json_text_at(proof, "properties.schedule")), 1);
+}
+
+Test(confirm, finds_a_race_inside_a_shared_library) {
+    write_file("count.c", "static int hits;\nint count(void) { return ++hits; }\n");
+    write_file("a.c", "#include <pthread.h>\n"
+                      "int count(void);\n"
+                      "static void *worker(void *unused) { count(); return unused; }\n"
+                      "int main(void) {\n"
+                      "    pthread_t thread;\n"
+                      "    pthread_create(&thread, NULL, worker, NULL);\n"
+                      "    count();\n"
+                      "    return pthread_join(thread, NULL);\n"
+                      "}\n");
+    assert_status(run_heddle("cc", "-shared", "-fPIC", "count.c", "-o", "libcount.so"), 0);
+    assert_status(run_heddle("cc", "a.c", "-L.", "-lcount", "-Wl,-rpath,$ORIGIN", "-o", "a"), 0);
+    Outcome outcome = run_heddle("confirm", "--exec", "./a");
+    assert_status(outcome, 1);
+    assert_contains(outcome.output, "count.c:2:");
+}
+
+Test(confirm, does_not_pass_a_program_that_never_got_to_its_threads) {
+    write_file("a.c", "#include <stdio.h>\n"
+                      "int main(void) { fputs(\"usage: a FILE\\n\", stderr); return 64; }\n");
+    Outcome outcome = run_heddle("confirm", "a.c");
+    assert_status(outcome, 3);
+    assert_contains(outcome.errors, "exited with status 64 without starting a thread");
+    assert_contains(outcome.errors, "usage: a FILE");
+}
+
+Test(confirm, does_not_pass_a_program_that_it_had_to_stop) {
+    write_file("a.c", "#include <unistd.h>\nint main(void) { for (;;) getppid(); }\n");
+    Outcome outcome = run_heddle("confirm", "--timeout", "0.2", "a.c");
+    assert_status(outcome, 3);
+    assert_contains(outcome.errors, "time limit");
+}
