@@ -43,6 +43,7 @@ static void add_rule(Arena *arena, json_object *rules, const RuleInfo *info) {
 static void add_tool(Arena *arena, json_object *run) {
     json_object *driver = json_set_object(json_set_object(run, "tool"), "driver");
     json_set_string(driver, "name", "heddle");
+    json_set_string(driver, "informationUri", "pkg:generic/heddle"); // It has no home page.
     json_set_string(driver, "version", HEDDLE_VERSION);
     json_set_string(driver, "semanticVersion", HEDDLE_VERSION);
     json_object *rules = json_set_array(driver, "rules");

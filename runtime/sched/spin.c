@@ -34,11 +34,11 @@ static bool give_way(Thread *self) {
     return true;
 }
 
-static bool repeats_itself(Thread *self) {
+static bool repeats_itself(Thread *self, unsigned times) {
     uintptr_t mark = self->operation.pc * 31 + self->operation.object;
     for (unsigned i = 0; i < SPIN_MEMORY; i++) {
         if (self->spin.seen[i] == mark) {
-            return ++self->spin.repeats >= REPEATS_OF_A_SPIN;
+            return ++self->spin.repeats >= times;
         }
     }
     self->spin.seen[self->spin.next++ % SPIN_MEMORY] = mark;
@@ -58,11 +58,14 @@ bool spin_at_access(Thread *self, const Site *site) {
         spin_made_progress(self);
         return false;
     }
-    return repeats_itself(self) && give_way(self);
+    return repeats_itself(self, REPEATS_OF_A_SPIN) && give_way(self);
 }
 
+// Once its sites are hot, a thread's writes go unseen here, and a loop that works under a lock
+// looks like one that polls. So a thread that has synchronised often is given longer turns.
 bool spin_at_sync(Thread *self) {
-    return (run.serial - turn_start.serial >= SYNC_QUANTUM || repeats_itself(self)) &&
+    unsigned times = self->sync_count < FULLY_RECORDED ? REPEATS_OF_A_SPIN : SYNC_QUANTUM;
+    return (run.serial - turn_start.serial >= SYNC_QUANTUM || repeats_itself(self, times)) &&
            give_way(self);
 }
 
