@@ -99,11 +99,12 @@ Verdict conflict_judge(Overlap *overlap, const Contexts *contexts, const Cell *c
         return VERDICT_SAFE;
     }
     if (exclusion == EXCLUSION_LIKELY || is_doubtful(first, second, is_one_object) ||
-        is_doubtful(second, first, is_one_object) ||
+        is_doubtful(second, first, is_one_object) || (first->gates_passed & second->gates_closed) ||
+        (second->gates_passed & first->gates_closed) ||
         handshake_orders(first->handshake, second->handshake, is_one_place)) {
         return VERDICT_DOUBTFUL;
     }
-    bool needs_evidence =
-        is_in(first, second, THREAD_CALLERS) || may_be_strangers(contexts, cell, left, right);
+    bool needs_evidence = is_in(first, second, THREAD_CALLERS) || first->is_called_back ||
+                          second->is_called_back || may_be_strangers(contexts, cell, left, right);
     return needs_evidence ? VERDICT_IF_GUARDED : VERDICT_LIKELY;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/checks/deadlock.h"
 
 #include "analyzer/checks/sides.h"
+#include "base/bits.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -108,12 +109,38 @@ static bool are_counterparts(const Term *left, const Term *right) {
     return left->kind != TERM_LOAD && right->kind != TERM_LOAD;
 }
 
+// Whether one block takes the lock `first`, and later the lock `second`.
+static bool takes_in_order(const Outline *outline, const Symbol *first, const Symbol *second) {
+    const Event *earlier = NULL;
+    vec_each(event, &outline->events) {
+        const Symbol *lock = (*event)->kind == EVENT_ACQUIRE ? (*event)->address->symbol : NULL;
+        if (lock == second && earlier && earlier->block == (*event)->block) {
+            return true;
+        }
+        earlier = lock == first ? *event : earlier;
+    }
+    return false;
+}
+
+// A function that takes two of its parameters, always in the same order, does not sort them.
+static bool has_fixed_order(const Nesting *nesting) {
+    const Outline *outline = nesting->moment.visit->context->outline;
+    const Symbol *outer = nesting->outer->symbol;
+    const Symbol *inner = nesting->inner.symbol;
+    return outer && inner && symbol_base(outer)->kind == SYMBOL_PARAMETER &&
+           symbol_base(inner)->kind == SYMBOL_PARAMETER && takes_in_order(outline, outer, inner) &&
+           !takes_in_order(outline, inner, outer);
+}
+
 // Whether two locks of one kind seem to be put in order by a comparison before they are taken.
 static bool is_ordered_by_comparison(const Nesting *nesting) {
-    if (nesting->outer->field != nesting->inner.field) {
+    const Hold *outer = nesting->outer;
+    if (outer->field != nesting->inner.field ||
+        (outer->symbol && outer->symbol->is_static && nesting->inner.symbol->is_static)) {
         return false;
     }
     const Visit *visit = nesting->moment.visit;
+    visit = has_fixed_order(nesting) ? visit->caller : visit;
     for (int depth = 0; visit && depth < DEEPEST_ORDERING_CALLER; depth++, visit = visit->caller) {
         vec_each(term, &visit->context->outline->terms) {
             if ((*term)->kind == TERM_OPERATION && (*term)->operation >= OPERATOR_LESS &&
@@ -276,7 +303,7 @@ static bool *find_cyclic_nodes(Arena *arena, const LockOrder *order) {
             vec_push(arena, &peeled, i);
         }
     }
-    while (peeled.count) {
+    while (peeled.count && order->nodes.items) {
         const LockNode *node = &order->nodes.items[vec_pop(&peeled)];
         vec_each(edge, &node->edges) {
             if ((*edge)->to != (*edge)->from && --entering[(*edge)->to] == 0) {
@@ -352,6 +379,45 @@ static void check_handler(Checker *checker, const LockNode *node, const Nesting 
     }
 }
 
+static const Hold *find_abandoned(const Checker *checker, const LockNode *node,
+                                  const Thread *thread) {
+    const Holdings *held = locksets_on_return(checker->locksets, thread->entries.items[0]);
+    for (uint32_t i = 0; held && i < held->count; i++) {
+        const Hold *hold = &held->items[i];
+        if (!hold->is_release && !hold->is_shared &&
+            pointers_exact(hold->targets) == node->target) {
+            return hold;
+        }
+    }
+    return NULL;
+}
+
+// A thread that ends with a lock blocks all who want it later.
+static void check_ending(Checker *checker, const LockNode *node, const Nesting *taker) {
+    const Thread *thread = taker->moment.visit->thread;
+    const Hold *hold = find_abandoned(checker, node, thread);
+    for (uint32_t i = 0; hold && i < node->acquisitions.count; i++) {
+        const Nesting *waiter = &node->acquisitions.items[i];
+        bool is_later = bits_has(phase_threads(waiter->moment.phase, PHASE_STARTED), thread->index);
+        if (event_has_trait(waiter->moment.event, TRAIT_MAY_FAIL) ||
+            !(is_later || overlap_allows(checker->overlap, stage_of(taker), stage_of(waiter)))) {
+            continue;
+        }
+        Arena *arena = checker->report->arena;
+        Finding finding = {.confidence = hold->is_certain ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
+                           .subject = node->subject};
+        Side ended = side_in_full(arena, &taker->moment, ACTION_END, NULL);
+        vec_push(arena, &ended.held, (HeldLock){arena_strdup(arena, node->name), ended.at});
+        vec_push(arena, &finding.sides, waiting_side(arena, waiter));
+        vec_push(arena, &finding.sides, ended);
+        finding.message = arena_printf(arena, "`%s` locks `%s`, which `%s` %s without unlocking",
+                                       finding.sides.items[0].thread, node->name, ended.thread,
+                                       hold->is_certain ? "ends" : "may end");
+        add_finding(checker, finding);
+        return;
+    }
+}
+
 static void check_node(Checker *checker, const LockNode *node) {
     vec_each(edge, &node->edges) {
         if ((*edge)->to == (*edge)->from) {
@@ -359,20 +425,25 @@ static void check_node(Checker *checker, const LockNode *node) {
         }
     }
     vec_each(acquisition, &node->acquisitions) {
-        if (acquisition->moment.visit->thread->kind == THREAD_HANDLER) {
+        ThreadKind kind = acquisition->moment.visit->thread->kind;
+        if (kind == THREAD_HANDLER) {
             check_handler(checker, node, acquisition);
+        } else if (kind == THREAD_SPAWNED && node->is_unique) {
+            check_ending(checker, node, acquisition);
         }
     }
 }
 
-static uint32_t draw_node(const Checker *checker, Graph *graph, IntMap *drawn, uint32_t index) {
+static uint32_t draw_node(const Checker *checker, Graph *graph, IntMap *drawn, uint32_t index,
+                          bool at_fault) {
     Arena *arena = checker->report->arena;
     uint32_t position = int_map_get_or_put(checker->scratch, drawn, index, graph->nodes.count);
     if (position == graph->nodes.count) {
         const LockNode *node = node_at(checker, index);
         vec_push(arena, &graph->nodes,
                  (GraphNode){arena_strdup(arena, node->name),
-                             node->target ? node->target->object->at : (Location){0}});
+                             node->target ? node->target->object->at : (Location){0},
+                             .at_fault = at_fault});
     }
     return position;
 }
@@ -381,9 +452,9 @@ static void draw_edge(const Checker *checker, Graph *graph, IntMap *drawn, const
                       bool at_fault) {
     Arena *arena = checker->report->arena;
     Location at = moment_location(&edge->nestings.items[0].moment);
-    uint32_t from = draw_node(checker, graph, drawn, edge->from);
-    uint32_t to = draw_node(checker, graph, drawn, edge->to);
-    graph->nodes.items[from].at_fault |= at_fault;
+    uint32_t from = draw_node(checker, graph, drawn, edge->from, at_fault);
+    uint32_t to = draw_node(checker, graph, drawn, edge->to, at_fault);
+
     vec_push(arena, &graph->edges, (GraphEdge){from, to, location_brief(arena, &at), at_fault});
 }
 
@@ -404,7 +475,7 @@ static void draw(const Checker *checker) {
     }
     for (uint32_t i = 0; i < checker->order->nodes.count && graph.nodes.count < MOST_DRAWN_EDGES;
          i++) {
-        draw_node(checker, &graph, &drawn, i);
+        draw_node(checker, &graph, &drawn, i, false);
     }
     if (total > MOST_DRAWN_EDGES) {
         graph.title = arena_printf(checker->report->arena, "Lock order (%d of %u edges)",

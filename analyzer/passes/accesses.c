@@ -1,5 +1,7 @@
 #include "analyzer/passes/accesses.h"
 
+#include "analyzer/passes/start_gates.h"
+
 enum {
     MOST_SHARP_TARGETS = 8,
     MOST_LEAF_FIELDS = 64
@@ -20,17 +22,19 @@ typedef struct {
     Memory *memory;
     Accesses *result;
     TouchVec *touches; // By object.
+    const StartGates *gates;
     Memo circumstances, seen, groups, field_cells, untracked;
 } Collector;
 
 static const Circumstances *intern(Collector *collector, Circumstances wanted) {
     uint64_t flags = (uint64_t)wanted.tenure << 8 | wanted.writes | wanted.frees << 1 |
                      wanted.is_atomic << 2 | wanted.is_signal_safe << 3 | wanted.is_guess << 4 |
-                     wanted.is_flag << 5 | wanted.is_diffuse << 6;
+                     wanted.is_flag << 5 | wanted.is_diffuse << 6 | wanted.is_called_back << 7;
     Handshake handshake = wanted.handshake;
     void **slot = memo_slot(collector->arena, &collector->circumstances, KEY(wanted.stage.thread),
                             KEY(wanted.stage.phase), KEY(wanted.guards), flags, handshake.awaited,
-                            handshake.announced, handshake.repeated, handshake.barriers);
+                            handshake.announced, handshake.repeated, handshake.barriers,
+                            wanted.gates_passed, wanted.gates_closed);
     if (!*slot) {
         *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
     }
@@ -115,14 +119,18 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
     const Pointers *pointers = context_value(moment->visit->context, event->address);
     return (Circumstances){
         .stage = {moment->visit->thread, moment->phase},
-        .guards = guards_at(collector->guards, moment->held, event->address),
+        .guards =
+            guards_at(collector->guards, moment->held, (Point){moment->visit->context, event}),
         .handshake = moment->handshake,
+        .gates_passed = start_gates_passed(collector->gates, moment->visit, event),
+        .gates_closed = start_gates_closed(collector->gates, moment->visit->thread, moment->held),
         .tenure = tenure,
         .writes = event->kind != EVENT_READ,
         .frees = event->kind == EVENT_FREE,
         .is_atomic = event->is_atomic,
         .is_signal_safe = event->is_signal_safe,
-        .is_guess = event->is_guess || moment->visit->is_guess,
+        .is_guess = event->is_guess,
+        .is_called_back = moment->visit->is_guess,
         .is_flag = event->value && event->value->kind == TERM_CONSTANT,
         .is_diffuse =
             pointers->count > MOST_SHARP_TARGETS || (pointers->is_open && pointers->count),
@@ -184,8 +192,9 @@ static void add_unknown_aliases(Collector *collector, Cell *cell) {
 }
 
 static uint32_t position_of(const IndexVec *sorted, uint32_t offset) {
-    const uint32_t *found =
-        bsearch(&offset, sorted->items, sorted->count, sizeof offset, compare_indexes);
+    const uint32_t *found = sorted->items ? bsearch(&offset, sorted->items, sorted->count,
+                                                    sizeof offset, compare_indexes)
+                                          : NULL;
     return found ? (uint32_t)(found - sorted->items) : sorted->count;
 }
 
@@ -244,7 +253,8 @@ Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap,
                            guards,
                            memory,
                            arena_new(arena, Accesses),
-                           arena_array(arena, TouchVec, memory->objects.count)};
+                           arena_array(arena, TouchVec, memory->objects.count),
+                           start_gates_find(arena, guards->contexts, visits)};
     vec_each(visit, &visits->items) {
         vec_each(event, &(*visit)->context->outline->events) {
             if (event_is_access(*event) && (*event)->source) {
@@ -259,7 +269,7 @@ Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap,
 }
 
 const char *cell_subject(Arena *arena, const Cell *cell) {
-    if (cell->field) {
+    if (cell->field || !cell->target) {
         return field_full_name(arena, cell->field);
     }
     const Object *object = cell->target->object;

@@ -12,11 +12,13 @@ typedef struct {
     Stage stage;
     const Guards *guards;
     Handshake handshake;
+    uint64_t gates_passed, gates_closed;
     Tenure tenure;
     bool writes, frees, is_atomic, is_signal_safe;
-    bool is_guess;   // It may well not happen at all.
-    bool is_flag;    // Stores a constant.
-    bool is_diffuse; // Its pointer has so many targets that this one is probably not real.
+    bool is_guess;       // It may well not happen at all.
+    bool is_called_back; // By a library, perhaps at another time or in another thread.
+    bool is_flag;        // Stores a constant.
+    bool is_diffuse;     // Its pointer has so many targets that this one is probably not real.
 } Circumstances;
 
 typedef struct {

@@ -190,9 +190,9 @@ static void find_repeating_objects(Builder *builder) {
     vec_each(item, &memory->objects) {
         const Object *object = *item;
         const Event *maker = object->term ? object->term->producer : NULL;
-        repeats[object->index] = object->is_thread_local ||
-                                 (object->instance && runs[object->instance->index] > 1) ||
-                                 (maker && event_loop(object->instance->outline, maker));
+        repeats[object->index] =
+            object->is_thread_local || (object->instance && runs[object->instance->index] > 1) ||
+            (maker && object->instance && event_loop(object->instance->outline, maker));
     }
     builder->result->object_repeats = repeats;
 }

@@ -32,9 +32,22 @@ static bool is_mismatched(const Hold *hold, const Term *address) {
            (lock->kind == SYMBOL_PARAMETER && data->kind == SYMBOL_PARAMETER);
 }
 
-static Bond bond_of(const GuardTable *table, const Hold *hold, const Term *address) {
-    if (contexts_is_unique(table->contexts, pointers_exact(hold->targets))) {
-        return BOND_UNIQUE;
+static bool is_foreign(const Hold *hold, const Target *lock, const Field *field,
+                       const Target *data) {
+    return data && field && hold->field && hold->field->owner == field->owner &&
+           (lock->object != data->object ||
+            lock->offset + (uint64_t)lock->displacement - hold->field->offset !=
+                data->offset + (uint64_t)data->displacement - field->offset);
+}
+
+static Bond bond_of(const GuardTable *table, const Hold *hold, Point access) {
+    const Term *address = access.event->address;
+    const Target *lock = pointers_exact(hold->targets);
+    if (contexts_is_unique(table->contexts, lock)) {
+        const Target *data = pointers_exact(context_value(access.context, address));
+        bool is_other = is_foreign(hold, lock, address->field, data) &&
+                        !is_related(hold->symbol, address->symbol);
+        return is_other ? BOND_FOREIGN : BOND_UNIQUE;
     }
     if (is_related(hold->symbol, address->symbol)) {
         return BOND_RELATED;
@@ -54,7 +67,7 @@ static bool is_private(const GuardTable *table, const Pointers *lock) {
     return !pointers_are_vague(lock);
 }
 
-const Guards *guards_at(GuardTable *table, const Holdings *held, const Term *address) {
+const Guards *guards_at(GuardTable *table, const Holdings *held, Point access) {
     Guard guards[MOST_HOLDS];
     uint64_t key[MOST_HOLDS * 3 + 1] = {0};
     uint32_t count = 0;
@@ -62,7 +75,7 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, const Term *add
         if (is_private(table, hold->targets)) {
             continue;
         }
-        Guard guard = {*hold, bond_of(table, hold, address)};
+        Guard guard = {*hold, bond_of(table, hold, access)};
         guard.hold.symbol = guard.bond == BOND_STATIC ? hold->symbol : NULL;
         key[3 * count] = KEY(hold->targets) | guard.bond;
         key[3 * count + 1] = KEY(guard.hold.symbol) | hold->is_shared | hold->is_certain << 1;
@@ -82,7 +95,8 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, const Term *add
 // Whether the program plainly has several of the lock, and picks one as it runs.
 static bool is_one_of_several(const Guard *guard) {
     const Pointers *targets = guard->hold.targets;
-    if (guard->bond != BOND_UNKNOWN || pointers_are_vague(targets)) {
+    if ((guard->bond != BOND_UNKNOWN && guard->bond != BOND_STATIC) ||
+        pointers_are_vague(targets)) {
         return false;
     }
     for (uint32_t i = 0; i < targets->count; i++) {
@@ -106,13 +120,19 @@ static Exclusion exclusion_by(const Guard *left, const Guard *right, bool is_one
     }
     if (!left->hold.is_certain || !right->hold.is_certain) {
         // A loop that takes a whole array of locks leaves each uncertain.
-        bool is_single = left->bond == BOND_UNIQUE && right->bond == BOND_UNIQUE;
+        bool is_single = left->bond <= BOND_FOREIGN && right->bond <= BOND_FOREIGN;
         return is_single ? EXCLUSION_NONE : EXCLUSION_LIKELY;
     }
-    if (left->bond <= BOND_RELATED && right->bond <= BOND_RELATED) {
+    Bond stronger = left->bond < right->bond ? left->bond : right->bond;
+    Bond weaker = left->bond < right->bond ? right->bond : left->bond;
+    if (stronger == BOND_FOREIGN && weaker == BOND_RELATED) {
+        return EXCLUSION_NONE;
+    }
+    if (weaker <= BOND_RELATED &&
+        (stronger != BOND_STATIC || weaker != BOND_STATIC || is_same_path)) {
         return EXCLUSION_CERTAIN;
     }
-    if (left->bond == BOND_MISMATCHED || right->bond == BOND_MISMATCHED ||
+    if (weaker == BOND_MISMATCHED ||
         (is_one_place && (is_one_of_several(left) || is_one_of_several(right)))) {
         return EXCLUSION_NONE;
     }

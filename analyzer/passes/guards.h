@@ -8,10 +8,11 @@
 
 typedef enum {
     BOND_UNIQUE,    // The program has only one such lock.
+    BOND_FOREIGN,   // The same, but it belongs to another object of the accessed type.
     BOND_STATIC,    // Found from a global by a fixed path.
     BOND_RELATED,   // Found from the accessed object, or by the same index.
     BOND_UNKNOWN,   // One of many.
-    BOND_MISMATCHED // Belongs to another object of the accessed type.
+    BOND_MISMATCHED // One of many, and belongs to another object of the accessed type.
 } Bond;
 
 typedef struct {
@@ -37,6 +38,6 @@ typedef enum {
     EXCLUSION_CERTAIN,
 } Exclusion;
 
-const Guards *guards_at(GuardTable *table, const Holdings *held, const Term *address);
+const Guards *guards_at(GuardTable *table, const Holdings *held, Point access);
 // `is_one_place` says that the accessed memory exists only once, so that one lock must guard it.
 Exclusion guards_exclude(const Guards *left, const Guards *right, bool is_one_place);

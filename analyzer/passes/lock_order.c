@@ -29,9 +29,9 @@ static uint32_t node_for(Builder *builder, const Target *target, const Hold *hol
         const Field *field = target && target->object->type ? target_field(target) : hold->field;
         LockNode node = {.target = target,
                          .is_unique = contexts_is_unique(builder->contexts, target)};
-        node.subject = field                  ? field_full_name(arena, field)
-                       : target->object->name ? target->object->name
-                                              : hold_name(arena, hold);
+        node.subject = field                            ? field_full_name(arena, field)
+                       : target && target->object->name ? target->object->name
+                                                        : hold_name(arena, hold);
         node.name = target && target->object->name ? target_name(arena, target)
                     : node.is_unique               ? hold_name(arena, hold)
                                                    : node.subject;

@@ -303,6 +303,14 @@ const Holdings *locksets_before(Locksets *locksets, const Holdings *on_entry, Po
     return *slot;
 }
 
+const Holdings *locksets_on_return(const Locksets *locksets, const Context *context) {
+    const Holdings *held = NULL;
+    vec_each(exit, &locksets->summaries.items[context->index].exits) {
+        held = held ? holdings_merge(locksets->table, held, exit->state) : exit->state;
+    }
+    return held;
+}
+
 const Holdings *locksets_for_callee(Locksets *locksets, const Holdings *held, const Event *call) {
     const Symbol *arguments[MOST_ARGUMENTS];
     uint32_t count = held->count ? argument_symbols(call, arguments) : 0;

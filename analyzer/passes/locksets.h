@@ -15,6 +15,8 @@ HoldingsTable *locksets_table(const Locksets *locksets);
 const Holdings *locksets_before(Locksets *locksets, const Holdings *on_entry, Point point);
 // The same locks as a callee sees them.
 const Holdings *locksets_for_callee(Locksets *locksets, const Holdings *held, const Event *call);
+// The locks that a context still holds as it returns, or NULL if it never does.
+const Holdings *locksets_on_return(const Locksets *locksets, const Context *context);
 // The lock that an event takes or releases.
 Hold locksets_subject(Point point);
 // Whether a thread that holds the lock may be allowed to take it again.

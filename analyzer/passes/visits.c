@@ -101,10 +101,11 @@ static void follow_spawn(Explorer *explorer, const Moment *moment, const Context
         visit->thread,
         threads_started(visits->threads, (Point){visit->context, moment->event}, callee),
         moment->phase,
+        moment->held,
         ownership_passes_own(visits->ownership, visit->context, visit->tenures, moment->event),
     };
     if (memo_add(explorer->arena, &explorer->starts, start.parent->index, start.child->index,
-                 KEY(start.phase), start.passes_own)) {
+                 KEY(start.phase), KEY(start.held->shape), start.passes_own)) {
         vec_push(explorer->arena, &visits->starts, start);
         enter_thread(explorer, start.child);
     }

@@ -38,7 +38,8 @@ struct Visit {
 typedef struct {
     const Thread *parent, *child;
     const Phase *phase;
-    bool passes_own; // Each instance gets an argument of its own.
+    const Holdings *held; // By the parent.
+    bool passes_own;      // Each instance gets an argument of its own.
 } Start;
 
 typedef struct {

@@ -1,0 +1,111 @@
+#include "analyzer/passes/start_gates.h"
+
+enum {
+    MOST_GATES = 64
+};
+
+typedef struct {
+    const Thread *parent, *child;
+    Hold hold;
+    const Event *entrance; // The event of the child's entry function that takes it.
+} Gate;
+
+struct StartGates {
+    Vec(Gate) items;
+};
+
+static bool keeps(const Holdings *held, const Hold *gate) {
+    for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
+        if (hold->is_certain && hold->taken == gate->taken && hold->targets == gate->targets) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A parent that takes the lock again and again, or waits on it, lets earlier threads through.
+static bool is_taken_once(const Start *start, const Hold *hold) {
+    const Outline *outline = start->child->spawn.context->outline;
+    const Event *taken = hold->taken;
+    if (taken->index >= outline->events.count || outline->events.items[taken->index] != taken ||
+        event_loop(outline, taken)) {
+        return false;
+    }
+    vec_each(event, &outline->events) {
+        if (event_has_role(*event, ROLE_CONDITION_WAIT)) {
+            return false;
+        }
+    }
+    return !start->child->spawn.context->repeats;
+}
+
+static bool is_gate(const Visits *visits, const Start *start, const Hold *hold) {
+    vec_each(other, &visits->starts) {
+        if (other->child == start->child &&
+            (other->parent != start->parent || !keeps(other->held, hold))) {
+            return false;
+        }
+    }
+    return hold->kind == LOCK_MUTEX && !hold->is_shared && is_taken_once(start, hold);
+}
+
+static const Event *find_entrance(const Context *entry, const Hold *gate) {
+    vec_each(event, &entry->outline->events) {
+        if ((*event)->kind == EVENT_ACQUIRE && !event_has_trait(*event, TRAIT_MAY_FAIL) &&
+            context_value(entry, (*event)->address) == gate->targets) {
+            return *event;
+        }
+    }
+    return NULL;
+}
+
+StartGates *start_gates_find(Arena *arena, const Contexts *contexts, const Visits *visits) {
+    StartGates *gates = arena_new(arena, StartGates);
+    Memo seen = {0};
+    vec_each(start, &visits->starts) {
+        const Holdings *held = start->held;
+        for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
+            const Event *entrance = find_entrance(start->child->entries.items[0], hold);
+            if (entrance && gates->items.count < MOST_GATES &&
+                memo_add(arena, &seen, KEY(start->child), KEY(hold->targets)) &&
+                contexts_is_unique(contexts, pointers_exact(hold->targets)) &&
+                is_gate(visits, start, hold)) {
+                vec_push(arena, &gates->items,
+                         (Gate){start->parent, start->child, *hold, entrance});
+            }
+        }
+    }
+    return gates;
+}
+
+static bool dominates(const FlowGraph *graph, const Event *earlier, const Event *later) {
+    uint32_t block = later->block;
+    while (block > earlier->block) {
+        block = graph->blocks[block].dominator;
+    }
+    return block == earlier->block && earlier->index < later->index;
+}
+
+uint64_t start_gates_passed(const StartGates *gates, const Visit *visit, const Event *event) {
+    uint64_t passed = 0;
+    for (uint32_t i = 0; i < gates->items.count; i++) {
+        const Gate *gate = &gates->items.items[i];
+        if (gate->child != visit->thread) {
+            continue;
+        }
+        for (; visit->caller; visit = visit->caller) {
+            event = visit->call;
+        }
+        passed |= (uint64_t)dominates(&visit->context->outline->graph, gate->entrance, event) << i;
+    }
+    return passed;
+}
+
+uint64_t start_gates_closed(const StartGates *gates, const Thread *thread, const Holdings *held) {
+    uint64_t closed = 0;
+    for (uint32_t i = 0; i < gates->items.count; i++) {
+        const Gate *gate = &gates->items.items[i];
+        closed |= (uint64_t)(gate->parent == thread && keeps(held, &gate->hold)) << i;
+    }
+    return closed;
+}

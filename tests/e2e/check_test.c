@@ -1,0 +1,144 @@
+// `heddle check` reports what the cases mark, and nothing else.
+#include "base/path.h"
+#include "base/text.h"
+#include "tests/support/support.h"
+
+SCRATCH_SUITE(check);
+
+enum {
+    MOST_LINES = 256
+};
+
+static const char *const rules[] = {"data-race", "deadlock"};
+
+// A bit for each rule, by line.
+typedef struct {
+    unsigned rules[MOST_LINES];
+} Marks;
+
+static Marks marks_in(const char *source) {
+    Marks marks = {0};
+    char *rest = arena_strdup(test_arena(), source);
+    for (int number = 1; rest; number++) {
+        const char *line = strsep(&rest, "\n");
+        cr_assert_lt(number, MOST_LINES);
+        for (size_t i = 0; i < COUNT_OF(rules); i++) {
+            bool is_marked = strstr(line, arena_printf(test_arena(), "// expect: %s", rules[i]));
+            marks.rules[number] |= (unsigned)is_marked << i;
+        }
+    }
+    return marks;
+}
+
+static void mark_locations(Marks *marks, json_object *locations, unsigned rule) {
+    for (size_t i = 0; locations && i < json_object_array_length(locations); i++) {
+        json_object *location = json_object_array_get_idx(locations, i);
+        int line = json_object_get_int(json_at(location, "physicalLocation.region.startLine"));
+        cr_assert_lt(line, MOST_LINES);
+        marks->rules[line] |= rule;
+    }
+}
+
+// `shown` gets the lines at which findings are shown, and `touched` all that they point to.
+static void run_case(const char *path, Marks *shown, Marks *touched) {
+    Outcome outcome = run_heddle("check", "--format", "sarif", path);
+    cr_assert_leq(outcome.status, 1, "%s: %s", path, outcome.errors);
+    json_object *results = json_at(parse_json(outcome.output), "runs.0.results");
+    cr_assert_eq(outcome.status, json_object_array_length(results) > 0, "%s", path);
+    for (size_t i = 0; i < json_object_array_length(results); i++) {
+        json_object *result = json_object_array_get_idx(results, i);
+        unsigned rule = same_string(json_text_at(result, "ruleId"), rules[0]) ? 1 : 2;
+        mark_locations(shown, json_at(result, "locations"), rule);
+        mark_locations(touched, json_at(result, "locations"), rule);
+        mark_locations(touched, json_at(result, "relatedLocations"), rule);
+    }
+}
+
+static void assert_reported_as_marked(const char *path) {
+    Marks marked = marks_in(read_file(path));
+    Marks shown = {0};
+    Marks touched = {0};
+    run_case(path, &shown, &touched);
+    for (int line = 1; line < MOST_LINES; line++) {
+        cr_expect_eq(shown.rules[line] & ~marked.rules[line], 0, "%s:%d: false alarm", path, line);
+        cr_expect_eq(marked.rules[line] & ~touched.rules[line], 0, "%s:%d: missed", path, line);
+    }
+}
+
+static const char *check_case(const char *name) {
+    return project_path(path_join(test_arena(), "tests/cases", name));
+}
+
+Test(check, reports_the_marked_lines_of_each_idiom) {
+    StringVec cases = project_files("tests/cases/check", ".c");
+    cr_assert_gt(cases.count, 0);
+    vec_each(path, &cases) {
+        assert_reported_as_marked(*path);
+    }
+}
+
+Test(check, reports_races_and_deadlocks_and_passes_correct_programs) {
+    StringVec cases = project_files("tests/cases/threads", ".c");
+    cr_assert_gt(cases.count, 0);
+    vec_each(path, &cases) {
+        const char *source = read_file(*path);
+        if (!strstr(source, "expect:") || strstr(source, "expect: data-race") ||
+            strstr(source, "expect: deadlock")) {
+            assert_reported_as_marked(*path);
+        }
+    }
+}
+
+Test(check, names_the_guard_that_an_access_lacks) {
+    Outcome outcome = run_heddle("check", check_case("threads/drop_counter.c"));
+    assert_status(outcome, 1);
+    assert_contains(outcome.output, "`r->dropped` is guarded by `r->mtx` at 2 of 3 accesses");
+    assert_contains(outcome.output, "called from producer");
+}
+
+Test(check, names_the_locks_of_a_cycle_and_draws_them) {
+    Outcome outcome = run_heddle("check", "--graphs", "g", check_case("threads/abba_transfer.c"));
+    assert_status(outcome, 1);
+    assert_contains(outcome.output, "`purchase` locks `shop.lock` while it holds `buyer.lock`");
+    assert_contains(outcome.output, "`refund` locks `buyer.lock` while it holds `shop.lock`");
+    assert_contains(read_file("g/lock-order.dot"), "buyer.lock");
+}
+
+Test(check, keeps_the_doubtful_for_all) {
+    const char *path = check_case("check/library.c");
+    assert_lacks(run_heddle("check", path).output, "`counter->verbose`");
+    assert_contains(run_heddle("check", "--all", path).output, "note: `counter->verbose`");
+}
+
+Test(check, follows_locks_across_files_whatever_the_number_of_workers) {
+    write_file("guard.c", "#include <pthread.h>\n"
+                          "static pthread_mutex_t lock;\n"
+                          "void enter(void) { pthread_mutex_lock(&lock); }\n"
+                          "void leave(void) { pthread_mutex_unlock(&lock); }\n");
+    write_file("main.c",
+               "#include <pthread.h>\n"
+               "void enter(void), leave(void);\n"
+               "int inside, outside;\n"
+               "void *run(void *a) { enter(); inside++; leave(); outside++; return a; }\n"
+               "int main(void) { pthread_t t; pthread_create(&t, 0, run, 0); run(0); }\n");
+    Outcome serial = run_heddle("check", "--dump=all", "-j1", ".");
+    assert_status(serial, 1);
+    assert_contains(serial.output, "warning: `outside`");
+    assert_lacks(serial.output, "warning: `inside`");
+    cr_assert_str_eq(run_heddle("check", "--dump=all", "-j4", ".").output, serial.output);
+}
+
+Test(check, says_when_a_thread_can_not_be_followed) {
+    write_file("main.c", "#include <pthread.h>\n"
+                         "void *(*plugin(void))(void *);\n"
+                         "int main(void) { pthread_t t; pthread_create(&t, 0, plugin(), 0); }\n");
+    Outcome outcome = run_heddle("check", "--format", "sarif", "main.c");
+    assert_contains(outcome.output, "the function that this thread runs is not known");
+}
+
+Test(check, refuses_an_unknown_dump) {
+    Outcome outcome = run_heddle("check", "--dump=ir,locks", check_case("check/phases.c"));
+    assert_status(outcome, 2);
+    assert_contains(outcome.errors, "no stage 'locks'");
+    assert_contains(outcome.errors, "locksets");
+}
