@@ -295,6 +295,8 @@ static inline bool operator_is_comparison(Operator operation) {
     return operation >= OPERATOR_EQUAL && operation <= OPERATOR_GREATER_EQUAL;
 }
 
+// As C writes it: "+". Those that C has no sign for are words.
+const char *operator_spelling(Operator operation);
 // The first function of that name, a defined one if there is any; else NULL.
 const Function *program_find_function(const Program *program, const char *name);
 uint64_t program_count_unknown(const Program *program);

@@ -52,7 +52,8 @@ typedef Vec(const Type *) TypeVec;
 struct Type {
     TypeKind kind;
     uint8_t qualifiers;
-    uint8_t rank; // Orders the integer types among themselves, and the floating ones.
+    uint8_t rank;   // Orders the integer types among themselves, and the floating ones.
+    uint16_t depth; // How deeply other types nest in it. Front ends bound this.
     bool is_signed;
     bool is_variadic, has_prototype; // Of a function.
     LengthKind length_kind;
@@ -93,6 +94,7 @@ struct Record {
     Vec(Field) fields;
     uint64_t size;
     uint32_t alignment;
+    uint16_t depth; // Of its deepest member's type, plus one.
     AttributeVec attributes;
     Location at;
 };
@@ -100,6 +102,8 @@ struct Record {
 // 0 for a type that is incomplete, or whose size is known only at run time.
 uint64_t type_size(const Type *type);
 uint32_t type_alignment(const Type *type);
+// The type of an array's innermost elements; any other type is its own.
+const Type *type_innermost(const Type *type);
 
 bool type_is_integer(const Type *type); // _Bool is one.
 bool type_is_arithmetic(const Type *type);

@@ -1,0 +1,207 @@
+#include "analyzer/front/lower/fold.h"
+
+Value integer_value(const Type *type, int64_t number) {
+    if (type->kind == TYPE_BOOL) {
+        number = number != 0;
+    } else if (type->size < sizeof number) {
+        unsigned spare = 64 - 8 * (unsigned)type->size;
+        uint64_t raised = (uint64_t)number << spare;
+        number = type->is_signed ? (int64_t)raised >> spare : (int64_t)(raised >> spare);
+    }
+    return (Value){.kind = VALUE_INTEGER, .type = type, .integer = number};
+}
+
+Value float_value(Arena *arena, const Type *type, long double number) {
+    if (type->size == sizeof(float)) {
+        number = (float)number;
+    } else if (type->size == sizeof(double)) {
+        number = (double)number;
+    }
+    return (Value){
+        .kind = VALUE_FLOAT, .type = type, .real = arena_copy(arena, &number, sizeof number)};
+}
+
+static bool is_wide(const Type *type) {
+    return type->size > sizeof(int64_t);
+}
+
+static bool convert_float(Arena *arena, long double real, const Type *type, Value *result) {
+    if (type->kind == TYPE_FLOAT) {
+        *result = float_value(arena, type, real);
+    } else if (type->kind == TYPE_BOOL) {
+        *result = integer_value(type, real != 0);
+    } else if (real >= -0x1p63L && real < 0x1p63L) {
+        *result = integer_value(type, (int64_t)real);
+    } else if (real > 0 && real < 0x1p64L && !is_wide(type)) {
+        *result = integer_value(type, (int64_t)(uint64_t)real);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool fold_conversion(Arena *arena, Value value, const Type *type, Value *result) {
+    if (!value_is_number(value) || !type_is_scalar(type) || type->kind == TYPE_COMPLEX) {
+        return false;
+    }
+    if (value.kind == VALUE_FLOAT) {
+        return convert_float(arena, *value.real, type, result);
+    }
+    bool is_huge = value.integer < 0 && !value.type->is_signed;
+    if (type->kind == TYPE_FLOAT) {
+        *result = float_value(arena, type,
+                              is_huge ? (long double)(uint64_t)value.integer : value.integer);
+        return !(is_huge && is_wide(value.type));
+    }
+    *result = integer_value(type, value.integer);
+    return !(is_huge && is_wide(type) && !is_wide(value.type));
+}
+
+bool fold_unary(Arena *arena, Operator operation, Value value, Value *result) {
+    if (value.kind == VALUE_FLOAT) {
+        *result = float_value(arena, value.type, -*value.real);
+        return true;
+    }
+    if (value.kind != VALUE_INTEGER || (is_wide(value.type) && value.integer == INT64_MIN)) {
+        return false;
+    }
+    uint64_t bits = (uint64_t)value.integer;
+    *result = integer_value(value.type, (int64_t)(operation == OPERATOR_NEGATE ? -bits : ~bits));
+    return true;
+}
+
+static bool compare(Operator operation, bool is_less, bool is_equal, bool is_greater) {
+    switch (operation) {
+    case OPERATOR_EQUAL:
+        return is_equal;
+    case OPERATOR_NOT_EQUAL:
+        return !is_equal;
+    case OPERATOR_LESS:
+        return is_less;
+    case OPERATOR_LESS_EQUAL:
+        return is_less || is_equal;
+    case OPERATOR_GREATER:
+        return is_greater;
+    default:
+        return is_greater || is_equal;
+    }
+}
+
+#define FLOAT_ARITHMETIC(operation, left, right)           \
+    ((operation) == OPERATOR_ADD        ? (left) + (right) \
+     : (operation) == OPERATOR_SUBTRACT ? (left) - (right) \
+     : (operation) == OPERATOR_MULTIPLY ? (left) * (right) \
+                                        : (left) / (right))
+
+static bool fold_floats(Arena *arena, Operator operation, long double left, long double right,
+                        Value *result) {
+    const Type *type = result->type;
+    if (operator_is_comparison(operation)) {
+        *result =
+            integer_value(type, compare(operation, left < right, left == right, right < left));
+    } else if (type->size <= sizeof(double)) {
+        *result =
+            float_value(arena, type, FLOAT_ARITHMETIC(operation, (double)left, (double)right));
+    } else {
+        *result = float_value(arena, type, FLOAT_ARITHMETIC(operation, left, right));
+    }
+    return true;
+}
+
+static uint64_t divide(Operator operation, bool is_signed, uint64_t left, uint64_t right) {
+    if (!is_signed) {
+        return operation == OPERATOR_DIVIDE ? left / right : left % right;
+    }
+    if (right == UINT64_MAX) { // The least number divided by -1 would trap.
+        return operation == OPERATOR_DIVIDE ? -left : 0;
+    }
+    return (uint64_t)(operation == OPERATOR_DIVIDE ? (int64_t)left / (int64_t)right
+                                                   : (int64_t)left % (int64_t)right);
+}
+
+static uint64_t calculate(Operator operation, bool is_signed, uint64_t left, uint64_t right) {
+    switch (operation) {
+    case OPERATOR_ADD:
+        return left + right;
+    case OPERATOR_SUBTRACT:
+        return left - right;
+    case OPERATOR_MULTIPLY:
+        return left * right;
+    case OPERATOR_DIVIDE:
+    case OPERATOR_REMAINDER:
+        return divide(operation, is_signed, left, right);
+    case OPERATOR_AND:
+        return left & right;
+    case OPERATOR_OR:
+        return left | right;
+    case OPERATOR_XOR:
+        return left ^ right;
+    case OPERATOR_SHIFT_LEFT:
+        return right < 64 ? left << right : 0;
+    case OPERATOR_SHIFT_RIGHT:
+        return is_signed    ? (uint64_t)((int64_t)left >> (right < 64 ? right : 63))
+               : right < 64 ? left >> right
+                            : 0;
+    default: {
+        bool is_less = is_signed ? (int64_t)left < (int64_t)right : left < right;
+        return compare(operation, is_less, left == right, !is_less && left != right);
+    }
+    }
+}
+
+bool fold_binary(Arena *arena, Operator operation, Value left, Value right, Value *result) {
+    if (left.kind == VALUE_FLOAT && right.kind == VALUE_FLOAT) {
+        return fold_floats(arena, operation, *left.real, *right.real, result);
+    }
+    bool divides = operation == OPERATOR_DIVIDE || operation == OPERATOR_REMAINDER;
+    if (left.kind != VALUE_INTEGER || right.kind != VALUE_INTEGER || is_wide(result->type) ||
+        (divides && right.integer == 0)) {
+        return false;
+    }
+    *result = integer_value(result->type,
+                            (int64_t)calculate(operation, left.type->is_signed,
+                                               (uint64_t)left.integer, (uint64_t)right.integer));
+    return true;
+}
+
+// The bytes by which the instruction moves its first operand. Fails if it does anything else.
+static bool constant_step(const Instruction *instruction, uint64_t *step) {
+    const Value *operands = instruction->operands;
+    bool has_count = instruction->operand_count == 2 && operands[1].kind == VALUE_INTEGER;
+    uint64_t count = has_count ? (uint64_t)operands[1].integer : 0;
+    switch (instruction->opcode) {
+    case OP_FIELD:
+        *step = instruction->field->offset;
+        return true;
+    case OP_ELEMENT:
+    case OP_OFFSET:
+        *step = count * type_size(instruction->result.type->target);
+        return has_count;
+    case OP_CONVERT:
+        *step = 0;
+        return instruction->result.type->size == operands[0].type->size &&
+               (instruction->result.type->kind == TYPE_INTEGER ||
+                instruction->result.type->kind == TYPE_POINTER);
+    case OP_BINARY:
+        *step = instruction->operation == OPERATOR_ADD ? count : -count;
+        return has_count && instruction->operation <= OPERATOR_SUBTRACT;
+    default:
+        return false;
+    }
+}
+
+bool fold_static(const Function *function, Value value, Value *base, int64_t *addend) {
+    uint64_t total = 0;
+    *base = value;
+    while (base->kind == VALUE_TEMP) {
+        const Instruction *definition = value_definition(function, *base);
+        uint64_t step = 0;
+        if (!constant_step(definition, &step)) {
+            return false;
+        }
+        total += step;
+        *base = definition->operands[0];
+    }
+    *addend = (int64_t)total;
+    return base->kind == VALUE_GLOBAL || base->kind == VALUE_FUNCTION || value_is_number(value);
+}

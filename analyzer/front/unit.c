@@ -1,0 +1,65 @@
+#include "analyzer/front/unit.h"
+
+#include "analyzer/front/limits.h"
+#include "analyzer/front/lower/lower.h"
+#include "analyzer/front/syntax/needed.h"
+#include "analyzer/front/text/preprocess.h"
+#include "base/path.h"
+#include "base/text.h"
+
+static void add_notice(Arena *arena, Module *module, NoticeLevel level, const Unit *unit,
+                       const char *message) {
+    vec_push(arena, &module->notices, (Notice){level, {.file = unit->path}, message});
+}
+
+static bool load(Arena *keep, Arena *scratch, const char *compiler, const Unit *unit,
+                 Module *module, Error *error) {
+    const char *name = path_for_display(scratch, unit->path);
+    FileContents text;
+    StringVec missing = {0};
+    if (!preprocess_unit(scratch, compiler, unit, &text, &missing, error)) {
+        return false;
+    }
+    TokenStream stream;
+    if (!lex(scratch, unit->path, text, &stream)) {
+        return fail(error, "%s: has more than %d tokens once it is preprocessed", name,
+                    MOST_TOKENS);
+    }
+    Parser *parser = parser_create(scratch);
+    if (!parser) {
+        return fail(error, "%s: the installed tree-sitter library can't use heddle's C grammar",
+                    name);
+    }
+    vec_each(header, &missing) {
+        add_notice(keep, module, NOTICE_WARNING, unit,
+                   arena_printf(keep,
+                                "header `%s` was not found, so the names that it declares are "
+                                "opaque; add its folder with -I",
+                                *header));
+    }
+    ExternalVec externals = outline_unit(scratch, &stream, missing.count > 0);
+    mark_needed(scratch, &stream, &externals);
+    UnitSyntax syntax = {
+        .stream = &stream,
+        .externals = &externals,
+        .target = target_detect(keep, &unit->flags, &stream),
+        .origins = origins_create(keep, scratch, unit, &stream),
+        .parser = parser,
+        .lacks_headers = missing.count > 0,
+    };
+    lower_unit(keep, scratch, &syntax, module);
+    module->lines = origin_count_lines(syntax.origins);
+    parser_destroy(parser);
+    return true;
+}
+
+void unit_load(Arena *arena, const char *compiler, const Unit *unit, Module *module) {
+    Arena *scratch = arena_create();
+    Error error;
+    *module = (Module){0};
+    module->is_read = load(arena, scratch, compiler, unit, module, &error);
+    if (!module->is_read) {
+        add_notice(arena, module, NOTICE_SKIPPED, unit, arena_strdup(arena, error.message));
+    }
+    arena_destroy(scratch);
+}
