@@ -24,7 +24,7 @@ Thread *run_add_thread(Thread *parent) {
     Thread *thread = system_reserve(sizeof *thread);
     thread->busy = true;
     thread->number = run.newest ? run.newest->number + 1 : 0;
-    thread->owner_mark = (uint8_t)(1 + thread->number % UINT8_MAX);
+    thread->owner_mark = (uint8_t)(1 + thread->number % (UINT8_MAX - 1));
     thread->name = parent ? wire_child_name(parent->name, ++parent->children) : 0;
     thread->operation.kind = EVENT_START;
     thread->older = run.newest;

@@ -4,6 +4,7 @@
 
 enum {
     MOST_RECORDED = 50000, // For one site.
+    NOBODY = UINT8_MAX,    // In place of an owner.
     LONGEST_DEFERRED = 256,
     LONGEST_SCAN = 4096, // Of a long range, only this much shadow is visited.
     TICK_BITS = 64 - 8 - 3 - SITE_SLOT_BITS,
@@ -52,17 +53,23 @@ static uintptr_t scan_end(uintptr_t address, size_t size) {
     return address + (size < LONGEST_SCAN ? size : LONGEST_SCAN);
 }
 
-void filter_claim(Thread *self, uintptr_t address, size_t size) {
+static bool is_anothers(const Thread *self, const Shadow *shadow) {
+    return shadow->read && (uint8_t)shadow->read != self->owner_mark;
+}
+
+static void claim(Thread *self, uintptr_t address, size_t size, bool may_leave_unowned) {
     for (uintptr_t at = first_granule(address); at < scan_end(address, size); at += GRANULE) {
         Shadow *shadow = shadow_of(at);
+        bool is_guarded =
+            (uint8_t)shadow->read == NOBODY || (self->held_count && is_anothers(self, shadow));
         record_deferred(shadow->read, EVENT_READ, at);
         record_deferred(shadow->write, EVENT_WRITE, at);
-        *shadow = (Shadow){self->owner_mark, 1};
+        *shadow = (Shadow){is_guarded && may_leave_unowned ? NOBODY : self->owner_mark, 1};
     }
 }
 
-static bool is_anothers(const Thread *self, const Shadow *shadow) {
-    return shadow->read && (uint8_t)shadow->read != self->owner_mark;
+void filter_claim(Thread *self, uintptr_t address, size_t size) {
+    claim(self, address, size, false);
 }
 
 static bool defer(const Thread *self, const Site *site, uintptr_t address, bool is_write) {
@@ -114,7 +121,7 @@ void filter_consider(Thread *self, Site *site, const Operation *access) {
     }
     bool has_value = site->size != 0;
     uint64_t value = has_value ? memory_value(access->object, access->size) : 0;
-    filter_claim(self, access->object, access->size);
+    claim(self, access->object, access->size, site->size && site->recorded < MOST_RECORDED);
     if (takes_more(site)) {
         unsigned flags = access->flags | (has_value ? 0 : FLAG_NO_VALUE) |
                          (self->handler_depth ? FLAG_IN_HANDLER : 0);

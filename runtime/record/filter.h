@@ -3,6 +3,8 @@
 // A site's first accesses are all recorded, so a small program's trace is complete. After that, a
 // shadow of each eight bytes keeps their owner and its last read and write, and those are recorded
 // only once another thread comes to the same bytes. Private work then costs no trace at all.
+// Bytes that change hands under a lock get no owner, since the one access that forgets the lock
+// would be hidden by the next.
 #pragma once
 
 #include "runtime/record/sites.h"

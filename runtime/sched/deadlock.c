@@ -87,7 +87,10 @@ static uint64_t kernel_thread_count(void) {
 // A thread that has ended needs a moment to leave the kernel's count; the first one never does.
 static bool has_foreign_threads(void) {
     static bool seen;
-    uint64_t known = run.live_count + watchdog_is_running() + (run.live[0]->number != 0);
+    const Thread *self = current_thread;
+    bool is_ending = self && self->number != 0 && self->state == THREAD_ENDED;
+    uint64_t known =
+        run.live_count + watchdog_is_running() + (run.live[0]->number != 0) + is_ending;
     for (int tries = 0; !seen && kernel_thread_count() > known; tries++) {
         seen = tries == 500;
         system_sleep(MILLISECOND);
