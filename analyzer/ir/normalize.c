@@ -140,6 +140,7 @@ void function_normalize(Arena *keep, Arena *scratch, Function *draft, Function *
     copy_exactly(keep, &function->locals, &draft->locals);
     function->temps.items = arena_array(keep, Temp, draft->temps.count);
     function->temps.capacity = draft->temps.count;
+    function->temps.count = function->instruction_count = 0;
     function->blocks.items = arena_array(keep, Block, kept.count);
     function->blocks.count = function->blocks.capacity = kept.count;
     vec_each(index, &kept) {

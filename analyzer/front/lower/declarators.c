@@ -36,13 +36,18 @@ static const Type *derive_array(Lowering *lowering, const Type *element, const N
         return make_array(lowering->types, element, LENGTH_UNKNOWN, 0);
     }
     uint32_t opaque_uses = lowering->opaque_uses;
-    Value length = lower_value(lowering, declarator->children[declarator->count - 1]);
-    if (lowering->opaque_uses != opaque_uses) {
+    const Node *node = declarator->children[declarator->count - 1];
+    Value length = integer_value(size_type(lowering), OPAQUE_LENGTH);
+    if (lowering->scopes->depth == 0) {
+        lower_integer_constant(lowering, node, &length);
+    } else {
+        length = lower_value(lowering, node);
+    }
+    if (lowering->lacks_headers && lowering->opaque_uses != opaque_uses) {
         return make_array(lowering->types, element, LENGTH_FIXED, OPAQUE_LENGTH);
     }
-    if (!type_is_integer(length.type) ||
-        (length.kind != VALUE_INTEGER && lowering->scopes->depth == 0)) {
-        reject(lowering, "an array's length is not an integer constant");
+    if (!type_is_integer(length.type)) {
+        reject(lowering, "an array's length is no integer");
     }
     if (length.kind != VALUE_INTEGER) {
         return variable_array(lowering, element, length);

@@ -59,6 +59,23 @@ static void return_at_end(Lowering *lowering) {
     close_block(lowering->builder, NULL, 0);
 }
 
+// Whether a header only speeds up or fortifies a library's function, which is better known by its
+// name. An .i file without line markers does not tell which headers are the system's.
+static bool is_library_shortcut(const Lowering *lowering, const Declared *declared,
+                                const Function *function) {
+    bool is_unmarked = lowering->stream->tokens.items[declared->name].file == 0;
+    return function->is_inline_only &&
+           (token_is_system(lowering->stream, declared->name) ||
+            (is_unmarked && attribute_find(&function->attributes, "nothrow")));
+}
+
+// An old-style definition leaves a fitting prototype in force.
+static const Type *defined_type(const Type *so_far, const Type *defined, uint32_t parameter_count) {
+    bool keeps_prototype = !defined->has_prototype && so_far->parameters.count == parameter_count &&
+                           type_same(so_far->target, defined->target);
+    return keeps_prototype ? so_far : defined;
+}
+
 void lower_definition(Lowering *lowering, const Node *definition, FunctionId *id) {
     const Specifiers *specifiers = specifiers_of(definition);
     Declared declared = read_declarator(
@@ -66,19 +83,18 @@ void lower_definition(Lowering *lowering, const Node *definition, FunctionId *id
     if (declared.type->kind != TYPE_FUNCTION || !declared.function) {
         reject(lowering, "a body follows what is no function");
     }
+    bool was_declared = lowering->linked[name_number(lowering, declared.name)] != NULL;
     FunctionId declared_id = declare_function(lowering, &declared);
     Function *function = &lowering->module->functions.items[declared_id.index];
-    bool is_system = token_is_system(lowering->stream, declared.name);
-    if (is_system && function->is_inline_only &&
-        !attribute_find(&function->attributes, "always_inline")) {
-        return; // The library has the real one, and is known by its name.
+    if (was_declared && is_library_shortcut(lowering, &declared, function)) {
+        return;
     }
-    if (function->is_defined) {
+    if (function->is_defined && !attribute_find(&function->attributes, "gnu_inline")) {
         give_up(lowering->failure, declared.name, "it is defined twice");
     }
     *id = declared_id;
     function->at = origin_location(lowering->origins, one_token(declared.name));
-    function->is_system = is_system;
+    function->is_system = token_is_system(lowering->stream, declared.name);
     *lowering->builder = builder_create(lowering->scratch, lowering->types, lowering->origins,
                                         one_token(declared.name));
     lowering->body = (Body){.name = function->name, .result = declared.type->target};
@@ -92,11 +108,7 @@ void lower_definition(Lowering *lowering, const Node *definition, FunctionId *id
     scope_close(lowering->scopes);
 
     function = &lowering->module->functions.items[declared_id.index];
-    function->type = declared.type->has_prototype ||
-                             function->type->parameters.count != parameter_count ||
-                             !type_same(function->type->target, declared.type->target)
-                         ? declared.type
-                         : function->type;
+    function->type = defined_type(function->type, declared.type, parameter_count);
     function->parameter_count = parameter_count;
     function->is_defined = true;
     function->is_skipped = false;

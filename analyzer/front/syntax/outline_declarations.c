@@ -125,6 +125,17 @@ static void outline_declared_name(Outliner *outliner, Declarator *declarator) {
     }
 }
 
+// Only a pointer needs its parentheses. In others the grammar could see a list of parameters.
+static void outline_inner_declarator(Outliner *outliner, Declarator *declarator) {
+    uint32_t open = outliner->pieces.count;
+    take(outliner, TOKEN_OPEN_PAREN);
+    outline_declarator(outliner, declarator);
+    Piece *close = take(outliner, TOKEN_CLOSE_PAREN);
+    if (outliner->pieces.items[open + 1].text[0] != '*') {
+        outliner->pieces.items[open].text = close->text = "";
+    }
+}
+
 static void outline_declarator(Outliner *outliner, Declarator *declarator) {
     nest(outliner);
     outline_attributes(outliner, &declarator->extras->attributes);
@@ -133,9 +144,7 @@ static void outline_declarator(Outliner *outliner, Declarator *declarator) {
         outline_pointer(outliner, declarator);
     }
     if (starts_inner_declarator(outliner, declarator->place)) {
-        take(outliner, TOKEN_OPEN_PAREN);
-        outline_declarator(outliner, declarator);
-        take(outliner, TOKEN_CLOSE_PAREN);
+        outline_inner_declarator(outliner, declarator);
     } else {
         outline_declared_name(outliner, declarator);
     }

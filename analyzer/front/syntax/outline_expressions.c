@@ -157,9 +157,14 @@ static void outline_operand(Outliner *outliner) {
             prefix = peek(outliner);
             take_as(outliner, "*");
         } else if (starts_parenthesized_type(outliner)) {
+            uint32_t before = outliner->pieces.count;
+            put(outliner, "");
             outline_parenthesized_type(outliner);
             if (peek(outliner) == TOKEN_OPEN_BRACE) {
+                outliner->pieces.items[before].text =
+                    "("; // The grammar assigns to no bare literal.
                 outline_initializer(outliner);
+                put(outliner, ")");
                 break;
             }
             if (prefix == TOKEN_SIZEOF || prefix == TOKEN_ALIGNOF) {
