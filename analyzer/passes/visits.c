@@ -12,12 +12,12 @@ enum {
 typedef struct {
     uint32_t count;
     Visit *widened;
-} Tally;
+} Crowd;
 
 typedef struct {
     Arena *arena;
     Visits *visits;
-    Memo known, tallies, starts;
+    Memo known, crowds, starts;
     Vec(Visit *) queue;
 } Explorer;
 
@@ -65,13 +65,13 @@ static void enter(Explorer *explorer, Visit wanted) {
     void **slot = memo_slot(arena, &explorer->known, place, KEY(wanted.held->shape),
                             KEY(wanted.phase), wanted.tenures, barriers);
     if (!*slot) {
-        void **counted = memo_slot(arena, &explorer->tallies, place);
-        Tally *tally = *counted = *counted ? *counted : arena_new(arena, Tally);
-        *slot = tally->widened;
+        void **counted = memo_slot(arena, &explorer->crowds, place);
+        Crowd *crowd = *counted = *counted ? *counted : arena_new(arena, Crowd);
+        *slot = crowd->widened;
         if (!*slot) {
             Visit *visit = *slot = arena_copy(arena, &wanted, sizeof wanted);
-            visit->is_widened = tally->count++ == most_visits(wanted.context->outline);
-            tally->widened = visit->is_widened ? visit : NULL;
+            visit->is_widened = crowd->count++ == most_visits(wanted.context->outline);
+            crowd->widened = visit->is_widened ? visit : NULL;
             explorer->visits->widened_count += visit->is_widened;
             vec_push(arena, &explorer->visits->items, visit);
             enqueue(explorer, visit);
