@@ -98,3 +98,10 @@ bool interner_find(const Interner *interner, const void *data, size_t length, ui
     uint64_t key = 0;
     return probe(interner, data, length, &key, id);
 }
+
+uint32_t *tally_of(Arena *arena, Tally *tally, const void *key, size_t length) {
+    uint32_t id = intern_bytes(arena, &tally->keys, key, length);
+    vec_reserve(arena, &tally->counts, (size_t)id + 1);
+    tally->counts.count = tally->keys.count;
+    return &tally->counts.items[id];
+}

@@ -41,3 +41,12 @@ bool interner_find(const Interner *interner, const void *data, size_t length, ui
 static inline const char *interned_text(const Interner *interner, uint32_t id) {
     return interner->strings[id].text;
 }
+
+// A count for each distinct byte string.
+typedef struct {
+    Interner keys;
+    IndexVec counts;
+} Tally;
+
+// The key's count, which starts at 0. The pointer is valid until the next call.
+uint32_t *tally_of(Arena *arena, Tally *tally, const void *key, size_t length);

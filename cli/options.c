@@ -159,7 +159,7 @@ static bool take_plain_option(Options *options, int key, const char *value) {
         }
         if (targets[i].text) {
             *targets[i].text = value;
-        } else {
+        } else if (targets[i].flag) {
             *targets[i].flag = true;
         }
         return true;

@@ -59,7 +59,9 @@ Finding *causes_add(Arena *arena, FindingVec *findings, const Finding *finding) 
     }
     known->confidence =
         weaker.confidence > known->confidence ? weaker.confidence : known->confidence;
-    if (weaker.confidence != CONFIDENCE_LOW || known->confidence == CONFIDENCE_LOW) {
+    // What a run proved is not diluted with lines that were only guessed at.
+    if (known->evidence != EVIDENCE_CONFIRMED ||
+        (weaker.evidence != EVIDENCE_CANDIDATE && weaker.confidence != CONFIDENCE_LOW)) {
         add_places(arena, known, &weaker.sides);
         add_places(arena, known, &weaker.others);
     }

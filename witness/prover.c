@@ -1,6 +1,7 @@
 #include "witness/prover.h"
 
-#include "base/path.h"
+#include <string.h>
+
 #include "base/pool.h"
 #include "base/text.h"
 #include "core/causes.h"
@@ -108,16 +109,9 @@ typedef struct {
     Vec(Question) questions;
 } Search;
 
-static uint32_t *count_in(Arena *arena, Tally *tally, const char *key) {
-    uint32_t id = intern_string(arena, &tally->keys, key);
-    if (id == tally->counts.count) {
-        vec_push(arena, &tally->counts, 0);
-    }
-    return &tally->counts.items[id];
-}
-
 static uint32_t *misses_of(Prover *prover, const Finding *finding) {
-    return count_in(prover->report->arena, &prover->misses, finding->subject);
+    return tally_of(prover->report->arena, &prover->misses, finding->subject,
+                    strlen(finding->subject));
 }
 
 static uint32_t *refusals_of(const Search *search, const Finding *finding) {
@@ -125,7 +119,8 @@ static uint32_t *refusals_of(const Search *search, const Finding *finding) {
     vec_each(side, &finding->sides) {
         text_printf(&key, "%s ", location_brief(search->arena, &side->at));
     }
-    return count_in(search->prover->report->arena, &search->prover->refusals, text_string(&key));
+    return tally_of(search->prover->report->arena, &search->prover->refusals, text_string(&key),
+                    key.length);
 }
 
 // A cause that is proved needs no solver just to list more of its lines. A small trace costs

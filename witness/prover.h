@@ -10,11 +10,6 @@
 #include "witness/run/launch.h"
 
 typedef struct {
-    Interner keys;
-    IndexVec counts;
-} Tally;
-
-typedef struct {
     Report *report;     // Its candidates aim the search, and merge with what is found.
     Launcher *launcher; // NULL to predict only.
     const AccessIndex *accesses;

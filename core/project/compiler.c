@@ -75,10 +75,13 @@ bool compiler_preprocess(Arena *arena, const char *compiler, const Unit *unit, F
     if (!process_run(arena, &spec, &result, error)) {
         return fail(error, "%s: %s", path_for_display(arena, unit->path), error->message);
     }
+    bool is_whole =
+        process_succeeded(&result) ||
+        (result.end == PROCESS_EXITED && !strstr(text_string(&result.errors), "fatal error"));
+    *text = (FileContents){is_whole ? text_string(&result.output) : NULL, result.output.length};
     if (!process_succeeded(&result)) {
         return fail(error, "%s: cannot be preprocessed:\n  %s", path_for_display(arena, unit->path),
                     compiler_complaint(arena, &result));
     }
-    *text = (FileContents){text_string(&result.output), result.output.length};
     return true;
 }

@@ -11,6 +11,7 @@ bool compiler_check_present(Arena *arena, const char *compiler, Error *error);
 
 // The unit as the preprocessor leaves it, with line markers; an .i file is taken as it is. Time,
 // memory and output are bounded, because macros can grow without end. The error names the unit.
+// After errors that the compiler read on past, such as `#error`, `text` is set all the same.
 bool compiler_preprocess(Arena *arena, const char *compiler, const Unit *unit, FileContents *text,
                          Error *error);
 // Why a compiler failed, for a message: its first errors, or how it ended.

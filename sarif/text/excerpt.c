@@ -22,6 +22,18 @@ static int show_character(Text *shown, uint32_t character, size_t cells_before) 
     return cells < 0 || is_control_character(character) ? 1 : cells;
 }
 
+// With no column, the whole line is marked; with no end, one character.
+static void find_marked(const SourceLine *line, const Location *at, uint32_t *first,
+                        uint32_t *last) {
+    source_line_extent(line, first, last);
+    if (at->column && at->column < *last) {
+        *first = at->column;
+        if (at->end_line <= at->line) {
+            *last = at->end_column > *first ? at->end_column : *first + 1;
+        }
+    }
+}
+
 void excerpt_add(Text *out, SourceText *sources, const Location *at, const char *colour,
                  const char *plain) {
     SourceLine line;
@@ -30,11 +42,7 @@ void excerpt_add(Text *out, SourceText *sources, const Location *at, const char 
     }
     uint32_t first = 0;
     uint32_t last = 0;
-    source_line_extent(&line, &first, &last);
-    if (at->column && at->column < last) {
-        first = at->column;
-        last = at->end_line == at->line && at->end_column > first ? at->end_column : last;
-    }
+    find_marked(&line, at, &first, &last);
 
     Text shown = {.arena = out->arena};
     Text carets = {.arena = out->arena};

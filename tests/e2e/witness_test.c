@@ -35,8 +35,8 @@ Test(witness, proves_a_race_that_the_recorded_lock_order_hides) {
     record_hidden_race();
     Trace trace = load_trace("t");
     cr_assert_lt(find_event(&trace, 1, EVENT_WRITE, 10), find_event(&trace, 1, EVENT_UNLOCK, 13));
-    cr_assert_lt(find_event(&trace, 1, EVENT_UNLOCK, 13), find_event(&trace, 2, EVENT_LOCK, 19));
-    cr_assert_lt(find_event(&trace, 2, EVENT_LOCK, 19), find_event(&trace, 2, EVENT_READ, 22));
+    cr_assert_lt(find_event(&trace, 1, EVENT_UNLOCK, 13), find_event(&trace, 2, EVENT_LOCK, 21));
+    cr_assert_lt(find_event(&trace, 2, EVENT_LOCK, 21), find_event(&trace, 2, EVENT_READ, 24));
 
     Outcome outcome = run_heddle("witness", "t", "--format=sarif", "--dump-smt", "q.smt2");
     assert_status(outcome, 1);

@@ -64,19 +64,14 @@ static void extend(Search *search, uint32_t length) {
 static IndexVec find_nested_acquires(Arena *scratch, Search *search) {
     const Model *model = search->model;
     IndexVec nested = {0};
-    Interner nestings = {0};
-    IndexVec counts = {0};
+    Tally nestings = {0};
     vec_each(section, &model->sections) {
         const Node *node = &model->nodes.items[section->acquire];
         if (node->lockset == 0 || node->event->flags & FLAG_MAY_FAIL) {
             continue;
         }
         uint32_t key[] = {node->thread, node->lockset, section->lock, node->event->site};
-        uint32_t nesting = intern_bytes(scratch, &nestings, key, sizeof key);
-        if (nesting == counts.count) {
-            vec_push(scratch, &counts, 0);
-        }
-        uint32_t seen = ++counts.items[nesting];
+        uint32_t seen = ++*tally_of(scratch, &nestings, key, sizeof key);
         if (seen > FIRST_INSTANCES && (seen & (seen - 1))) {
             continue;
         }

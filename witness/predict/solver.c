@@ -377,6 +377,7 @@ Verdict solver_ask(Solver *solver, Arena *arena, const Slice *slice, Query *quer
     Z3_context z3 = solver->z3;
     Encoder encoder = {
         arena, z3, create_z3_solver(z3), slice, slice->model, Z3_mk_true(z3), Z3_mk_false(z3)};
+    vec_reserve(arena, &encoder.places, slice->open.count + 1);
     declare_places(&encoder, query);
     encode_order(&encoder);
     encode_locks(&encoder);

@@ -36,7 +36,7 @@ static void add_step(StepMaker *maker, const Event *stop, uint64_t occurrence) {
     }
     maker->stops[stop->thread] = *stop;
     ScheduleStep step = {keep(maker, maker->trace->threads.items[stop->thread].name), stop->sync};
-    if (maker->last_thread == stop->thread) {
+    if (maker->steps.count && maker->last_thread == stop->thread) {
         // An occurrence counts from the start of its step, which has just moved.
         occurrence = vec_pop(&maker->steps).sync < stop->sync ? occurrence : 0;
     }
