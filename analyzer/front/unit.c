@@ -12,16 +12,31 @@ static void add_notice(Arena *arena, Module *module, NoticeLevel level, const Un
     vec_push(arena, &module->notices, (Notice){level, {.file = unit->path}, message});
 }
 
+static void note_missing_headers(Arena *arena, Module *module, const Unit *unit,
+                                 const Preprocessed *source) {
+    vec_each(header, &source->missing_headers) {
+        add_notice(arena, module, NOTICE_WARNING, unit,
+                   arena_printf(arena,
+                                "header `%s` was not found, so the names that it declares are "
+                                "opaque; add its folder with -I",
+                                *header));
+    }
+    if (source->complaints) {
+        add_notice(arena, module, NOTICE_WARNING, unit,
+                   arena_printf(arena, "passed over what a missing header may have caused:%s",
+                                source->complaints));
+    }
+}
+
 static bool load(Arena *keep, Arena *scratch, const char *compiler, const Unit *unit,
                  Module *module, Error *error) {
     const char *name = path_for_display(scratch, unit->path);
-    FileContents text;
-    StringVec missing = {0};
-    if (!preprocess_unit(scratch, compiler, unit, &text, &missing, error)) {
+    Preprocessed source;
+    if (!preprocess_unit(scratch, compiler, unit, &source, error)) {
         return false;
     }
     TokenStream stream;
-    if (!lex(scratch, unit->path, text, &stream)) {
+    if (!lex(scratch, unit->path, source.text, &stream)) {
         return fail(error, "%s: has more than %d tokens once it is preprocessed", name,
                     MOST_TOKENS);
     }
@@ -30,14 +45,9 @@ static bool load(Arena *keep, Arena *scratch, const char *compiler, const Unit *
         return fail(error, "%s: the installed tree-sitter library can't use heddle's C grammar",
                     name);
     }
-    vec_each(header, &missing) {
-        add_notice(keep, module, NOTICE_WARNING, unit,
-                   arena_printf(keep,
-                                "header `%s` was not found, so the names that it declares are "
-                                "opaque; add its folder with -I",
-                                *header));
-    }
-    ExternalVec externals = outline_unit(scratch, &stream, missing.count > 0);
+    note_missing_headers(keep, module, unit, &source);
+    bool lacks_headers = source.missing_headers.count > 0;
+    ExternalVec externals = outline_unit(scratch, &stream, lacks_headers);
     mark_needed(scratch, &stream, &externals);
     UnitSyntax syntax = {
         .stream = &stream,
@@ -45,7 +55,7 @@ static bool load(Arena *keep, Arena *scratch, const char *compiler, const Unit *
         .target = target_detect(keep, &unit->flags, &stream),
         .origins = origins_create(keep, scratch, unit, &stream),
         .parser = parser,
-        .lacks_headers = missing.count > 0,
+        .lacks_headers = lacks_headers,
     };
     lower_unit(keep, scratch, &syntax, module);
     module->lines = origin_count_lines(syntax.origins);

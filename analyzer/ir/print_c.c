@@ -21,42 +21,47 @@ static const char prelude[] =
     "#define LIST(p) (*(__builtin_va_list *)(p))\n"
     "#define VECTOR(T, n) __typeof__(T __attribute__((vector_size(n))))\n";
 
-// Which 4-byte words of a small object hold anything but floating numbers, as bits.
-static unsigned integer_words(const Type *type, uint64_t offset);
+// Which bytes of a small object hold anything but floating numbers, as bits. `known` has the answer
+// for each record so far, plus one.
+static uint32_t integer_bytes(const Type *type, uint32_t *known);
 
-static unsigned integer_words_of_record(const Record *record, uint64_t offset) {
-    unsigned words = 0;
-    vec_each(field, &record->fields) {
-        words |= field->is_bit_field
-                     ? (unsigned)(field->bit_width > 0) << (offset + field->offset) / WORD
-                     : integer_words(field->type, offset + field->offset);
+static uint32_t integer_bytes_of_record(const Record *record, uint32_t *known) {
+    if (!known[record->index]) {
+        uint32_t bytes = 0;
+        vec_each(field, &record->fields) {
+            bytes |=
+                (field->is_bit_field ? field->bit_width > 0 : integer_bytes(field->type, known))
+                << field->offset;
+        }
+        known[record->index] = bytes + 1;
     }
-    return words;
+    return known[record->index] - 1;
 }
 
-static unsigned integer_words(const Type *type, uint64_t offset) {
-    if (type->kind == TYPE_RECORD) {
-        return integer_words_of_record(type->record, offset);
-    }
-    if (type->kind == TYPE_FLOAT || type->kind == TYPE_COMPLEX || type->kind == TYPE_VECTOR) {
+static uint32_t integer_bytes(const Type *type, uint32_t *known) {
+    const Type *element = type_innermost(type);
+    if (type_size(type) == 0 || element->kind == TYPE_FLOAT || element->kind == TYPE_COMPLEX ||
+        element->kind == TYPE_VECTOR) {
         return 0;
     }
-    unsigned words = 0;
-    for (uint64_t at = offset; at < offset + type->size;
-         at += type->kind == TYPE_ARRAY ? type_size(type->target) : 1) {
-        words |= type->kind == TYPE_ARRAY ? integer_words(type->target, at) : 1U << at / WORD;
+    uint32_t each = element->record ? integer_bytes_of_record(element->record, known)
+                                    : (1U << element->size) - 1;
+    uint32_t bytes = 0;
+    for (uint64_t offset = 0; offset < type_size(type); offset += type_size(element)) {
+        bytes |= each << offset;
     }
-    return words;
+    return bytes;
 }
 
 // A small record keeps floating words apart from others, which decides how a library is passed it.
-static void print_record(const Printer *printer, const Record *record) {
+static void print_record(const Printer *printer, const Record *record, uint32_t *known) {
     fprintf(printer->out, "struct ALIGNED(%u) r%u {", record->alignment ? record->alignment : 1,
             record->index);
     if (record->size > 0 && record->size <= LARGEST_IN_REGISTERS && record->alignment >= WORD) {
-        unsigned words = integer_words_of_record(record, 0);
+        uint32_t bytes = integer_bytes_of_record(record, known);
         for (unsigned i = 0; i < record->size / WORD; i++) {
-            fprintf(printer->out, " %s w%u;", words >> i & 1 ? "int" : "float", i);
+            fprintf(printer->out, " %s w%u;",
+                    (bytes >> (i * WORD)) & ((1U << WORD) - 1) ? "int" : "float", i);
         }
     } else {
         fprintf(printer->out, " char bytes[%" PRIu64 "];", record->size);
@@ -218,8 +223,9 @@ void program_print_c(const Program *program, FILE *out) {
     Printer printer = {.arena = arena_create(), .program = program, .out = out};
     Interner claimed = {0};
     fputs(prelude, out);
+    uint32_t *known = arena_array(printer.arena, uint32_t, program->records.count);
     vec_each(record, &program->records) {
-        print_record(&printer, *record);
+        print_record(&printer, *record, known);
     }
     for (uint32_t i = 0; i < program->functions.count; i++) {
         if (!function_is_builtin(&program->functions.items[i])) {

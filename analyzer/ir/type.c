@@ -6,7 +6,9 @@
 #include "base/text.h"
 
 enum {
-    LONGEST_TYPE_SPELLING = 400
+    LONGEST_TYPE_SPELLING = 400,
+    // Typedefs can nest exponentially many. Any further ones are taken to agree.
+    MOST_COMPARED_PROTOTYPES = 1000,
 };
 
 uint64_t type_size(const Type *type) {
@@ -48,8 +50,10 @@ bool type_is_variable(const Type *type) {
     return false;
 }
 
-static bool same_parameters(const Type *left, const Type *right) {
-    if (!left->has_prototype || !right->has_prototype) {
+static bool same_type(const Type *left, const Type *right, uint32_t *steps);
+
+static bool same_parameters(const Type *left, const Type *right, uint32_t *steps) {
+    if (!left->has_prototype || !right->has_prototype || ++*steps > MOST_COMPARED_PROTOTYPES) {
         return true;
     }
     if (left->is_variadic != right->is_variadic ||
@@ -57,14 +61,14 @@ static bool same_parameters(const Type *left, const Type *right) {
         return false;
     }
     for (uint32_t i = 0; i < left->parameters.count; i++) {
-        if (!type_same(left->parameters.items[i], right->parameters.items[i])) {
+        if (!same_type(left->parameters.items[i], right->parameters.items[i], steps)) {
             return false;
         }
     }
     return true;
 }
 
-bool type_same(const Type *left, const Type *right) {
+static bool same_type(const Type *left, const Type *right, uint32_t *steps) {
     if (left == right || left->kind != right->kind) {
         return left == right;
     }
@@ -82,14 +86,19 @@ bool type_same(const Type *left, const Type *right) {
     case TYPE_VECTOR:
         return (left->length_kind != LENGTH_FIXED || right->length_kind != LENGTH_FIXED ||
                 left->length == right->length) &&
-               type_same(left->target, right->target);
+               same_type(left->target, right->target, steps);
     case TYPE_FUNCTION:
-        return same_parameters(left, right) && type_same(left->target, right->target);
+        return same_parameters(left, right, steps) && same_type(left->target, right->target, steps);
     case TYPE_COMPLEX:
     case TYPE_POINTER:
         break;
     }
-    return type_same(left->target, right->target);
+    return same_type(left->target, right->target, steps);
+}
+
+bool type_same(const Type *left, const Type *right) {
+    uint32_t steps = 0;
+    return same_type(left, right, &steps);
 }
 
 bool type_has_alias(const Type *type, const char *alias) {

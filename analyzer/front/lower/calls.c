@@ -84,6 +84,26 @@ static Value call_unknown_builtin(Lowering *lowering, const char *name, const No
                         operands.items, operands.count);
 }
 
+// `__builtin___memcpy_chk(to, from, size, limit)` is lowered as `__builtin_memcpy(to, from, size)`.
+static Value call_unfortified(Lowering *lowering, uint32_t token, const Fortified *fortified,
+                              const Node *call) {
+    require_arguments(lowering, call, fortified->kept + fortified->dropped);
+    const Node **children = arena_array(lowering->scratch, const Node *, call->count);
+    Node shorter = *call;
+    shorter.children = children;
+    shorter.count = 0;
+    for (uint32_t i = 0; i < call->count; i++) {
+        if (i <= fortified->kept || i > fortified->kept + fortified->dropped) {
+            children[shorter.count++] = call->children[i];
+        }
+    }
+    FunctionId id =
+        declare_implicitly(lowering, token, known_signature(lowering, fortified->plain));
+    Function *function = &lowering->module->functions.items[id.index];
+    function->name = function->symbol = fortified->plain;
+    return call_value(lowering, function_address(lowering, id), &shorter);
+}
+
 static Operand call_name(Lowering *lowering, uint32_t token, const Node *call) {
     const char *name = kept_name(lowering, token);
     const Meaning *meaning =
@@ -98,6 +118,10 @@ static Operand call_name(Lowering *lowering, uint32_t token, const Node *call) {
     }
     if (meaning) {
         return plain(call_value(lowering, lower_value(lowering, call->children[0]), call));
+    }
+    const Fortified *fortified = find_fortified(name);
+    if (fortified) {
+        return plain(call_unfortified(lowering, token, fortified, call));
     }
     const Type *type = known_signature(lowering, name);
     if (!type && starts_with(name, "__builtin_")) {

@@ -49,12 +49,10 @@ static Value declare_variable_array(Lowering *lowering, const Declared *declared
 static Value declare_fixed_local(Lowering *lowering, const Declared *declared,
                                  const Value *inferred) {
     Value address = add_named_local(lowering, declared, declared->type);
-    Meaning *meaning =
-        scope_declare(lowering->scopes, SPACE_ORDINARY, name_number(lowering, declared->name),
-                      (Meaning){.kind = MEANS_LOCAL, .index = address.local.index});
+    scope_declare(lowering->scopes, SPACE_ORDINARY, name_number(lowering, declared->name),
+                  (Meaning){.kind = MEANS_LOCAL, .index = address.local.index});
     if (inferred) {
-        meaning->stands_for =
-            starts_with(kept_name(lowering, declared->name), "__") ? declared->initializer : NULL;
+
         store_first_value(lowering, declared, address,
                           convert(lowering, *inferred, declared->type));
     } else if (declared->initializer) {
@@ -102,6 +100,12 @@ static void declare(Lowering *lowering, const Declared *declared) {
     }
 }
 
+// gcc's <stdatomic.h> passes each object's address through a variable, which would hide from passes
+// and from users which object is accessed.
+static bool is_atomic_macro_pointer(const char *name) {
+    return starts_with(name, "__atomic_") && ends_with(name, "_ptr");
+}
+
 static void declare_inferred(Lowering *lowering, const Specifiers *specifiers,
                              const Node *declarator) {
     if (declarator->kind != NODE_INITIALIZED || declarator->children[0]->kind != NODE_LEAF) {
@@ -113,7 +117,11 @@ static void declare_inferred(Lowering *lowering, const Specifiers *specifiers,
     Declared declared = read_declarator(
         lowering, specifiers,
         make_qualified(lowering->types, value.type, qualifiers_of(specifiers->flags)), declarator);
-    if (is_local) {
+    if (is_local && is_atomic_macro_pointer(kept_name(lowering, declared.name))) {
+        scope_declare(
+            lowering->scopes, SPACE_ORDINARY, name_number(lowering, declared.name),
+            (Meaning){.kind = MEANS_VALUE, .value = value, .stands_for = declared.initializer});
+    } else if (is_local) {
         declare_local(lowering, &declared, &value);
     } else {
         switch_to_block(lowering->builder, resumed);

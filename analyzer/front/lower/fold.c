@@ -1,5 +1,7 @@
 #include "analyzer/front/lower/fold.h"
 
+#include <string.h>
+
 Value integer_value(const Type *type, int64_t number) {
     if (type->kind == TYPE_BOOL) {
         number = number != 0;
@@ -204,4 +206,75 @@ bool fold_static(const Function *function, Value value, Value *base, int64_t *ad
     }
     *addend = (int64_t)total;
     return base->kind == VALUE_GLOBAL || base->kind == VALUE_FUNCTION || value_is_number(value);
+}
+
+typedef unsigned __int128 Wide;
+
+static bool calculate_wide(Operator operation, bool is_signed, Wide left, Wide right,
+                           Wide *result) {
+    bool is_negative = is_signed && (__int128)left < 0;
+    switch (operation) {
+    case OPERATOR_ADD:
+        *result = left + right;
+        return true;
+    case OPERATOR_SUBTRACT:
+        *result = left - right;
+        return true;
+    case OPERATOR_MULTIPLY:
+        *result = left * right;
+        return true;
+    case OPERATOR_AND:
+        *result = left & right;
+        return true;
+    case OPERATOR_OR:
+        *result = left | right;
+        return true;
+    case OPERATOR_XOR:
+        *result = left ^ right;
+        return true;
+    case OPERATOR_NEGATE:
+        *result = -left;
+        return true;
+    case OPERATOR_COMPLEMENT:
+        *result = ~left;
+        return true;
+    case OPERATOR_SHIFT_LEFT:
+        *result = left << right % 128;
+        return true;
+    case OPERATOR_SHIFT_RIGHT:
+        *result = is_negative ? ~(~left >> right % 128) : left >> right % 128;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool evaluate_wide(const Function *function, Value value, Wide *result) {
+    if (value.kind == VALUE_INTEGER) {
+        *result = value.type->is_signed || is_wide(value.type) ? (Wide)value.integer
+                                                               : (uint64_t)value.integer;
+        return true;
+    }
+    const Instruction *definition = value_definition(function, value);
+    if (!definition || !is_wide(value.type) || value.type->kind != TYPE_INTEGER ||
+        definition->opcode < OP_CONVERT || definition->opcode > OP_BINARY) {
+        return false;
+    }
+    Wide operands[2] = {0};
+    for (uint32_t i = 0; i < definition->operand_count; i++) {
+        if (!evaluate_wide(function, definition->operands[i], &operands[i])) {
+            return false;
+        }
+    }
+    *result = operands[0];
+    return definition->opcode == OP_CONVERT ||
+           calculate_wide(definition->operation, value.type->is_signed, operands[0], operands[1],
+                          result);
+}
+
+bool fold_wide(const Function *function, Value value, char bytes[16]) {
+    Wide number = 0;
+    bool is_constant = evaluate_wide(function, value, &number);
+    memcpy(bytes, &number, sizeof number);
+    return is_constant;
 }

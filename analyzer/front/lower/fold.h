@@ -24,3 +24,5 @@ bool fold_unary(Arena *arena, Operator operation, Value value, Value *result);
 bool fold_binary(Arena *arena, Operator operation, Value left, Value right, Value *result);
 // Splits a value of `function` into a number or a static address, and bytes to add to that address.
 bool fold_static(const Function *function, Value value, Value *base, int64_t *addend);
+// Computes a 128-bit integer of `function` that is too wide for a Value, as its bytes.
+bool fold_wide(const Function *function, Value value, char bytes[16]);

@@ -37,14 +37,15 @@ static bool is_aggregate(const Type *type) {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD || type->kind == TYPE_VECTOR;
 }
 
-static void count_step(Initialization *state) {
-    if (++state->steps > MOST_INITIAL_VALUES) {
+static void count_steps(Initialization *state, uint32_t steps) {
+    state->steps += steps;
+    if (state->steps > MOST_INITIAL_VALUES) {
         reject(state->lowering, "an initialiser has more than %d values", MOST_INITIAL_VALUES);
     }
 }
 
 static Part *new_part(Initialization *state, Part part) {
-    count_step(state);
+    count_steps(state, 1);
     return arena_copy(state->lowering->scratch, &part, sizeof part);
 }
 
@@ -151,12 +152,6 @@ static void clear_part(Initialization *state, Part *part) {
     note_extent(state, part, 0);
 }
 
-static void not_constant(Lowering *lowering) {
-    if (!lowering->lacks_headers) {
-        reject(lowering, "a static initialiser is not a constant that heddle can compute");
-    }
-}
-
 static void set_value(Initialization *state, Part *part, Value value) {
     Lowering *lowering = state->lowering;
     note_extent(state, part, type_size(part->type));
@@ -166,12 +161,19 @@ static void set_value(Initialization *state, Part *part, Value value) {
         value = convert(lowering, value, part->type);
     }
     InitialValue initial = {.type = value.type};
+    char bytes[sizeof(__int128)];
     if (!state->is_static) {
         access_part(state, OP_STORE, part, &value);
     } else if (fold_static(&lowering->builder->draft, value, &initial.value, &initial.addend)) {
         add_static(state, part, initial);
-    } else {
-        not_constant(lowering);
+    } else if (fold_wide(&lowering->builder->draft, value, bytes) &&
+               !(part->field && part->field->is_bit_field)) {
+        add_static(state, part,
+                   (InitialValue){.type = make_array(lowering->types, basic(lowering, BASIC_CHAR),
+                                                     LENGTH_FIXED, sizeof bytes),
+                                  .bytes = arena_copy(lowering->keep, bytes, sizeof bytes)});
+    } else if (!lowering->lacks_headers) {
+        reject(lowering, "a static initialiser is not a constant that heddle can compute");
     }
 }
 
@@ -221,7 +223,7 @@ static void copy_static(Initialization *state, Part *part, const Global *source)
     note_extent(state, part, type_size(source->type));
     state->length = part->parent ? state->length : source->type->length;
     vec_each(initial, &source->initial) {
-        count_step(state);
+        count_steps(state, 1);
         add_static(state, part, *initial);
     }
 }
@@ -323,6 +325,10 @@ static Part *set_designated(Initialization *state, Part *whole, const Node *pair
         !lower_integer_constant(lowering, designator->children[0], &first) ||
         !lower_integer_constant(lowering, designator->children[designator->count - 1], &last)) {
         return set_unknown(state, whole, pair);
+    }
+    if (last.integer > first.integer &&
+        (uint64_t)last.integer - (uint64_t)first.integer > MOST_INITIAL_VALUES) {
+        count_steps(state, MOST_INITIAL_VALUES + 1);
     }
     Part *part = NULL;
     for (int64_t index = first.integer; index <= last.integer; index++) {

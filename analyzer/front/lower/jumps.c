@@ -1,6 +1,7 @@
 // Labels and jumps, and the cleanups that a jump runs as it leaves their scopes.
 //
 // The address of a label is its number, counted from 1, and `goto *` is a switch over those.
+#include "analyzer/front/limits.h"
 #include "analyzer/front/lower/lowering.h"
 
 static unsigned cleanup_depth(const Cleanup *cleanup) {
@@ -19,6 +20,9 @@ void add_cleanup(Lowering *lowering, uint32_t function, Value address, TokenRang
 }
 
 static void call_cleanup(Lowering *lowering, const Cleanup *cleanup) {
+    if (++lowering->body.cleanup_calls > MOST_CLEANUP_CALLS) {
+        reject(lowering, "it calls cleanups in more than %d places", MOST_CLEANUP_CALLS);
+    }
     const TypeVec *parameters = &cleanup->function.type->target->parameters;
     Value argument = parameters->count ? convert(lowering, cleanup->address, parameters->items[0])
                                        : cleanup->address;

@@ -50,6 +50,7 @@ typedef struct {
     const char *name;
     const Type *result; // NULL at file scope.
     const Cleanup *cleanups;
+    uint32_t cleanup_calls;
     const JumpTarget *break_target, *continue_target;
     Switch *innermost_switch;
     Vec(Label) labels;
@@ -277,6 +278,14 @@ bool lower_builtin(Lowering *lowering, const char *name, const Node *call, Opera
 // The type that the compiler knows a function by, with or without `__builtin_`; or NULL.
 const Type *known_signature(Lowering *lowering, const char *name);
 bool is_known_noreturn(const char *name);
+
+// A builtin of `_FORTIFY_SOURCE`: a plain function with further arguments, for checks.
+typedef struct {
+    const char *name, *plain;
+    uint32_t kept, dropped; // How many arguments come before those, and how many they are.
+} Fortified;
+
+const Fortified *find_fortified(const char *name);
 
 // atomics.c
 bool lower_atomic_builtin(Lowering *lowering, const char *name, const Node *call, Value *result);

@@ -50,6 +50,8 @@ Operand lower_name(Lowering *lowering, uint32_t token) {
         return place_at(function_address(lowering, (FunctionId){meaning->index}), range);
     case MEANS_CONSTANT:
         return plain(integer_value(meaning->type, meaning->constant));
+    case MEANS_VALUE:
+        return plain(meaning->value);
     case MEANS_TYPE:
     case MEANS_LABEL:
         break;

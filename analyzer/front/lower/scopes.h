@@ -19,6 +19,7 @@ typedef enum {
     MEANS_GLOBAL,
     MEANS_FUNCTION,
     MEANS_CONSTANT,
+    MEANS_VALUE, // A variable of a system macro that is never assigned to.
     MEANS_TYPE,
     MEANS_LABEL,
 } MeaningKind;
@@ -29,7 +30,8 @@ typedef struct Meaning {
     const Type *type;
     int64_t constant;
     Record *record;         // Of a struct's or union's tag.
-    const Node *stands_for; // The initialiser of a variable that a system macro declared.
+    Value value;            // Of MEANS_VALUE,
+    const Node *stands_for; // and the expression that gave it.
     unsigned depth;
     struct Meaning *shadowed;
 } Meaning;

@@ -122,3 +122,22 @@ const Type *known_signature(Lowering *lowering, const char *name) {
 bool is_known_noreturn(const char *name) {
     return lists(" abort exit _exit _Exit __builtin_trap __builtin_abort __builtin_exit ", name);
 }
+
+#define FORTIFIED(name, kept, dropped) \
+    { "__builtin___" name "_chk", "__builtin_" name, kept, dropped }
+
+const Fortified *find_fortified(const char *name) {
+    static const Fortified all[] = {
+        FORTIFIED("memcpy", 3, 1),   FORTIFIED("memmove", 3, 1),   FORTIFIED("mempcpy", 3, 1),
+        FORTIFIED("memset", 3, 1),   FORTIFIED("strcpy", 2, 1),    FORTIFIED("stpcpy", 2, 1),
+        FORTIFIED("strcat", 2, 1),   FORTIFIED("strncpy", 3, 1),   FORTIFIED("stpncpy", 3, 1),
+        FORTIFIED("strncat", 3, 1),  FORTIFIED("sprintf", 1, 2),   FORTIFIED("vsprintf", 1, 2),
+        FORTIFIED("snprintf", 2, 2), FORTIFIED("vsnprintf", 2, 2),
+    };
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        if (same_string(all[i].name, name)) {
+            return &all[i];
+        }
+    }
+    return NULL;
+}

@@ -79,6 +79,12 @@ void static_data_finish(Arena *keep, StaticData *data, Global *global) {
     }
 }
 
+static int compare_with_extent(const void *key, const void *item) {
+    uint64_t offset = *(const uint64_t *)key;
+    const InitialValue *initial = item;
+    return offset < initial->offset ? -1 : offset >= initial->offset + type_size(initial->type);
+}
+
 bool static_data_read(const Global *global, uint64_t offset, const Type *type, Value *value) {
     bool is_constant = global->kind == GLOBAL_STRING ||
                        (type_innermost(global->type)->qualifiers & QUALIFIER_CONST);
@@ -86,21 +92,19 @@ bool static_data_read(const Global *global, uint64_t offset, const Type *type, V
         offset >= type_size(global->type)) {
         return false;
     }
-    bool is_integer = type_is_integer(type) || type->kind == TYPE_POINTER;
-    vec_each(initial, &global->initial) {
-        if (offset < initial->offset || offset >= initial->offset + type_size(initial->type)) {
-            continue;
-        }
-        if (initial->bytes && is_integer && type->size == 1) {
-            *value = integer_value(type, initial->bytes[offset - initial->offset]);
-            return true;
-        }
+    const InitialValue *initial =
+        global->initial.count ? bsearch(&offset, global->initial.items, global->initial.count,
+                                        sizeof *initial, compare_with_extent)
+                              : NULL;
+    if (initial && !initial->bytes) {
         *value = initial->value;
-        return offset == initial->offset && initial->addend == 0 && !initial->bytes &&
-               type_same(initial->value.type, type);
+        bool is_whole =
+            offset == initial->offset && !(initial->field && initial->field->is_bit_field);
+        return is_whole && initial->addend == 0 && type_same(initial->value.type, type);
     }
-    if (is_integer) {
-        *value = integer_value(type, 0);
+    if ((!type_is_integer(type) && type->kind != TYPE_POINTER) || (initial && type->size > 1)) {
+        return false;
     }
-    return is_integer;
+    *value = integer_value(type, initial ? initial->bytes[offset - initial->offset] : 0);
+    return true;
 }

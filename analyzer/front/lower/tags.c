@@ -6,6 +6,7 @@
 typedef struct {
     Record *record;
     Vec(LayoutRequest) requests;
+    uint64_t bytes;
 } Members;
 
 static Meaning new_record(Lowering *lowering, const Specifiers *specifiers) {
@@ -61,6 +62,10 @@ static void add_member(Lowering *lowering, Members *members, const Declared *mem
         .at = origin_location(lowering->origins,
                               member->name ? one_token(member->name) : lowering->builder->here),
     };
+    members->bytes += type_size(type);
+    if (members->bytes > MOST_OBJECT_SIZE) {
+        reject(lowering, "a struct is too large");
+    }
     record->depth = type_depth(type) >= record->depth ? type_depth(type) + 1 : record->depth;
     vec_push(lowering->keep, &record->fields, field);
     vec_push(lowering->scratch, &members->requests,
@@ -101,9 +106,6 @@ static void define_record(Lowering *lowering, Record *record, const Specifiers *
     record->attributes = attributes.list;
     record->at = origin_location(
         lowering->origins, one_token(specifiers->name ? specifiers->name : specifiers->base_token));
-    if (record->size > MOST_OBJECT_SIZE) {
-        reject(lowering, "a struct is too large");
-    }
 }
 
 static const Type *record_type(Lowering *lowering, const Specifiers *specifiers,

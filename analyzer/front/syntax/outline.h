@@ -62,7 +62,7 @@ typedef struct {
         const Specifiers *specifiers;   // Of `int`.
         const DeclaratorExtras *extras; // Of a declared name.
         uint32_t qualifiers;            // Of a declarator's `*`, as SPECIFIER_FLAGs.
-        uint32_t last_token;            // Of adjacent strings.
+        uint32_t last_token;            // Of adjacent strings, or of a run of numbers in a list.
         AsmShape asm_shape;
     };
 } Piece;

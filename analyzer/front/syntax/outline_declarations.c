@@ -193,6 +193,21 @@ static void outline_designators(Outliner *outliner) {
     }
 }
 
+// Tables of numbers can be huge and have no structure, so a run of them is one piece.
+static bool outline_numbers(Outliner *outliner) {
+    uint32_t length = 0;
+    while (peek_at(outliner, length) == TOKEN_NUMBER &&
+           peek_at(outliner, length + 1) == TOKEN_COMMA) {
+        length += 2;
+    }
+    if (length > 0) {
+        Piece *piece = take_as(outliner, "0");
+        piece->last_token = piece->token + length - 2;
+        outliner->next = piece->last_token + 1;
+    }
+    return length > 0;
+}
+
 void outline_initializer(Outliner *outliner) {
     if (!take_if(outliner, TOKEN_OPEN_BRACE)) {
         outline_assignment(outliner);
@@ -200,8 +215,10 @@ void outline_initializer(Outliner *outliner) {
     }
     nest(outliner);
     while (peek(outliner) != TOKEN_CLOSE_BRACE) {
-        outline_designators(outliner);
-        outline_initializer(outliner);
+        if (!outline_numbers(outliner)) {
+            outline_designators(outliner);
+            outline_initializer(outliner);
+        }
         if (!take_if(outliner, TOKEN_COMMA)) {
             break;
         }

@@ -1,6 +1,15 @@
 // The token pass over expressions: it tells operands from operators, and casts from parentheses.
+#include "analyzer/front/limits.h"
 #include "analyzer/front/syntax/outliner.h"
 #include "base/text.h"
+
+// Refuses a chain that is too long before the grammar has to build its tree.
+static void chain(Outliner *outliner, uint32_t *links) {
+    if (++*links > MOST_TREE_DEPTH) {
+        give_up(&outliner->failure, outliner->next - 1, "it chains more than %d operators",
+                MOST_TREE_DEPTH);
+    }
+}
 
 static bool starts_parenthesized_type(const Outliner *outliner) {
     return peek(outliner) == TOKEN_OPEN_PAREN && starts_specifiers(outliner, 1, PLACE_TYPE_NAME);
@@ -52,7 +61,7 @@ static void outline_generic(Outliner *outliner) {
 }
 
 static void outline_postfixes(Outliner *outliner) {
-    for (;;) {
+    for (uint32_t links = 0;; chain(outliner, &links)) {
         if (take_if(outliner, TOKEN_OPEN_BRACKET)) {
             put(outliner, "("); // The grammar takes no comma operator here.
             outline_expression(outliner);
@@ -152,7 +161,7 @@ static bool is_prefix_operator(TokenKind kind) {
 
 static void outline_operand(Outliner *outliner) {
     TokenKind prefix = TOKEN_END;
-    for (;;) {
+    for (uint32_t links = 0;; chain(outliner, &links)) {
         if (is_prefix_operator(peek(outliner))) {
             prefix = peek(outliner);
             take_as(outliner, "*");
@@ -185,7 +194,7 @@ static void outline_operand(Outliner *outliner) {
 
 void outline_assignment(Outliner *outliner) {
     nest(outliner);
-    for (;;) {
+    for (uint32_t links = 0;; chain(outliner, &links)) {
         outline_operand(outliner);
         TokenKind kind = peek(outliner);
         if (take_if(outliner, TOKEN_QUESTION)) {
@@ -205,7 +214,9 @@ void outline_assignment(Outliner *outliner) {
 }
 
 void outline_expression(Outliner *outliner) {
+    uint32_t links = 0;
     do {
+        chain(outliner, &links);
         outline_assignment(outliner);
     } while (take_if(outliner, TOKEN_COMMA));
 }

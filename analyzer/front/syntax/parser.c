@@ -146,6 +146,21 @@ static void add_piece(Converter *converter, TSNode leaf, Node *node) {
     converter->last_token = piece->token ? piece->token : converter->last_token;
 }
 
+// Gives each further number of a run its own leaf.
+static void add_rest_of_run(Converter *converter, const Piece *run, Node *list) {
+    if (token_kind(converter->stream, run->token) != TOKEN_NUMBER) {
+        return;
+    }
+    for (uint32_t token = run->token + 2; token <= run->last_token; token += 2) {
+        Piece *piece = arena_new(converter->arena, Piece);
+        Node *leaf = arena_new(converter->arena, Node);
+        *piece = (Piece){.text = run->text, .token = token};
+        *leaf = (Node){.kind = NODE_LEAF, .piece = piece, .range = {token, token}};
+        vec_push(converter->parser->arena, &converter->parser->open_children, leaf);
+        widen(&list->range, leaf->range);
+    }
+}
+
 static void convert(Converter *converter, Node *parent, unsigned depth);
 
 static void convert_children(Converter *converter, Node *node, unsigned depth) {
@@ -199,6 +214,9 @@ static void convert(Converter *converter, Node *parent, unsigned depth) {
         vec_push(parser->arena, &parser->open_children, node);
         parent->starts_with_child |= !parent->piece;
         widen(&parent->range, node->range);
+        if (kind == NODE_LEAF) {
+            add_rest_of_run(converter, node->piece, parent);
+        }
     }
 }
 

@@ -304,40 +304,75 @@ static bool spell(Spelling *spelling, bool after_space, const char *text, size_t
     return true;
 }
 
-// Macros wrap their arguments in parentheses that the user never wrote: `(p)->next`.
-static bool is_idle_parenthesis(const TokenStream *stream, TokenRange range, uint32_t token) {
-    uint32_t open = token_kind(stream, token) == TOKEN_CLOSE_PAREN && token > 2 ? token - 2 : token;
+// The parenthesis that closes the one at `open`, if all between is a name with members and
+// subscripts, perhaps after `&`; else 0.
+static uint32_t end_of_plain_operand(const TokenStream *stream, TokenRange range, uint32_t open) {
+    int depth = 0;
+    uint32_t first = open + 1 + (token_kind(stream, open + 1) == TOKEN_AMPERSAND);
+    for (uint32_t i = first; i <= range.last && i - open < LONGEST_SPELLING; i++) {
+        TokenKind kind = token_kind(stream, i);
+        if (depth == 0 && kind == TOKEN_CLOSE_PAREN) {
+            return i > first ? i : 0;
+        }
+        if (depth == 0 && !token_opens(kind) && kind != TOKEN_IDENTIFIER && kind != TOKEN_DOT &&
+            kind != TOKEN_ARROW) {
+            return 0;
+        }
+        depth += token_nesting(kind);
+    }
+    return 0;
+}
+
+// Macros wrap their arguments in parentheses that the user never wrote: `(p)->next`,
+// `(&head)->first`. Returns the end of such a pair that starts at `open`, or 0.
+static uint32_t end_of_idle_parentheses(const TokenStream *stream, TokenRange range,
+                                        uint32_t open) {
     TokenKind before = token_kind(stream, open - 1);
-    return open >= range.first && open + 2 <= range.last &&
-           token_kind(stream, open) == TOKEN_OPEN_PAREN &&
-           token_kind(stream, open + 1) == TOKEN_IDENTIFIER &&
-           token_kind(stream, open + 2) == TOKEN_CLOSE_PAREN &&
-           (open == range.first || (!token_is_word(before) && !token_closes(before))) &&
-           (token_kind(stream, open + 3) == TOKEN_ARROW ||
-            token_kind(stream, open + 3) == TOKEN_DOT ||
-            token_kind(stream, open + 3) == TOKEN_OPEN_BRACKET || open + 2 == range.last ||
-            token_closes(token_kind(stream, open + 3)));
+    if (token_kind(stream, open) != TOKEN_OPEN_PAREN ||
+        (open > range.first && (token_is_word(before) || token_closes(before)))) {
+        return 0;
+    }
+    uint32_t close = end_of_plain_operand(stream, range, open);
+    TokenKind after = close < range.last ? token_kind(stream, close + 1) : TOKEN_CLOSE_PAREN;
+    bool is_postfix = after == TOKEN_DOT || after == TOKEN_OPEN_BRACKET;
+    return after == TOKEN_ARROW || token_closes(after) ||
+                   (is_postfix && token_kind(stream, open + 1) != TOKEN_AMPERSAND)
+               ? close
+               : 0;
+}
+
+static bool spell_token(Spelling *spelling, const TokenStream *stream, uint32_t index) {
+    const Token *token = &stream->tokens.items[index];
+    bool is_tight = token_opens(token[-1].kind) || token_closes(token->kind) ||
+                    token->kind == TOKEN_ARROW || token->kind == TOKEN_DOT ||
+                    token[-1].kind == TOKEN_ARROW || token[-1].kind == TOKEN_DOT;
+    bool after_space =
+        spelling->length > 0 && !is_tight && token[-1].offset + token[-1].length < token->offset;
+    bool is_word = token_is_word(token->kind);
+    const char *text = is_word ? token_name(stream, index) : token_start(stream, index);
+    return spell(spelling, after_space, text, is_word ? strlen(text) : token->length);
+}
+
+static bool spell_tokens(Spelling *spelling, const TokenStream *stream, TokenRange range) {
+    bool has_room = true;
+    for (uint32_t i = range.first; i <= range.last && has_room; i++) {
+        uint32_t close = end_of_idle_parentheses(stream, range, i);
+        if (!close) {
+            has_room = spell_token(spelling, stream, i);
+            continue;
+        }
+        bool is_member = token_kind(stream, i + 1) == TOKEN_AMPERSAND && close < range.last &&
+                         token_kind(stream, close + 1) == TOKEN_ARROW;
+        has_room = spell_tokens(spelling, stream, (TokenRange){i + 1 + is_member, close - 1}) &&
+                   (!is_member || spell(spelling, false, ".", 1));
+        i = close + is_member;
+    }
+    return has_room;
 }
 
 const char *origin_expansion(Origins *origins, TokenRange range) {
-    const TokenStream *stream = origins->stream;
     Spelling spelling = {.length = 0};
-    for (uint32_t i = range.first; i <= range.last; i++) {
-        const Token *token = &stream->tokens.items[i];
-        if (is_idle_parenthesis(stream, range, i)) {
-            continue;
-        }
-        bool is_word = token_is_word(token->kind);
-        bool is_tight = token_opens(token[-1].kind) || token_closes(token->kind) ||
-                        token->kind == TOKEN_ARROW || token->kind == TOKEN_DOT ||
-                        token[-1].kind == TOKEN_ARROW || token[-1].kind == TOKEN_DOT;
-        bool after_space =
-            spelling.length > 0 && !is_tight && token[-1].offset + token[-1].length < token->offset;
-        const char *text = is_word ? token_name(stream, i) : token_start(stream, i);
-        if (!spell(&spelling, after_space, text, is_word ? strlen(text) : token->length)) {
-            break;
-        }
-    }
+    spell_tokens(&spelling, origins->stream, range);
     return arena_strndup(origins->keep, spelling.text, spelling.length);
 }
 

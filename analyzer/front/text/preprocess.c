@@ -5,6 +5,7 @@
 #include "analyzer/front/limits.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "core/project/compiler.h"
 
 static const char *between(Arena *arena, const char *text, const char *before, const char *after) {
@@ -15,49 +16,91 @@ static const char *between(Arena *arena, const char *text, const char *before, c
                : NULL;
 }
 
-// The header that gcc or clang complains of, or NULL. One whose name could lead out of the folder
-// of stand-ins is left as an error.
+// Stand-ins lie this far down in their scratch folder, so that `../config.h` stays inside it.
+#define STAND_IN_FOLDER "up/up/up/up"
+
+static bool stays_in_folder(const char *header) {
+    for (const char *level = STAND_IN_FOLDER; level && starts_with(header, "../");
+         level = strchr(level + 1, '/')) {
+        header += strlen("../");
+    }
+    return header[0] && header[0] != '/' && !strstr(header, "..") && !strchr(header, '\n');
+}
+
+// The header that gcc or clang complains of, or NULL if there is none that a stand-in can replace.
 static const char *missing_header(Arena *arena, const Error *error) {
     const char *name = between(arena, error->message, "fatal error: '", "' file not found");
     name = name ? name : between(arena, error->message, "fatal error: ", ": No such file");
-    return name && name[0] && name[0] != '/' && !strstr(name, "..") && !strchr(name, '\n') ? name
-                                                                                           : NULL;
+    return name && stays_in_folder(name) ? name : NULL;
 }
 
 static bool add_stand_in(Arena *arena, const char *folder, const char *header) {
     Error ignored;
     const char *path = path_join(arena, folder, header);
-    return directory_create(path_directory(arena, path), &ignored) &&
+    return directory_create(folder, &ignored) &&
+           directory_create(path_directory(arena, path), &ignored) &&
            file_write(path, "", 0, &ignored);
 }
 
-bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, FileContents *text,
-                     StringVec *missing, Error *error) {
-    if (compiler_preprocess(arena, compiler, unit, text, error)) {
+// Whether each complaint, after the heading, is of an `#error` or of an undefined macro in an
+// `#if`.
+static bool stems_from_missing_macros(Arena *arena, const char *complaints) {
+    for (const char *next = complaints; next; next = strchr(next + 1, '\n')) {
+        const char *line = arena_strndup(arena, next + 1, strcspn(next + 1, "\n"));
+        bool is_quoted = strstr(line, "error: \""); // clang gives only the directive's text.
+        if (!is_quoted && !strstr(line, "#error") && !strstr(line, "missing binary operator") &&
+            !strstr(line, "function-like macro") && !strstr(line, " generated.")) {
+            return false;
+        }
+    }
+    return complaints != NULL;
+}
+
+static bool preprocess_with_stand_ins(Arena *arena, const char *compiler, const Unit *unit,
+                                      const char *folder, Preprocessed *result, Error *error) {
+    Unit patched = {.path = unit->path, .directory = unit->directory};
+    vec_append(arena, &patched.flags, &unit->flags);
+    vec_push(arena, &patched.flags, "-idirafter");
+    vec_push(arena, &patched.flags, folder);
+    StringVec *missing = &result->missing_headers;
+    for (const char *header = missing_header(arena, error); header;
+         header = missing_header(arena, error)) {
+        if (missing->count == MOST_MISSING_HEADERS || strings_contain(missing, header) ||
+            !add_stand_in(arena, folder, header)) {
+            return false;
+        }
+        vec_push(arena, missing, header);
+        if (compiler_preprocess(arena, compiler, &patched, &result->text, error)) {
+            return true;
+        }
+    }
+    const char *complaints = strchr(error->message, '\n');
+    if (!result->text.data || !stems_from_missing_macros(arena, complaints)) {
+        return false;
+    }
+    result->complaints = arena_strdup(arena, complaints);
+    return true;
+}
+
+bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, Preprocessed *result,
+                     Error *error) {
+    *result = (Preprocessed){0};
+    if (compiler_preprocess(arena, compiler, unit, &result->text, error)) {
         return true;
     }
-    const char *header = missing_header(arena, error);
-    if (!header) {
+    if (!missing_header(arena, error)) {
         return false;
     }
     Error ignored;
     const char *temporary = getenv("TMPDIR");
-    interrupt_hold();
-    const char *folder =
-        directory_create_scratch(arena, temporary && temporary[0] ? temporary : "/tmp", &ignored);
     bool is_done = false;
-    if (folder) {
-        Unit patched = {.path = unit->path, .directory = unit->directory};
-        vec_append(arena, &patched.flags, &unit->flags);
-        vec_push(arena, &patched.flags, "-idirafter");
-        vec_push(arena, &patched.flags, path_resolve(arena, folder));
-        while (header && missing->count < MOST_MISSING_HEADERS &&
-               !strings_contain(missing, header) && add_stand_in(arena, folder, header)) {
-            vec_push(arena, missing, header);
-            is_done = compiler_preprocess(arena, compiler, &patched, text, error);
-            header = is_done ? NULL : missing_header(arena, error);
-        }
-        directory_remove(folder);
+    interrupt_hold();
+    const char *scratch =
+        directory_create_scratch(arena, temporary && temporary[0] ? temporary : "/tmp", &ignored);
+    if (scratch) {
+        const char *folder = path_join(arena, path_resolve(arena, scratch), STAND_IN_FOLDER);
+        is_done = preprocess_with_stand_ins(arena, compiler, unit, folder, result, error);
+        directory_remove(scratch);
     }
     interrupt_release();
     return is_done;

@@ -4,6 +4,12 @@
 #include "base/file.h"
 #include "core/project/project.h"
 
-// Appends to `missing` the names of the headers that were not found.
-bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, FileContents *text,
-                     StringVec *missing, Error *error);
+typedef struct {
+    FileContents text;
+    StringVec missing_headers;
+    // Errors that were passed over because a missing header would explain them, or NULL.
+    const char *complaints;
+} Preprocessed;
+
+bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, Preprocessed *result,
+                     Error *error);

@@ -94,6 +94,9 @@ int main(void) {
     printf("%ld %ld %d %d\n", shifted(large).items[0], large.items[0], first_of(&number),
            aliased());
     printf("%d %ld\n", div(17, 5).rem, ldiv(17, 5).quot);
+    char text[8];
+    __builtin___snprintf_chk(text, sizeof text, 0, __builtin_object_size(text, 0), "%d", number);
+    say("%s\n", text);
     variable_lengths(3);
     return 0;
 }

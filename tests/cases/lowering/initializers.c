@@ -32,6 +32,7 @@ static struct ring {
     int (*print)(const char *);
 } ring = {&ring, puts};
 static double ratios[] = {1, 1.0F / 3, -0.0, 1e308 * 10, 0x1p-3};
+static __int128 huge = -(((__int128)1 << 100) + 0xFFFFFFFFFFFFFFFF) >> 4;
 extern int late[];
 int late[] = {[4] = 1};
 
@@ -90,6 +91,7 @@ int main(void) {
     SHOW(once);
     SHOW(ratios);
     SHOW(late);
+    SHOW(huge);
     for (int round = 0; round < 2; round++) {
         int *fresh = (int[2]){round};
         printf("%d %d\n", fresh[0], fresh[1]++);
