@@ -87,6 +87,7 @@ static void analyse(void *context, size_t index) {
     for (size_t stage = STAGE_FIRST_PASS; stage_name(stage); stage++) {
         if (begin_dump(check, stage)) {
             analysis_dump(analysis, stage - STAGE_FIRST_PASS, out);
+            fflush(out);
         }
     }
     progress_update(check->options->progress, "looking for races and deadlocks");

@@ -56,11 +56,18 @@ static bool is_in(const Circumstances *left, const Circumstances *right, ThreadK
 }
 
 static bool is_doubtful(const Circumstances *side, const Circumstances *other, bool is_one_place) {
-    // A handler that only raises a flag, or only looks, is a convention rather than a mistake.
-    bool is_mild_handler = side->stage.thread->kind == THREAD_HANDLER &&
-                           (side->is_flag || !side->writes) && other->guards->count == 0;
-    return side->is_guess || is_mild_handler || side->tenure == TENURE_TAKEN ||
-           (side->frees && !is_one_place) ||
+    // A handler that only raises a flag, only looks, or ends the program is following a convention.
+    const Thread *thread = side->stage.thread;
+    bool is_mild_handler = thread->kind == THREAD_HANDLER &&
+                           (thread->entries.items[0]->outline->never_returns ||
+                            ((side->is_flag || !side->writes) && other->guards->count == 0));
+    bool may_have_joined =
+        side->guards->count == 0 &&
+        bits_has(phase_threads(side->stage.phase, PHASE_DISMISSED), other->stage.thread->index);
+    bool is_last_reference =
+        side->frees && other->frees && (side->handshake.awaited & other->handshake.awaited);
+    return side->is_guess || is_mild_handler || may_have_joined || is_last_reference ||
+           side->tenure == TENURE_TAKEN || (side->frees && !is_one_place) ||
            (side->tenure == TENURE_TICKET && other->tenure == TENURE_TICKET);
 }
 
@@ -79,8 +86,24 @@ static bool may_be_strangers(const Contexts *contexts, const Cell *cell, const A
            !(is_direct(left) && is_direct(right));
 }
 
-Verdict conflict_judge(Overlap *overlap, const Contexts *contexts, const Cell *cell,
-                       const AccessGroup *left, const AccessGroup *right) {
+static Exclusion exclusion_of(Judge *judge, const Guards *left, const Guards *right,
+                              bool is_one_place) {
+    if (!left->count || !right->count) {
+        return EXCLUSION_NONE;
+    }
+    uint32_t exclusion;
+    uint64_t key = pair_key(left->index, right->index * 2 + is_one_place);
+    if (!int_map_get(&judge->exclusions, key, &exclusion)) {
+        exclusion = guards_exclude(left, right, is_one_place);
+        int_map_put(judge->arena, &judge->exclusions, key, exclusion);
+    }
+    return exclusion;
+}
+
+Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
+                       const AccessGroup *right) {
+    Overlap *overlap = judge->overlap;
+    const Contexts *contexts = judge->contexts;
     const Circumstances *first = left->circumstances;
     const Circumstances *second = right->circumstances;
     if ((!first->writes && !second->writes) || (first->is_atomic && second->is_atomic) ||
@@ -93,7 +116,7 @@ Verdict conflict_judge(Overlap *overlap, const Contexts *contexts, const Cell *c
                         (left->is_exact || cell->target->object->kind == OBJECT_LIBRARY) &&
                         (right->is_exact || cell->target->object->kind == OBJECT_LIBRARY);
     bool is_one_object = contexts_is_unique(contexts, cell->target);
-    Exclusion exclusion = guards_exclude(first->guards, second->guards, is_one_place);
+    Exclusion exclusion = exclusion_of(judge, first->guards, second->guards, is_one_place);
     if (exclusion == EXCLUSION_CERTAIN || !overlap_allows(overlap, first->stage, second->stage) ||
         are_apart(overlap, first, second, is_one_place)) {
         return VERDICT_SAFE;

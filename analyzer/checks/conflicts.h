@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyzer/passes/accesses.h"
+#include "base/map.h"
 
 typedef enum {
     VERDICT_SAFE,
@@ -13,5 +14,12 @@ typedef enum {
     VERDICT_LIKELY,
 } Verdict;
 
-Verdict conflict_judge(Overlap *overlap, const Contexts *contexts, const Cell *cell,
-                       const AccessGroup *left, const AccessGroup *right);
+typedef struct {
+    Arena *arena;
+    Overlap *overlap;
+    const Contexts *contexts;
+    IntMap exclusions;
+} Judge;
+
+Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
+                       const AccessGroup *right);

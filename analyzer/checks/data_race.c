@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 enum {
-    MOST_PAIRS = 200000, // Of one cell.
+    MOST_PAIRS = 100000, // Of one cell.
     MOST_OTHERS = 100
 };
 
@@ -37,8 +37,7 @@ typedef struct {
 
 typedef struct {
     Arena *scratch;
-    Overlap *overlap;
-    const Contexts *contexts;
+    Judge judge;
     Vec(Cause) causes;
     IntMap cause_indexes;
     uint32_t crowded_count;
@@ -159,8 +158,7 @@ typedef struct {
 static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, uint32_t right) {
     const Cell *cell = inquiry->cell;
     AccessGroup *const *groups = cell->groups.items;
-    Verdict verdict =
-        conflict_judge(checker->overlap, checker->contexts, cell, groups[left], groups[right]);
+    Verdict verdict = conflict_judge(&checker->judge, cell, groups[left], groups[right]);
     if (verdict == VERDICT_SAFE) {
         return;
     }
@@ -168,6 +166,9 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
         inquiry->cause = cause_of(checker, cell);
         inquiry->discipline = infer_discipline(checker->scratch, cell);
         inquiry->involvement = arena_array(checker->scratch, uint8_t, cell->groups.count);
+    }
+    if (verdict == VERDICT_DOUBTFUL && inquiry->involvement[left] && inquiry->involvement[right]) {
+        return;
     }
     Race race = assess(cell, inquiry->discipline, verdict, groups[left], groups[right]);
     if (race.rank > inquiry->cause->best.rank) {
@@ -228,7 +229,7 @@ static const char *describe(Arena *arena, const Cause *cause, const Finding *fin
     const char *here = location_brief(arena, &culprit->at);
     Discipline discipline = race->discipline;
     if (holds(race->victim, discipline.lock) && !holds(race->culprit, discipline.lock) &&
-        discipline.guarded * 2 >= discipline.total) {
+        discipline.guarded * 2 >= discipline.total && !race->culprit->circumstances->frees) {
         return arena_printf(arena, "`%s` is guarded by `%s` at %u of %u accesses, but not at %s",
                             name,
                             guard_name(arena, race->victim->accesses.items[0], discipline.lock),
@@ -303,7 +304,8 @@ static void report_cause(Checker *checker, const Cause *cause, Report *report) {
 
 void check_data_races(const Accesses *accesses, Overlap *overlap, const Contexts *contexts,
                       Report *report) {
-    Checker checker = {arena_create(), overlap, contexts};
+    Arena *scratch = arena_create();
+    Checker checker = {scratch, {scratch, overlap, contexts}};
     vec_each(cell, &accesses->cells) {
         check_cell(&checker, *cell);
     }

@@ -3,7 +3,7 @@
 #include "analyzer/passes/start_gates.h"
 
 enum {
-    MOST_SHARP_TARGETS = 8,
+    MOST_SHARP_TARGETS = 12,
     MOST_LEAF_FIELDS = 64
 };
 
@@ -23,7 +23,7 @@ typedef struct {
     Accesses *result;
     TouchVec *touches; // By object.
     const StartGates *gates;
-    Memo circumstances, seen, groups, field_cells, untracked;
+    Memo circumstances, seen, groups, field_cells, object_cells, untracked;
 } Collector;
 
 static const Circumstances *intern(Collector *collector, Circumstances wanted) {
@@ -132,8 +132,7 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         .is_guess = event->is_guess,
         .is_called_back = moment->visit->is_guess,
         .is_flag = event->value && event->value->kind == TERM_CONSTANT,
-        .is_diffuse =
-            pointers->count > MOST_SHARP_TARGETS || (pointers->is_open && pointers->count),
+        .is_diffuse = pointers->count > MOST_SHARP_TARGETS,
     };
 }
 
@@ -157,11 +156,11 @@ static void collect(Collector *collector, const Visit *visit, const Event *event
         return;
     }
     const Access *access = arena_copy(collector->arena, &wanted, sizeof wanted);
-    if (pointers->is_open) {
+    if (pointers->is_open || access->circumstances->is_diffuse) {
         add_vague(collector, access);
     }
-    // What an overfull set happens to list says no more than its type does.
-    for (uint32_t i = 0; pointers->count < MOST_PLACES && i < pointers->count; i++) {
+    // A long list of targets says no more than their type does.
+    for (uint32_t i = 0; !access->circumstances->is_diffuse && i < pointers->count; i++) {
         const Target *target = pointers->targets[i];
         if (is_shared(collector, target->object)) {
             vec_push(collector->arena, &collector->touches[target->object->index],
@@ -191,56 +190,54 @@ static void add_unknown_aliases(Collector *collector, Cell *cell) {
     }
 }
 
-static uint32_t position_of(const IndexVec *sorted, uint32_t offset) {
-    const uint32_t *found = sorted->items ? bsearch(&offset, sorted->items, sorted->count,
-                                                    sizeof offset, compare_indexes)
-                                          : NULL;
-    return found ? (uint32_t)(found - sorted->items) : sorted->count;
-}
-
 // A library's buffer is one cell, whatever its fields.
 static uint32_t cell_offset(const Target *target) {
     return target->object->kind == OBJECT_LIBRARY ? 0 : target->offset;
 }
 
-static IndexVec distinct_offsets(Arena *arena, const TouchVec *touches) {
-    IndexVec offsets = {0};
-    vec_each(touch, touches) {
-        vec_push(arena, &offsets, cell_offset(touch->target));
-    }
-    vec_sort(&offsets, compare_indexes);
-    uint32_t count = 0;
-    vec_each(offset, &offsets) {
-        if (count == 0 || offsets.items[count - 1] != *offset) {
-            offsets.items[count++] = *offset;
+static int compare_cells(const void *left, const void *right) {
+    return COMPARE((*(Cell *const *)left)->target->offset, (*(Cell *const *)right)->target->offset);
+}
+
+static void add_to_covered_cells(Collector *collector, Cell *const *cells, uint32_t count,
+                                 Touch touch) {
+    uint32_t offset = cell_offset(touch.target);
+    uint32_t low = 0;
+    for (uint32_t high = count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (cells[middle]->target->offset < offset) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
-    offsets.count = count;
-    return offsets;
+    const Event *event = touch.access->event;
+
+    for (uint32_t i = low; i < count && cells[i]->target->offset - offset < event->size; i++) {
+        add_to_cell(collector, cells[i], group_of(touch), touch.access);
+    }
 }
 
 // A cell begins wherever an access does, so accesses that overlap have a cell in common.
 static void divide_object(Collector *collector, const Object *object, const TouchVec *touches) {
-    IndexVec offsets = distinct_offsets(collector->arena, touches);
-    uint32_t first_cell = collector->result->cells.count;
-    vec_each(offset, &offsets) {
-        const Target *target = memory_target(collector->memory, object, *offset, 0);
-        add_cell(collector, target, target_field(target));
-    }
-    Cell **cells = collector->result->cells.items + first_cell;
+    uint32_t first = collector->result->cells.count;
     vec_each(touch, touches) {
-        const Event *event = touch->access->event;
         uint32_t offset = cell_offset(touch->target);
-        uint32_t first = position_of(&offsets, offset);
-        for (uint32_t i = first; i < offsets.count && offsets.items[i] - offset < event->size;
-             i++) {
-            add_to_cell(collector, cells[i], group_of(*touch), touch->access);
-        }
-        if (first < offsets.count && !cells[first]->field && object->kind == OBJECT_HEAP) {
-            cells[first]->field = event->address->field;
+        if (memo_add(collector->arena, &collector->object_cells, object->index, offset)) {
+            const Target *target = memory_target(collector->memory, object, offset, 0);
+            add_cell(collector, target, target_field(target));
         }
     }
-    for (uint32_t i = 0; i < offsets.count; i++) {
+    uint32_t count = collector->result->cells.count - first;
+    if (count == 0) {
+        return;
+    }
+    Cell **cells = collector->result->cells.items + first;
+    qsort(cells, count, sizeof *cells, compare_cells);
+    vec_each(touch, touches) {
+        add_to_covered_cells(collector, cells, count, *touch);
+    }
+    for (uint32_t i = 0; i < count; i++) {
         add_unknown_aliases(collector, cells[i]);
     }
 }

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     const Target *target; // NULL for the field of any object that the analysis does not know.
     const Field *field;   // May be NULL if there is a target.
+
     Vec(AccessGroup *) groups;
 } Cell;
 

@@ -30,9 +30,10 @@ const Analysis *analysis_run(Arena *arena, const Program *program) {
     EntryVec entries = entries_find(arena, outlines);
     const PointsTo *points_to = analysis->points_to =
         points_to_compute(arena, outlines, wrappers, &entries);
-    analysis->escapes = escape_compute(arena, points_to);
+
     const Contexts *contexts = analysis->contexts =
         contexts_build(arena, outlines, wrappers, points_to, &entries);
+    analysis->escapes = escape_compute(arena, points_to);
 
     Visits *visits = &analysis->visits;
     visits->threads = threads_find(arena, &entries, points_to->memory, contexts);

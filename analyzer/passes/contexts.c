@@ -192,7 +192,8 @@ static void find_repeating_objects(Builder *builder) {
         const Event *maker = object->term ? object->term->producer : NULL;
         repeats[object->index] =
             object->is_thread_local || (object->instance && runs[object->instance->index] > 1) ||
-            (maker && object->instance && event_loop(object->instance->outline, maker));
+            (maker && object->instance && event_loop(object->instance->outline, maker)) ||
+            (object->storage && repeats[object->storage->index]);
     }
     builder->result->object_repeats = repeats;
 }

@@ -4,6 +4,7 @@ typedef struct {
     Arena *arena;
     bool *escapes;
     Vec(const Object *) pending;
+    IndexVec *views; // By object.
 } Marker;
 
 static void mark(Marker *marker, const Object *object) {
@@ -21,7 +22,13 @@ static void mark_all(Marker *marker, const Pointers *pointers) {
 
 const bool *escape_compute(Arena *arena, const PointsTo *points_to) {
     const Memory *memory = points_to->memory;
-    Marker marker = {arena, arena_array(arena, bool, memory->objects.count)};
+    Marker marker = {arena, arena_array(arena, bool, memory->objects.count),
+                     .views = arena_array(arena, IndexVec, memory->objects.count)};
+    vec_each(object, &memory->objects) {
+        if ((*object)->storage) {
+            vec_push(arena, &marker.views[(*object)->storage->index], (*object)->index);
+        }
+    }
     vec_each(object, &memory->objects) {
         bool is_static = (*object)->kind == OBJECT_GLOBAL || (*object)->kind == OBJECT_LIBRARY;
         if ((is_static && !(*object)->is_thread_local) ||
@@ -35,7 +42,11 @@ const bool *escape_compute(Arena *arena, const PointsTo *points_to) {
         }
     }
     while (marker.pending.count) {
-        mark_all(&marker, inclusion_contents(points_to->solver, vec_pop(&marker.pending)));
+        const Object *object = vec_pop(&marker.pending);
+        mark_all(&marker, inclusion_contents(points_to->solver, object));
+        vec_each(view, &marker.views[object->index]) {
+            mark(&marker, memory->objects.items[*view]);
+        }
     }
     return marker.escapes;
 }

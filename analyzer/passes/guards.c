@@ -85,6 +85,7 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, Point access) {
     void **slot = memo_slot_of(table->arena, &table->known, key, 3 * count + 1);
     if (!*slot) {
         Guards *made = *slot = arena_alloc(table->arena, sizeof *made + count * sizeof(Guard));
+        made->index = table->known.count;
         for (; made->count < count; made->count++) {
             made->items[made->count] = guards[made->count];
         }
@@ -102,7 +103,7 @@ static bool is_one_of_several(const Guard *guard) {
     for (uint32_t i = 0; i < targets->count; i++) {
         const Target *target = targets->targets[i];
         const Object *object = target->object;
-        bool is_made_in_loop = object->kind == OBJECT_HEAP &&
+        bool is_made_in_loop = object->kind == OBJECT_HEAP && object->term &&
                                event_loop(object->instance->outline, object->term->producer);
         if (object->kind == OBJECT_HEAP && target->displacement != ANY_ELEMENT &&
             !is_made_in_loop) {

@@ -21,6 +21,7 @@ typedef struct {
 } Guard;
 
 typedef struct {
+    uint32_t index; // Numbers the distinct sets.
     uint32_t count;
     Guard items[];
 } Guards;

@@ -1,5 +1,7 @@
 #include "analyzer/passes/memory.h"
 
+#include "analyzer/passes/terms.h"
+#include "base/hash.h"
 #include "base/text.h"
 
 enum {
@@ -43,27 +45,34 @@ const Target *memory_target_at_byte(Memory *memory, const Object *object, uint64
     return memory_target(memory, object, (uint32_t)(byte - displacement), (int32_t)displacement);
 }
 
-static bool holds_record(const Type *type, uint64_t offset, const Record *record) {
+typedef enum {
+    FIT_NONE,
+    FIT_RAW, // Bytes or words, in which anything may be built.
+    FIT_EXACT,
+} Fit;
+
+static Fit fit_in_type(const Type *type, uint64_t offset, const Record *record) {
     if (type->kind == TYPE_ARRAY) {
         uint64_t stride = type_size(type->target);
-        // Bytes and words are raw storage, in which anything may be built.
-        return type_is_integer(type->target) ||
-               (stride && holds_record(type->target, offset % stride, record));
+        return type_is_integer(type->target) ? FIT_RAW
+               : stride                      ? fit_in_type(type->target, offset % stride, record)
+                                             : FIT_NONE;
     }
     if (type->kind != TYPE_RECORD) {
-        return false;
+        return FIT_NONE;
     }
     if ((type->record == record && offset == 0) || !type->record->is_complete) {
-        return true;
+        return FIT_EXACT;
     }
+    Fit best = FIT_NONE;
     vec_each(field, &type->record->fields) {
         uint64_t size = type_size(field->type);
-        if (offset >= field->offset && (offset < field->offset + size || size == 0) &&
-            holds_record(field->type, offset - field->offset, record)) {
-            return true;
+        if (offset >= field->offset && (offset < field->offset + size || size == 0)) {
+            Fit here = fit_in_type(field->type, offset - field->offset, record);
+            best = here > best ? here : best;
         }
     }
-    return false;
+    return best;
 }
 
 static bool begins_with(const Record *record, const Record *first) {
@@ -74,50 +83,80 @@ static bool begins_with(const Record *record, const Record *first) {
 
 // Records that stand for each other through a common first part are told apart, which loses only
 // the races between the two views.
-static bool can_hold(const Target *target, const Record *record) {
+static Fit fit_in_object(const Target *target, const Record *record) {
     const Type *type = target->object->type;
-    if (target->object->kind == OBJECT_HEAP &&
-        (type->kind != TYPE_RECORD || target->offset >= type_size(type) ||
-         (target->offset == 0 && begins_with(record, type->record)))) {
-        return true;
+    Fit fit = fit_in_type(type, target->offset, record);
+    if (fit || target->object->kind != OBJECT_HEAP) {
+        return fit;
     }
-    return holds_record(type, target->offset, record);
+    if (type->kind == TYPE_RECORD && target->offset == 0 && begins_with(record, type->record)) {
+        return FIT_EXACT;
+    }
+    return type_is_integer(type) || target->offset >= type_size(type) ? FIT_RAW : FIT_NONE;
 }
 
-static bool fits_record(Memory *memory, const Target *target, const Record *record) {
+static Fit fit_of(Memory *memory, const Target *target, const Record *record) {
     const Object *object = target->object;
     if (!object->type) {
-        return object_is_memory(object) && !object->is_read_only;
+        return !object_is_memory(object) || object->is_read_only ? FIT_NONE
+               : object->kind == OBJECT_HEAP                     ? FIT_RAW
+                                                                 : FIT_EXACT;
     }
     if (!record->is_complete) {
-        return true;
+        return FIT_EXACT;
     }
     void **slot = memo_slot(memory->arena, &memory->fits, KEY(object->type),
                             (uint64_t)target->offset << 8 | object->kind, record->index);
     if (!*slot) {
-        *slot = can_hold(target, record) ? (void *)memory : (void *)slot;
+        Fit fit = fit_in_object(target, record);
+        *slot = arena_copy(memory->arena, &fit, sizeof fit);
     }
-    return *slot == memory;
+    return *(const Fit *)*slot;
 }
 
 bool target_fits(Memory *memory, const Target *target, const Type *pointee) {
-    if (pointee && pointee->kind == TYPE_FUNCTION) {
-        return target->object->kind == OBJECT_FUNCTION;
+    if (!pointee || pointee->kind == TYPE_VOID || target->object->kind == OBJECT_HANDLE) {
+        return true;
     }
-    return !pointee || pointee->kind != TYPE_RECORD || target->object->kind == OBJECT_HANDLE ||
-           fits_record(memory, target, pointee->record);
+    if (pointee->kind == TYPE_FUNCTION || target->object->kind == OBJECT_FUNCTION) {
+        return pointee->kind == TYPE_FUNCTION && target->object->kind == OBJECT_FUNCTION;
+    }
+    return pointee->kind != TYPE_RECORD || fit_of(memory, target, pointee->record);
+}
+
+// The start of a record that is built in raw memory.
+static const Target *view_of(Memory *memory, const Target *raw, const Record *record) {
+    const Object *storage = raw->object->storage ? raw->object->storage : raw->object;
+    void **slot = memo_slot(memory->arena, &memory->views, storage->index, record->index);
+    if (!*slot) {
+        Type type = {.kind = TYPE_RECORD, .record = record};
+        Object view = {OBJECT_HEAP, .type = arena_copy(memory->arena, &type, sizeof type),
+                       .at = storage->at, .instance = storage->instance, .storage = storage};
+        *slot = (void *)memory_add_object(memory, view);
+    }
+    return memory_target(memory, *slot, 0, raw->offset || raw->displacement ? ANY_ELEMENT : 0);
 }
 
 const Target *target_select_field(Memory *memory, const Target *target, const Term *field) {
-    int64_t offset = (int64_t)((uint64_t)field->number + target->offset);
-    if (!object_is_memory(target->object) ||
-        (field->field && !fits_record(memory, target, field->field->owner))) {
+    Fit fit = field->field ? fit_of(memory, target, field->field->owner) : FIT_EXACT;
+    if (!object_is_memory(target->object) || !fit) {
         return NULL;
     }
-    if (offset < 0 || offset >= FARTHEST_OFFSET) {
+    // A first member that is a record has the same view however it is reached.
+    if (fit == FIT_RAW && (field->number != 0 || field->field->type->kind != TYPE_RECORD)) {
+        target = view_of(memory, target, field->field->owner);
+    }
+    int64_t offset = (int64_t)((uint64_t)field->number + target->offset);
+    bool keeps_moving =
+        !field->field && field->number > 0 && target->offset && !target->object->type;
+    if (offset < 0 || offset >= FARTHEST_OFFSET || keeps_moving) {
         return target; // A header in front of the block that an allocator hands out.
     }
     return memory_target(memory, target->object, (uint32_t)offset, target->displacement);
+}
+
+static bool is_variable(const Term *address) {
+    return term_root(address)->kind == TERM_GLOBAL || term_root(address)->kind == TERM_LOCAL;
 }
 
 const Target *target_select_element(Memory *memory, const Target *target, const Term *element,
@@ -128,7 +167,7 @@ const Target *target_select_element(Memory *memory, const Target *target, const 
     // A pointer that steps through an array must not get a target for each element.
     bool is_exact = index && *index > 0 && *index < FARTHEST_OFFSET / element->number &&
                     target->displacement == 0 && element->left->kind != TERM_PHI &&
-                    (element->number > 1 || element->left->kind != TERM_LOAD);
+                    (element->number > 1 || is_variable(element->left));
     return memory_target(memory, target->object, target->offset,
                          is_exact ? (int32_t)(*index * element->number) : ANY_ELEMENT);
 }
@@ -231,7 +270,9 @@ const Pointers *pointers_make(Memory *memory, TargetVec *targets, bool is_open) 
         Pointers *made = arena_alloc(memory->arena, sizeof *made + count * sizeof *made->targets);
         *made = (Pointers){count, is_open};
         for (uint32_t i = 0; i < count; i++) {
-            made->targets[i] = targets->items[i];
+            const Target *target = made->targets[i] = targets->items[i];
+            made->signature |= (uint64_t)1
+                               << hash_combine(target->object->index, target->offset) % 64;
         }
         *slot = made;
     }
@@ -258,6 +299,9 @@ const Pointers *pointers_unite(Memory *memory, const Pointers *left, const Point
 }
 
 bool pointers_overlap(const Pointers *left, const Pointers *right) {
+    if (left == right || !(left->signature & right->signature)) {
+        return left == right && left->count > 0;
+    }
     for (uint32_t i = 0; i < left->count; i++) {
         for (uint32_t j = 0; j < right->count; j++) {
             if (targets_overlap(left->targets[i], right->targets[j])) {

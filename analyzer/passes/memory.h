@@ -17,7 +17,7 @@ typedef enum {
     OBJECT_HANDLE,   // Names the threads of one spawn site of one instance.
 } ObjectKind;
 
-typedef struct {
+typedef struct Object {
     ObjectKind kind;
     uint32_t index;   // In Memory.objects.
     uint32_t number;  // Of a global or a function in the program.
@@ -27,6 +27,9 @@ typedef struct {
     bool is_thread_local, is_read_only;
     const Instance *instance; // That makes a local, a heap object or a handle,
     const Term *term;         // and the term that does.
+    // Of a view, which is all records of one type in some raw memory: that memory. A view has no
+    // term.
+    const struct Object *storage;
 } Object;
 
 enum {
@@ -45,14 +48,15 @@ typedef Vec(const Target *) TargetVec;
 // What a value may point to.
 typedef struct {
     uint32_t count;
-    bool is_open; // May also point to memory that is not listed.
+    bool is_open;       // May also point to memory that is not listed.
+    uint64_t signature; // Sets that overlap have a bit in common.
     const Target *targets[];
 } Pointers;
 
 typedef struct {
     Arena *arena;
     Vec(const Object *) objects;
-    Memo targets, sets, unions, fits;
+    Memo targets, sets, unions, fits, views;
     uint32_t target_count;
     TargetVec scratch;
 } Memory;

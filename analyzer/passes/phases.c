@@ -195,9 +195,13 @@ static uint32_t step(void *self, Point point, const void *state, Ending *endings
 
 static const void *call(void *self, Point point, const void *state, const Context *callee,
                         const void *effect) {
+    Phases *phases = self;
     (void)point;
     (void)callee;
-    return sequence(self, state, effect);
+    begin_draft(phases, effect);
+    bits_add_all(drafted(phases, PHASE_DISMISSED), drafted(phases, PHASE_TOUCHED),
+                 phases->threads->items.count);
+    return sequence(phases, state, end_draft(phases));
 }
 
 // Adds to the draft's PHASE_TOUCHED all that the block may join.

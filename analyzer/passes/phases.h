@@ -10,12 +10,13 @@ typedef enum {
     // What holds on some path.
     PHASE_STARTED,
     PHASE_RUNNING,
-    PHASE_SEVERAL, // Was started again while it ran.
-    PHASE_LOST,    // Its handle was overwritten.
-    PHASE_TOUCHED, // At least one has been joined.
-    // What holds on every path.
-    PHASE_JOINED,  // One has been joined.
-    PHASE_DRAINED, // All have been joined.
+    PHASE_SEVERAL,   // Was started again while it ran.
+    PHASE_LOST,      // Its handle was overwritten.
+    PHASE_TOUCHED,   // At least one has been joined.
+    PHASE_DISMISSED, // The same, by a callee, whose conditions are not all known.
+                     // What holds on every path.
+    PHASE_JOINED,    // One has been joined.
+    PHASE_DRAINED,   // All have been joined.
     PHASE_SET_COUNT
 } PhaseSet;
 

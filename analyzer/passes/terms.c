@@ -4,8 +4,19 @@ enum {
     SMALLEST_POINTER = 4
 };
 
+static bool is_quantity(const Type *type) {
+    static const char *const names[] = {"size_t", "ssize_t", "off_t",
+                                        "time_t", "int64_t", "uint64_t"};
+    for (size_t i = 0; type->alias && i < COUNT_OF(names); i++) {
+        if (type_has_alias(type, names[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool can_hold_pointer(const Type *type) {
-    if (type->kind == TYPE_INTEGER) {
+    if (type->kind == TYPE_INTEGER && !is_quantity(type)) {
         // Of the integers, only `long` and those above it are ever as wide as a pointer.
         return type_size(type) > SMALLEST_POINTER || type_has_alias(type, "uintptr_t") ||
                type_has_alias(type, "intptr_t") || type_has_alias(type, "pthread_t");

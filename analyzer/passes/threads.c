@@ -61,11 +61,6 @@ Threads *threads_find(Arena *arena, const EntryVec *entries, const Memory *memor
     return threads;
 }
 
-const char *thread_name(const Thread *thread) {
-    return thread->kind == THREAD_CALLERS ? "caller"
-                                          : thread->entries.items[0]->outline->function->name;
-}
-
 // A wrapper is handed what to run: as a function, or as data for a trampoline.
 static bool passes_function(const Event *call) {
     vec_each(argument, &call->arguments) {
@@ -75,6 +70,25 @@ static bool passes_function(const Event *call) {
         }
     }
     return false;
+}
+
+const char *thread_name(const Thread *thread) {
+    if (thread->kind == THREAD_CALLERS) {
+        return "caller";
+    }
+    const Context *entry = thread->entries.items[0];
+    const Event *wrapper_call = thread->spawn.event ? thread->spawn.context->instance->call : NULL;
+    if (wrapper_call && passes_function(wrapper_call) &&
+        thread->spawn.event->address->kind == TERM_FUNCTION) {
+        vec_each(event, &entry->outline->events) {
+            ContextVec callees = context_callees(entry, *event);
+            if (callees.count == 1 && (*event)->address->kind == TERM_LOAD &&
+                !event_loop(entry->outline, *event)) {
+                return callees.items[0]->outline->function->name;
+            }
+        }
+    }
+    return entry->outline->function->name;
 }
 
 Location thread_origin(const Thread *thread) {

@@ -31,6 +31,7 @@ Threads *threads_find(Arena *arena, const EntryVec *entries, const Memory *memor
                       const Contexts *contexts);
 // The thread that a spawn starts in one of its callees.
 const Thread *threads_started(const Threads *threads, Point spawn, const Context *callee);
+// Its entry function, or the function that a trampoline runs for it.
 const char *thread_name(const Thread *thread);
 // The call that starts it, outside any wrapper; unknown for a thread that nothing starts.
 Location thread_origin(const Thread *thread);
