@@ -60,9 +60,12 @@ static Value call_value(Lowering *lowering, Value callee, const Node *call) {
     const char **spellings = arena_array(lowering->keep, const char *, call->count - 1);
     operands[0] = callee;
     for (uint32_t i = 1; i < call->count; i++) {
-        operands[i] =
-            pass_argument(lowering, type, i - 1, lower_value(lowering, call->children[i]));
-        spellings[i - 1] = origin_spelling(lowering->origins, call->children[i]->range);
+        const Node *argument = call->children[i];
+        Value value = node_is_type(argument) ? ill_typed(lowering, "a type as an argument",
+                                                         lowering->types->opaque, NULL, 0)
+                                             : lower_value(lowering, argument);
+        operands[i] = pass_argument(lowering, type, i - 1, value);
+        spellings[i - 1] = origin_spelling(lowering->origins, argument->range);
     }
     return emit_call(lowering, operands, call->count,
                      origin_spelling(lowering->origins, call->children[0]->range), spellings);

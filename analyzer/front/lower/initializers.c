@@ -5,6 +5,7 @@
 #include "analyzer/front/limits.h"
 #include "analyzer/front/lower/lowering.h"
 #include "analyzer/front/lower/static_data.h"
+#include "base/hash.h"
 
 // The object, or one of its members or elements at any depth.
 typedef struct Part {
@@ -24,6 +25,7 @@ typedef struct {
     uint64_t length; // How many elements the object has been given.
     uint64_t end;    // Nothing at or after this offset has been given a value.
     uint32_t steps;
+    IntMap chosen_members; // For each union, the index of the member that was last given a value.
 } Initialization;
 
 // An item's expression is lowered once, though a range may give it to many parts.
@@ -63,10 +65,25 @@ static Part *element_at(Initialization *state, Part *array, uint64_t index) {
                                   .offset = array->offset + index * size});
 }
 
+static void clear_part(Initialization *state, Part *part);
+
+// Turning to another member of a union takes back what the last one was given.
+static void choose_member(Initialization *state, Part *whole, uint32_t index) {
+    uint64_t key = hash_combine(hash_combine(0, whole->offset), whole->type->record->index);
+    uint32_t chosen = index;
+    if (int_map_get(&state->chosen_members, key, &chosen) && chosen != index) {
+        clear_part(state, whole);
+    }
+    int_map_put(state->lowering->scratch, &state->chosen_members, key, index);
+}
+
 static Part *member_from(Initialization *state, Part *record, uint32_t index) {
     for (; index < record->type->record->fields.count; index++) {
         const Field *field = &record->type->record->fields.items[index];
         if (field->name || !field->is_bit_field) {
+            if (field->owner->is_union) {
+                choose_member(state, record, index);
+            }
             return new_part(state, (Part){.parent = record,
                                           .type = field->type,
                                           .field = field,

@@ -140,6 +140,12 @@ NameClass name_class(const Outliner *outliner, uint32_t token) {
     return outliner->classes[outliner->stream->tokens.items[token].name];
 }
 
+bool starts_macro_use(const Outliner *outliner) {
+    return outliner->guess_types && peek(outliner) == TOKEN_IDENTIFIER &&
+           peek_at(outliner, 1) == TOKEN_OPEN_PAREN &&
+           name_class(outliner, outliner->next) == NAME_UNDECLARED;
+}
+
 // Moves past the declaration that failed: to a `;` outside all braces, or past a function's body.
 static void recover(Outliner *outliner) {
     uint32_t fault = outliner->next;

@@ -96,8 +96,17 @@ static void outline_offsetof(Outliner *outliner) {
     take(outliner, TOKEN_CLOSE_PAREN);
 }
 
+// What looks like a call may be a macro of a missing header, whose arguments may be types.
+static void outline_macro_argument(Outliner *outliner) {
+    bool is_name = peek(outliner) == TOKEN_IDENTIFIER;
+    (is_name && name_class(outliner, outliner->next) != NAME_TYPE
+         ? outline_assignment
+         : outline_type_or_expression)(outliner);
+}
+
 static void outline_name(Outliner *outliner, bool has_prefix) {
     const char *name = token_name(outliner->stream, outliner->next);
+    bool may_be_macro = starts_macro_use(outliner);
     if (name_class(outliner, outliner->next) == NAME_TYPE) {
         expected(outliner, "an expression");
     }
@@ -105,6 +114,8 @@ static void outline_name(Outliner *outliner, bool has_prefix) {
     take_as(outliner, !has_prefix && token_is_assignment(peek_at(outliner, 1)) ? "x" : "0");
     if (peek(outliner) == TOKEN_OPEN_PAREN && starts_with(name, "__builtin_")) {
         outline_arguments(outliner, outline_type_or_expression);
+    } else if (may_be_macro) {
+        outline_arguments(outliner, outline_macro_argument);
     }
 }
 

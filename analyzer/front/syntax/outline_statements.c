@@ -155,6 +155,25 @@ static void outline_jump(Outliner *outliner) {
     take(outliner, TOKEN_SEMICOLON);
 }
 
+// `FOR_EACH(item, list) { ... }` of a missing header is taken for a loop on what the macro gives.
+static bool outline_macro_loop(Outliner *outliner) {
+    if (!starts_macro_use(outliner)) {
+        return false;
+    }
+    uint32_t name = outliner->next++;
+    skip_brackets(outliner);
+    bool heads_statement = peek(outliner) == TOKEN_OPEN_BRACE || token_is_word(peek(outliner));
+    outliner->next = name;
+    if (heads_statement) {
+        put(outliner, "while");
+        put(outliner, "(");
+        outline_expression(outliner);
+        put(outliner, ")");
+        outline_body(outliner);
+    }
+    return heads_statement;
+}
+
 static void outline_other_item(Outliner *outliner) {
     if (starts_attribute(outliner) || peek(outliner) == TOKEN_STATIC_ASSERT ||
         starts_specifiers(outliner, 0, PLACE_BLOCK)) {
@@ -162,7 +181,7 @@ static void outline_other_item(Outliner *outliner) {
     } else if (peek(outliner) == TOKEN_IDENTIFIER && peek_at(outliner, 1) == TOKEN_IDENTIFIER) {
         give_up(&outliner->failure, outliner->next, "unknown type name `%s`",
                 token_name(outliner->stream, outliner->next));
-    } else if (!take_if(outliner, TOKEN_SEMICOLON)) {
+    } else if (!take_if(outliner, TOKEN_SEMICOLON) && !outline_macro_loop(outliner)) {
         outline_expression(outliner);
         take(outliner, TOKEN_SEMICOLON);
     }

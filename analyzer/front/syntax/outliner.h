@@ -70,6 +70,8 @@ void names_declare(Outliner *outliner, uint32_t token, NameClass class);
 // Notes that the current external declares the name, as it also does for a tag.
 void names_note(Outliner *outliner, uint32_t token);
 NameClass name_class(const Outliner *outliner, uint32_t token);
+// Whether a macro of a missing header could be about to be given arguments.
+bool starts_macro_use(const Outliner *outliner);
 
 // outline_specifiers.c
 bool starts_specifiers(const Outliner *outliner, uint32_t distance, Place place);

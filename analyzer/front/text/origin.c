@@ -67,9 +67,14 @@ Origins *origins_create(Arena *keep, Arena *scratch, const Unit *unit, const Tok
 static const char *file_path(Origins *origins, uint32_t index) {
     WrittenFile *file = &origins->files[index];
     if (!file->path) {
-        const char *name = origins->stream->files.items[index].name;
-        const char *joined = path_join(origins->scratch, origins->unit->directory, name);
-        file->path = arena_strdup(origins->keep, path_resolve(origins->scratch, joined));
+        const MarkedFile *marked = &origins->stream->files.items[index];
+        const char *joined = path_join(origins->scratch, origins->unit->directory, marked->name);
+        // Resolving takes a system call for each folder, and each unit has dozens of system
+        // headers.
+        bool is_plain =
+            marked->is_system && starts_with(joined, "/usr/include/") && !strstr(joined, "/.");
+        file->path =
+            arena_strdup(origins->keep, is_plain ? joined : path_resolve(origins->scratch, joined));
     }
     return file->path;
 }

@@ -54,6 +54,18 @@ static const char *const punctuators[] = {
     [TOKEN_ASSIGN] = "=",
 };
 
+static const uint8_t single_characters[UINT8_MAX + 1] = {
+    ['('] = TOKEN_OPEN_PAREN,  ['['] = TOKEN_OPEN_BRACKET,  ['{'] = TOKEN_OPEN_BRACE,
+    [')'] = TOKEN_CLOSE_PAREN, [']'] = TOKEN_CLOSE_BRACKET, ['}'] = TOKEN_CLOSE_BRACE,
+    [';'] = TOKEN_SEMICOLON,   [','] = TOKEN_COMMA,         [':'] = TOKEN_COLON,
+    ['?'] = TOKEN_QUESTION,    ['.'] = TOKEN_DOT,           ['#'] = TOKEN_HASH,
+    ['!'] = TOKEN_NOT,         ['~'] = TOKEN_TILDE,         ['+'] = TOKEN_PLUS,
+    ['-'] = TOKEN_MINUS,       ['*'] = TOKEN_STAR,          ['/'] = TOKEN_SLASH,
+    ['%'] = TOKEN_PERCENT,     ['&'] = TOKEN_AMPERSAND,     ['|'] = TOKEN_BAR,
+    ['^'] = TOKEN_CARET,       ['<'] = TOKEN_LESS,          ['>'] = TOKEN_GREATER,
+    ['='] = TOKEN_ASSIGN,
+};
+
 static const struct {
     const char *text;
     TokenKind kind;
@@ -121,18 +133,16 @@ static size_t scan_number(const char *text) {
 }
 
 static size_t scan_punctuator(const char *text, TokenKind *kind) {
-    size_t longest = 0;
-    *kind = TOKEN_STRAY;
-    for (TokenKind tried = TOKEN_OPEN_PAREN; tried < COUNT_OF(punctuators); tried++) {
+    *kind = single_characters[(unsigned char)text[0]];
+    bool may_be_longer = *kind > TOKEN_COMMA && text[1] && strchr("=+-<>&|.:%", text[1]);
+    if (!may_be_longer) {
+        *kind = *kind == TOKEN_END ? TOKEN_STRAY : *kind;
+        return 1;
+    }
+    size_t longest = 1;
+    for (TokenKind tried = TOKEN_ARROW; tried < COUNT_OF(punctuators); tried++) {
         const char *spelling = punctuators[tried];
-        if (spelling[0] != text[0]) {
-            continue;
-        }
-        if (tried <= TOKEN_COMMA) { // These start nothing longer, and are most of all tokens.
-            *kind = tried;
-            return 1;
-        }
-        size_t length = strlen(spelling);
+        size_t length = spelling[0] == text[0] ? strlen(spelling) : 0;
         if (length > longest && strncmp(spelling, text, length) == 0) {
             *kind = tried;
             longest = length;
@@ -144,7 +154,7 @@ static size_t scan_punctuator(const char *text, TokenKind *kind) {
             return 2;
         }
     }
-    return longest ? longest : 1;
+    return longest;
 }
 
 size_t token_scan(const char *text, TokenKind *kind) {

@@ -61,6 +61,11 @@ static void show(const char *name, const void *object, size_t size) {
                                  "\u00dfe";                                             \
         storage unsigned short utf16[] = u"\U0001F9F5";                                 \
         storage int scalar = {3};                                                       \
+        storage union {                                                                 \
+            struct point at;                                                            \
+            int all[2];                                                                 \
+        } turned = {.at.y = 1, .all[0] = 2};                                            \
+        SHOW(turned);                                                                   \
         SHOW(elided);                                                                   \
         SHOW(sparse);                                                                   \
         SHOW(ranges);                                                                   \
