@@ -67,23 +67,29 @@ static bool is_doubtful(const Circumstances *side, const Circumstances *other, b
     bool is_last_reference =
         side->frees && other->frees && (side->handshake.awaited & other->handshake.awaited);
     return side->is_guess || is_mild_handler || may_have_joined || is_last_reference ||
-           side->tenure == TENURE_TAKEN || (side->frees && !is_one_place) ||
+           side->tenure == TENURE_TAKEN || (side->frees && (!is_one_place || side->is_anonymous)) ||
            (side->tenure == TENURE_TICKET && other->tenure == TENURE_TICKET);
 }
 
-static bool is_direct(const AccessGroup *group) {
-    const Access *access = group->accesses.items[0];
-    return group->circumstances->tenure != TENURE_NONE || access->event->address->symbol->is_static;
-}
-
-// Whether the two may well be in different objects that the analysis can't tell apart.
-static bool may_be_strangers(const Contexts *contexts, const Cell *cell, const AccessGroup *left,
-                             const AccessGroup *right) {
-    if (left->circumstances->is_diffuse || right->circumstances->is_diffuse) {
+// What the main thread sets up once is not yet wanted by a thread that waits for outside events, or
+// by one that only such a thread can have started. What it sets up on first use comes before the
+// threads that use it.
+static bool is_set_up_for(const Overlap *overlap, const Circumstances *side,
+                          const Circumstances *other) {
+    const Thread *thread = other->stage.thread;
+    if (side->is_first_use && !other->is_first_use && side->stage.thread->kind == THREAD_MAIN) {
         return true;
     }
-    return cell->target && contexts->object_repeats[cell->target->object->index] &&
-           !(is_direct(left) && is_direct(right));
+    return side->is_start_up &&
+           (other->is_event_driven ||
+            (!bits_has(phase_threads(side->stage.phase, PHASE_STARTED), thread->index) &&
+             overlap_is_started_on_demand(overlap, thread)));
+}
+
+// Whether the two may well be in different objects, or at different times, for all that is known.
+static bool needs_evidence(const Circumstances *side) {
+    return side->stage.thread->kind == THREAD_CALLERS || side->is_called_back || side->is_diffuse ||
+           side->is_anonymous;
 }
 
 static Exclusion exclusion_of(Judge *judge, const Guards *left, const Guards *right,
@@ -122,12 +128,12 @@ Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
         return VERDICT_SAFE;
     }
     if (exclusion == EXCLUSION_LIKELY || is_doubtful(first, second, is_one_object) ||
-        is_doubtful(second, first, is_one_object) || (first->gates_passed & second->gates_closed) ||
+        is_doubtful(second, first, is_one_object) || is_set_up_for(overlap, first, second) ||
+        is_set_up_for(overlap, second, first) || (first->gates_passed & second->gates_closed) ||
         (second->gates_passed & first->gates_closed) ||
-        handshake_orders(first->handshake, second->handshake, is_one_place)) {
+        handshake_orders(first->handshake, second->handshake, is_one_place,
+                         first->stage.thread == second->stage.thread)) {
         return VERDICT_DOUBTFUL;
     }
-    bool needs_evidence = is_in(first, second, THREAD_CALLERS) || first->is_called_back ||
-                          second->is_called_back || may_be_strangers(contexts, cell, left, right);
-    return needs_evidence ? VERDICT_IF_GUARDED : VERDICT_LIKELY;
+    return needs_evidence(first) || needs_evidence(second) ? VERDICT_IF_GUARDED : VERDICT_LIKELY;
 }

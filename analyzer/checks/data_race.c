@@ -102,6 +102,23 @@ static bool is_established(Discipline discipline) {
     return discipline.guarded >= 2 && discipline.guarded * 3 >= discipline.total * 2;
 }
 
+static bool has_bond(const Circumstances *side, Bond bond) {
+    for (uint32_t i = 0; i < side->guards->count; i++) {
+        if (side->guards->items[i].bond == bond && side->guards->items[i].hold.kind != LOCK_ONCE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A lock of the wrong object, or one global lock where the other side takes another.
+static bool takes_wrong_lock(const Circumstances *culprit, const Circumstances *victim) {
+    return has_bond(culprit, BOND_MISMATCHED) || has_bond(culprit, BOND_FOREIGN) ||
+           has_bond(victim, BOND_MISMATCHED) ||
+           (has_bond(culprit, BOND_UNIQUE) && has_bond(victim, BOND_UNIQUE) &&
+            victim->guards->count == 1 && culprit->guards->count == 1);
+}
+
 // Whether the locks themselves suggest that the two accesses are of shared data.
 static bool shows_intent(const Race *race) {
     const Circumstances *culprit = race->culprit->circumstances;
@@ -109,8 +126,8 @@ static bool shows_intent(const Race *race) {
     if (!holds(race->victim, race->discipline.lock) || !victim->writes) {
         return false;
     }
-    bool is_sharp = !culprit->is_diffuse && !victim->is_diffuse;
-    return is_established(race->discipline) || (is_sharp && culprit->guards->count > 0);
+    return is_established(race->discipline) ||
+           (takes_wrong_lock(culprit, victim) && !culprit->is_diffuse && !victim->is_diffuse);
 }
 
 static Race assess(const Cell *cell, Discipline discipline, Verdict verdict,

@@ -177,8 +177,11 @@ static Confidence confidence_in(const Checker *checker, const Cycle *cycle) {
         bool is_one_kind =
             edge->from == edge->to || (nesting->outer->targets->count > 1 &&
                                        nesting->outer->targets == nesting->inner.targets);
-        if (nesting->moment.visit->is_guess || nesting->moment.visit->is_widened ||
-            is_ordered_by_comparison(nesting) || (is_one_kind && follows_structure(nesting))) {
+        const Visit *visit = nesting->moment.visit;
+        bool is_held =
+            nesting->outer->is_certain || hold_is_taken_in(nesting->outer, visit->context->outline);
+        if (visit->is_guess || !is_held || is_ordered_by_comparison(nesting) ||
+            (is_one_kind && follows_structure(nesting))) {
             return CONFIDENCE_LOW;
         }
         if (!nesting->outer->is_certain || !node_at(checker, edge->from)->is_unique) {

@@ -27,7 +27,9 @@ typedef struct {
 } Collector;
 
 static const Circumstances *intern(Collector *collector, Circumstances wanted) {
-    uint64_t flags = (uint64_t)wanted.tenure << 8 | wanted.writes | wanted.frees << 1 |
+    uint64_t flags = (uint64_t)wanted.tenure << 16 | wanted.is_event_driven << 8 |
+                     wanted.is_start_up << 9 | wanted.is_anonymous << 10 |
+                     wanted.is_first_use << 11 | wanted.writes | wanted.frees << 1 |
                      wanted.is_atomic << 2 | wanted.is_signal_safe << 3 | wanted.is_guess << 4 |
                      wanted.is_flag << 5 | wanted.is_diffuse << 6 | wanted.is_called_back << 7;
     Handshake handshake = wanted.handshake;
@@ -114,6 +116,23 @@ static bool may_be_shared(const Collector *collector, const Pointers *pointers) 
     return pointers->is_open;
 }
 
+// Whether the address is in a global, or in what a fixed path from one leads to.
+static bool is_named(const Term *address) {
+    return term_root(address)->symbol->is_static;
+}
+
+static bool is_one_of_many(const Contexts *contexts, const Pointers *pointers) {
+    for (uint32_t i = 0; i < pointers->count; i++) {
+        const Target *target = pointers->targets[i];
+        bool is_record = target->object->kind == OBJECT_HEAP && record_of(target->object->type);
+        if (contexts->object_repeats[target->object->index] ||
+            (is_record && target->displacement == ANY_ELEMENT)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static Circumstances describe(Collector *collector, const Moment *moment, Tenure tenure) {
     const Event *event = moment->event;
     const Pointers *pointers = context_value(moment->visit->context, event->address);
@@ -131,6 +150,13 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         .is_signal_safe = event->is_signal_safe,
         .is_guess = event->is_guess,
         .is_called_back = moment->visit->is_guess,
+        .is_event_driven = moment->visit->is_event_driven,
+        .is_start_up =
+            moment->visit->thread->kind == THREAD_MAIN && !moment->visit->context->repeats,
+        .is_anonymous = tenure != TENURE_ARGUMENT && tenure != TENURE_MAKER &&
+                        !is_named(event->address) &&
+                        is_one_of_many(collector->guards->contexts, pointers),
+        .is_first_use = moment->is_first_use,
         .is_flag = event->value && event->value->kind == TERM_CONSTANT,
         .is_diffuse = pointers->count > MOST_SHARP_TARGETS,
     };

@@ -15,10 +15,14 @@ typedef struct {
     uint64_t gates_passed, gates_closed;
     Tenure tenure;
     bool writes, frees, is_atomic, is_signal_safe;
-    bool is_guess;       // It may well not happen at all.
-    bool is_called_back; // By a library, perhaps at another time or in another thread.
-    bool is_flag;        // Stores a constant.
-    bool is_diffuse;     // Its pointer has so many targets that this one is probably not real.
+    bool is_guess;        // It may well not happen at all.
+    bool is_called_back;  // By a library, perhaps at another time or in another thread.
+    bool is_flag;         // Stores a constant.
+    bool is_event_driven; // In a callback of an event loop.
+    bool is_start_up;     // In code of the main thread that runs once.
+    bool is_first_use;
+    bool is_anonymous; // Of one of many like objects, found by following pointers.
+    bool is_diffuse;   // Its pointer has so many targets that this one is probably not real.
 } Circumstances;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "analyzer/passes/guards.h"
 
+#include "analyzer/passes/terms.h"
+
 static bool is_related(const Symbol *lock, const Symbol *data) {
     const Symbol *base = symbol_base(lock);
     if (!base || base->kind == SYMBOL_STATIC || base->kind == SYMBOL_CONSTANT) {
@@ -18,14 +20,16 @@ static bool is_related(const Symbol *lock, const Symbol *data) {
 
 static bool is_element_of(const Symbol *symbol, const Symbol *array) {
     return symbol->kind == SYMBOL_ELEMENT && array->kind == SYMBOL_ELEMENT &&
-           symbol->left == array->left;
+           symbol->left == array->left && symbol->number == array->number &&
+           symbol->right != array->right;
 }
 
 // The two may still be one object if either is the result of a call or a choice.
 static bool is_mismatched(const Hold *hold, const Term *address) {
     const Symbol *lock = symbol_base(hold->symbol);
     const Symbol *data = symbol_base(address->symbol);
-    if (!lock || !hold->field || !address->field || hold->field->owner != address->field->owner) {
+    if (!lock || lock == data || !hold->field || !address->field ||
+        hold->field->owner != address->field->owner) {
         return false;
     }
     return is_element_of(lock, data) ||
@@ -49,13 +53,19 @@ static Bond bond_of(const GuardTable *table, const Hold *hold, Point access) {
                         !is_related(hold->symbol, address->symbol);
         return is_other ? BOND_FOREIGN : BOND_UNIQUE;
     }
+    if (is_mismatched(hold, address)) {
+        return BOND_MISMATCHED;
+    }
     if (is_related(hold->symbol, address->symbol)) {
         return BOND_RELATED;
     }
     if (hold->symbol && hold->symbol->is_static) {
         return BOND_STATIC;
     }
-    return is_mismatched(hold, address) ? BOND_MISMATCHED : BOND_UNKNOWN;
+    const Pointers *data = context_value(access.context, address);
+    bool is_on_heap = data->count && data->targets[0]->object->kind == OBJECT_HEAP;
+    return !hold->symbol && is_on_heap && !term_root(address)->symbol->is_static ? BOND_LOST
+                                                                                 : BOND_UNKNOWN;
 }
 
 static bool is_private(const GuardTable *table, const Pointers *lock) {
@@ -72,10 +82,14 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, Point access) {
     uint64_t key[MOST_HOLDS * 3 + 1] = {0};
     uint32_t count = 0;
     for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
-        if (is_private(table, hold->targets)) {
+        Guard guard = {*hold, bond_of(table, hold, access)};
+        // A lock that is uncertain for reasons out of sight, or one of an array that a loop takes,
+        // is more likely held than not.
+        bool is_plainly_free = !hold->is_certain && guard.bond <= BOND_FOREIGN &&
+                               hold_is_taken_in(hold, access.context->outline);
+        if (is_plainly_free || is_private(table, hold->targets)) {
             continue;
         }
-        Guard guard = {*hold, bond_of(table, hold, access)};
         guard.hold.symbol = guard.bond == BOND_STATIC ? hold->symbol : NULL;
         key[3 * count] = KEY(hold->targets) | guard.bond;
         key[3 * count + 1] = KEY(guard.hold.symbol) | hold->is_shared | hold->is_certain << 1;
@@ -120,9 +134,7 @@ static Exclusion exclusion_by(const Guard *left, const Guard *right, bool is_one
         return EXCLUSION_NONE;
     }
     if (!left->hold.is_certain || !right->hold.is_certain) {
-        // A loop that takes a whole array of locks leaves each uncertain.
-        bool is_single = left->bond <= BOND_FOREIGN && right->bond <= BOND_FOREIGN;
-        return is_single ? EXCLUSION_NONE : EXCLUSION_LIKELY;
+        return EXCLUSION_LIKELY;
     }
     Bond stronger = left->bond < right->bond ? left->bond : right->bond;
     Bond weaker = left->bond < right->bond ? right->bond : left->bond;

@@ -11,6 +11,7 @@ typedef enum {
     BOND_FOREIGN,   // The same, but it belongs to another object of the accessed type.
     BOND_STATIC,    // Found from a global by a fixed path.
     BOND_RELATED,   // Found from the accessed object, or by the same index.
+    BOND_LOST,      // One of many, which a caller may have picked to suit this heap object.
     BOND_UNKNOWN,   // One of many.
     BOND_MISMATCHED // One of many, and belongs to another object of the accessed type.
 } Bond;

@@ -1,5 +1,7 @@
 #include "analyzer/passes/handshakes.h"
 
+#define ATOMIC_CHANNELS UINT32_MAX
+
 typedef struct {
     Handshake whole;
     Handshake *around; // By event; NULL if the context has no handshake.
@@ -49,7 +51,8 @@ static void note_notification(Handshakes *handshakes, Point point) {
         void **slot = memo_slot(handshakes->arena, &handshakes->channels, target->object->index,
                                 target->offset);
         if (!*slot) {
-            Channel channel = {(uint64_t)1 << handshakes->channel_count++ % 64, point.event};
+            uint32_t bit = handshakes->channel_count++ % 32 + (point.event->is_atomic ? 0 : 32);
+            Channel channel = {(uint64_t)1 << bit, point.event};
             *slot = arena_copy(handshakes->arena, &channel, sizeof channel);
         }
         Channel *channel = *slot;
@@ -240,14 +243,17 @@ Handshake handshake_common(Handshake left, Handshake right) {
 }
 
 static bool comes_before(Handshake first, Handshake second, bool is_one_place) {
-    // A channel that both sides await and announce is a gate that they pass, not a hand-off.
+
     uint64_t forward = first.announced & second.awaited;
     uint64_t backward = second.announced & first.awaited;
     bool takes_turns = (backward & ~forward) != 0;
     return (forward & ~backward & ~(is_one_place && !takes_turns ? first.repeated : 0)) != 0;
 }
 
-bool handshake_orders(Handshake left, Handshake right, bool is_one_place) {
-    return left.barriers != right.barriers || comes_before(left, right, is_one_place) ||
+bool handshake_orders(Handshake left, Handshake right, bool is_one_place, bool are_peers) {
+    // Awaited and announced on both sides: a lock made of atomics, or two parties that take turns.
+    uint64_t mutual = left.awaited & left.announced & right.awaited & right.announced;
+    return (mutual & (are_peers ? ATOMIC_CHANNELS : UINT64_MAX)) ||
+           left.barriers != right.barriers || comes_before(left, right, is_one_place) ||
            comes_before(right, left, is_one_place);
 }

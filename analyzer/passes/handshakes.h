@@ -21,5 +21,6 @@ Handshakes *handshakes_compute(Arena *arena, const Contexts *contexts);
 Handshake handshakes_around(const Handshakes *handshakes, Handshake outside, Point point);
 // What two ways to one place have in common.
 Handshake handshake_common(Handshake left, Handshake right);
-// `is_one_place` says that each turn of a loop accesses the same memory.
-bool handshake_orders(Handshake left, Handshake right, bool is_one_place);
+// `is_one_place` says that each turn of a loop accesses the same memory, and `are_peers` that the
+// two threads are instances of one.
+bool handshake_orders(Handshake left, Handshake right, bool is_one_place, bool are_peers);

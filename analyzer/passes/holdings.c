@@ -160,6 +160,12 @@ const Holdings *holdings_merge(HoldingsTable *table, const Holdings *left, const
     return result->shape == left->shape ? left : result;
 }
 
+bool hold_is_taken_in(const Hold *hold, const Outline *outline) {
+    const Event *taken = hold->taken;
+    return taken->kind != EVENT_CALL && taken->index < outline->events.count &&
+           outline->events.items[taken->index] == taken;
+}
+
 const char *hold_name(Arena *arena, const Hold *hold) {
     const Target *target = pointers_exact(hold->targets);
     if (target && (!hold->name || (target->object->name && target->object->kind != OBJECT_LOCAL))) {

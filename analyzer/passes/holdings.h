@@ -56,6 +56,8 @@ const Holdings *holds_close(HoldingsTable *table, const HoldList *list);
 const Holdings *holdings_merge(HoldingsTable *table, const Holdings *left, const Holdings *right);
 
 bool holds_may_alias(const Hold *left, const Hold *right);
+// Whether the function takes the lock itself, so that its own branches are why it may be free.
+bool hold_is_taken_in(const Hold *hold, const Outline *outline);
 // The lock's own name if it has one, and else the user's spelling.
 const char *hold_name(Arena *arena, const Hold *hold);
 void holdings_print(Arena *arena, const Holdings *holdings, FILE *out);

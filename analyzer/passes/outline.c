@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/passes/events.h"
+#include "analyzer/passes/first_use.h"
 #include "analyzer/passes/variables.h"
 
 typedef struct {
@@ -344,6 +345,7 @@ static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *
         outline_body(maker, callees);
     }
     count_tests(maker.scratch, outline);
+    outline->is_first_use = first_use_blocks(arena, outline);
     arena_destroy(maker.scratch);
     return outline;
 }

@@ -106,7 +106,8 @@ typedef struct {
     FlowGraph graph;
     OutlineBlock *blocks;
     TermVec terms, parameters;
-    Vec(Event *) events; // In block order.
+    Vec(Event *) events;      // In block order.
+    const bool *is_first_use; // By block; see first_use.h.
     uint32_t call_count;
     bool never_returns;
 } Outline;

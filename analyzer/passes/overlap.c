@@ -7,7 +7,7 @@ typedef struct {
     uint64_t *family;    // The thread and its descendants.
     uint64_t *survivors; // The descendants that may outlive it.
     uint64_t *peers;     // Those that it overlaps other than as their ancestor.
-    bool shares_argument;
+    bool shares_argument, is_started_on_demand;
 } Relations;
 
 struct Overlap {
@@ -113,6 +113,7 @@ Overlap *overlap_compute(Arena *arena, const Visits *visits) {
         changed = false;
         vec_each(start, &visits->starts) {
             overlap->threads[start->child->index].shares_argument |= !start->passes_own;
+            overlap->threads[start->child->index].is_started_on_demand |= start->is_event_driven;
             changed |= inherit_peers(overlap, start);
         }
     }
@@ -148,6 +149,10 @@ bool overlap_is_idle_child(Overlap *overlap, Stage stage, const Thread *thread) 
 
 bool overlap_has_own_argument(const Overlap *overlap, const Thread *thread) {
     return !overlap->threads[thread->index].shares_argument;
+}
+
+bool overlap_is_started_on_demand(const Overlap *overlap, const Thread *thread) {
+    return overlap->threads[thread->index].is_started_on_demand;
 }
 
 void overlap_dump(Overlap *overlap, FILE *out) {

@@ -21,5 +21,7 @@ bool overlap_is_alone(Overlap *overlap, Stage stage);
 bool overlap_is_idle_child(Overlap *overlap, Stage stage, const Thread *thread);
 // Whether each instance of the thread gets an argument of its own.
 bool overlap_has_own_argument(const Overlap *overlap, const Thread *thread);
+// Whether a callback of an event loop starts the thread.
+bool overlap_is_started_on_demand(const Overlap *overlap, const Thread *thread);
 // Prints each thread, with how many instances it has and which others it overlaps.
 void overlap_dump(Overlap *overlap, FILE *out);

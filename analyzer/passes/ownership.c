@@ -25,6 +25,7 @@ typedef Vec(Publication) PublicationVec;
 typedef struct {
     uint32_t last_write; // The index of the event.
     bool gets_new_memory, is_counted;
+    const Term *first_load; // Stands for all that read back the new memory.
 } Usage;
 
 typedef struct {
@@ -114,7 +115,7 @@ static void classify_fields(Ownership *ownership, const Outline *outline) {
     }
 }
 
-static const Usage *usage_of(const Facts *facts, const Term *load) {
+static Usage *usage_of(const Facts *facts, const Term *load) {
     return memo_find(&facts->usages, KEY(load->left->symbol));
 }
 
@@ -123,6 +124,11 @@ static bool is_forwarded(const Facts *facts, const Term *load) {
     const Usage *usage = usage_of(facts, load);
     return (usage && usage->gets_new_memory) ||
            (load->left->kind == TERM_ELEMENT && term_is_counter(load->left->right));
+}
+
+static const Term *representative(const Facts *facts, const Term *term) {
+    const Usage *usage = term->kind == TERM_LOAD ? usage_of(facts, term) : NULL;
+    return usage && usage->gets_new_memory && usage->first_load ? usage->first_load : term;
 }
 
 static bool counts_up(const Term *value, const Symbol *address) {
@@ -147,7 +153,7 @@ static void publish(Query *query, const Term *term, Publication publication) {
     if (is_nothing(term) || query->steps++ > MOST_STEPS) {
         return;
     }
-    PublicationVec *known = &facts->publications[term->index];
+    PublicationVec *known = &facts->publications[representative(facts, term)->index];
     if (known->count && vec_last(known).event == publication.event) {
         return;
     }
@@ -155,7 +161,8 @@ static void publish(Query *query, const Term *term, Publication publication) {
     if (!is_derived && known->count <= MOST_PUBLICATIONS) {
         vec_push(query->ownership->arena, known, publication);
     }
-    if (is_derived || (term->kind == TERM_LOAD && is_forwarded(facts, term))) {
+    if (is_derived ||
+        (term->kind == TERM_LOAD && term->left->kind != TERM_FIELD && is_forwarded(facts, term))) {
         publish(query, term->left, publication);
     }
     if (term->right && (publication.spawns || term_is_counter(term->right))) {
@@ -216,9 +223,10 @@ static bool has_happened(const Query *query, const Term *term, Publication *publ
 static Tenure pointer_tenure(Query *query, const Term *term);
 
 static bool is_published(Query *query, const Term *term) {
-    const PublicationVec *publications = &query->facts->publications[term->index];
+    const PublicationVec *publications =
+        &query->facts->publications[representative(query->facts, term)->index];
     vec_each(publication, publications) {
-        if (has_happened(query, term, publication) &&
+        if (has_happened(query, representative(query->facts, term), publication) &&
             (!publication->holder || pointer_tenure(query, publication->holder) < TENURE_TAKEN)) {
             return true;
         }
@@ -310,7 +318,9 @@ static Tenure load_tenure(Query *query, const Term *load) {
         is_forwarded(query->facts, load) || (memo_find(&ownership->owning_fields, KEY(field)) &&
                                              !memo_find(&ownership->sharing_fields, KEY(field)));
     Tenure tenure = is_part ? pointer_tenure(query, load->left) : TENURE_NONE;
-    if (tenure < TENURE_TAKEN && is_removed(query->facts, load)) {
+    const Usage *usage = usage_of(query->facts, load);
+    bool is_being_built = usage && usage->gets_new_memory && !load->symbol->is_static;
+    if (tenure < TENURE_TAKEN && (is_being_built || is_removed(query->facts, load))) {
         tenure = stronger(tenure, unless_published(query, load, TENURE_TAKEN));
     }
     return unless_published(query, load, tenure);
@@ -410,6 +420,12 @@ static void study(Ownership *ownership, const Outline *outline) {
     vec_each(event, &outline->events) {
         if ((*event)->kind == EVENT_WRITE || (*event)->kind == EVENT_COPY) {
             note_usage(ownership, facts, *event);
+        }
+    }
+    vec_each(term, &outline->terms) {
+        Usage *usage = (*term)->kind == TERM_LOAD ? usage_of(facts, *term) : NULL;
+        if (usage && !usage->first_load) {
+            usage->first_load = *term;
         }
     }
     vec_each(event, &outline->events) {

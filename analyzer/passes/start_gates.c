@@ -26,9 +26,7 @@ static bool keeps(const Holdings *held, const Hold *gate) {
 // A parent that takes the lock again and again, or waits on it, lets earlier threads through.
 static bool is_taken_once(const Start *start, const Hold *hold) {
     const Outline *outline = start->child->spawn.context->outline;
-    const Event *taken = hold->taken;
-    if (taken->index >= outline->events.count || outline->events.items[taken->index] != taken ||
-        event_loop(outline, taken)) {
+    if (!hold_is_taken_in(hold, outline) || event_loop(outline, hold->taken)) {
         return false;
     }
     vec_each(event, &outline->events) {

@@ -41,13 +41,16 @@ static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
     Visit before = *visit;
     visit->handshake = handshake_common(visit->handshake, other->handshake);
     visit->is_guess &= other->is_guess;
+    visit->is_first_use &= other->is_first_use;
+    visit->is_event_driven &= other->is_event_driven;
     if (visit->is_widened) {
         visit->held = holdings_merge(locksets_table(visits->locksets), visit->held, other->held);
         visit->phase = phases_merge(visits->phases, visit->phase, other->phase);
         visit->tenures = common_tenures(visit->tenures, other->tenures);
     }
     if (memcmp(&before.handshake, &visit->handshake, sizeof(Handshake)) != 0 ||
-        before.is_guess != visit->is_guess || before.held != visit->held ||
+        before.is_guess != visit->is_guess || before.is_first_use != visit->is_first_use ||
+        before.is_event_driven != visit->is_event_driven || before.held != visit->held ||
         before.phase != visit->phase || before.tenures != visit->tenures) {
         enqueue(explorer, visit);
     }
@@ -103,9 +106,11 @@ static void follow_spawn(Explorer *explorer, const Moment *moment, const Context
         moment->phase,
         moment->held,
         ownership_passes_own(visits->ownership, visit->context, visit->tenures, moment->event),
+        visit->is_event_driven,
     };
     if (memo_add(explorer->arena, &explorer->starts, start.parent->index, start.child->index,
-                 KEY(start.phase), KEY(start.held->shape), start.passes_own)) {
+                 KEY(start.phase), KEY(start.held->shape),
+                 start.passes_own | start.is_event_driven << 1)) {
         vec_push(explorer->arena, &visits->starts, start);
         enter_thread(explorer, start.child);
     }
@@ -115,18 +120,21 @@ static void follow_call(Explorer *explorer, const Moment *moment, const Context 
     const Visits *visits = explorer->visits;
     const Visit *visit = moment->visit;
     const Event *call = moment->event;
-    enter(explorer, (Visit){
-                        .thread = visit->thread,
-                        .context = callee,
-                        .caller = visit,
-                        .call = call,
-                        .held = locksets_for_callee(visits->locksets, moment->held, call),
-                        .phase = moment->phase,
-                        .handshake = moment->handshake,
-                        .tenures = ownership_for_callee(visits->ownership, visit->context->outline,
-                                                        visit->tenures, call, callee->outline),
-                        .is_guess = visit->is_guess || (call->is_guess && !call->library),
-                    });
+    enter(explorer,
+          (Visit){
+              .thread = visit->thread,
+              .context = callee,
+              .caller = visit,
+              .call = call,
+              .held = locksets_for_callee(visits->locksets, moment->held, call),
+              .phase = moment->phase,
+              .handshake = moment->handshake,
+              .tenures = ownership_for_callee(visits->ownership, visit->context->outline,
+                                              visit->tenures, call, callee->outline),
+              .is_guess = visit->is_guess || (call->is_guess && !call->library),
+              .is_first_use = moment->is_first_use,
+              .is_event_driven = visit->is_event_driven || event_has_role(call, ROLE_RUN_LOOP),
+          });
 }
 
 static void explore(Explorer *explorer, const Visit *visit) {
@@ -167,6 +175,7 @@ bool visits_moment(const Visits *visits, const Visit *visit, const Event *event,
         locksets_before(visits->locksets, visit->held, point),
         phases_before(visits->phases, visit->phase, point),
         handshakes_around(visits->handshakes, visit->handshake, point),
+        visit->is_first_use || visit->context->outline->is_first_use[event->block],
     };
     return moment->held && moment->phase;
 }

@@ -19,6 +19,7 @@ typedef struct {
     const Holdings *held;
     const Phase *phase;
     Handshake handshake;
+    bool is_first_use;
 } Moment;
 
 struct Visit {
@@ -30,7 +31,9 @@ struct Visit {
     const Phase *phase;
     Handshake handshake;
     Tenures tenures;
-    bool is_guess; // Reached only through a function that a library is assumed to call.
+    bool is_guess;        // Reached only through a function that a library is assumed to call.
+    bool is_event_driven; // Reached only through a callback of an event loop.
+    bool is_first_use;    // Reached only from set-up on first use.
     bool is_widened, is_queued;
 };
 
@@ -40,6 +43,7 @@ typedef struct {
     const Phase *phase;
     const Holdings *held; // By the parent.
     bool passes_own;      // Each instance gets an argument of its own.
+    bool is_event_driven;
 } Start;
 
 typedef struct {
