@@ -1,5 +1,6 @@
 #include "analyzer/ir/dump.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/path.h"
@@ -45,6 +46,7 @@ static void dump_global_name(const Dumper *dumper, GlobalId id) {
 }
 
 static void dump_local_name(const Dumper *dumper, LocalId id) {
+    assert(dumper->function);
     const char *name = function_local(dumper->function, id)->name;
     fprintf(dumper->out, "%s.%u", name ? name : "", id.index);
 }

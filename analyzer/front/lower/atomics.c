@@ -177,8 +177,8 @@ static Value same_bits(Lowering *lowering, Value left, Value right) {
 
 static Value lower_compare_exchange(Lowering *lowering, const AtomicCall *atomic) {
     Operand expected = plain_copy(lowering, atomic, 2);
-    Value values[2] = {value_of(lowering, expected)};
-    values[1] = argument_value(lowering, atomic, 3);
+    Value first = value_of(lowering, expected);
+    Value values[2] = {first, argument_value(lowering, atomic, 3)};
     Value old = access_atomically(lowering, atomic, OP_COMPARE_EXCHANGE, values, 2);
     Value succeeded = same_bits(lowering, old, values[0]);
     BlockId failed = new_block(lowering->builder);
@@ -191,8 +191,8 @@ static Value lower_compare_exchange(Lowering *lowering, const AtomicCall *atomic
 }
 
 static Value lower_compare_and_swap(Lowering *lowering, const AtomicCall *atomic) {
-    Value values[2] = {argument_value(lowering, atomic, 2)};
-    values[1] = argument_value(lowering, atomic, 3);
+    Value expected = argument_value(lowering, atomic, 2);
+    Value values[2] = {expected, argument_value(lowering, atomic, 3)};
     Value old = access_atomically(lowering, atomic, OP_COMPARE_EXCHANGE, values, 2);
     return atomic->builtin->traits & GIVES_SUCCESS
                ? convert(lowering, same_bits(lowering, old, values[0]), basic(lowering, BASIC_BOOL))

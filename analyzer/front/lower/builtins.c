@@ -253,7 +253,8 @@ bool lower_builtin(Lowering *lowering, const char *name, const Node *call, Opera
             return true;
         }
     }
-    bool may_fold = row || (lowering->body.is_static && same_string(name, "strlen"));
-    return may_fold && call->count == 2 &&
-           fold_pure_builtin(lowering, row ? row : name, call, &result->value);
+    if (lowering->body.is_static && same_string(name, "strlen")) {
+        row = "strlen";
+    }
+    return row && call->count == 2 && fold_pure_builtin(lowering, row, call, &result->value);
 }

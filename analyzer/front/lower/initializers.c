@@ -115,7 +115,7 @@ static Part *next_part(Initialization *state, Part *part, const Part *braced) {
 }
 
 static Value part_address(Lowering *lowering, Part *part) {
-    if (part->address.type) {
+    if (!part->parent || part->address.type) {
         return part->address;
     }
     Value whole = part_address(lowering, part->parent);

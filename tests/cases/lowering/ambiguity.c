@@ -1,6 +1,8 @@
 // What reads differently depending on whether a name is a type.
 #include <stdio.h>
 
+#pragma clang diagnostic ignored "-Wparentheses"
+
 typedef int T;
 typedef struct {
     int b;
@@ -32,7 +34,7 @@ int main(void) {
     printf("%d %d %d %d\n", (T)*x, (T)-a, (T)(a) + y, (a)-b * c);
     printf("%zu %zu %zu\n", sizeof(int) - 1, sizeof(p)->b, sizeof(T){1} * 2);
     printf("%d %d %d\n", fp(a) + true, (**fp)(b), shadow(4));
-    printf("%d\n", -a++);
+    printf("%d\n", -a++ + p->b);
     printf("%d\n", b-- - -c);
     printf("%d %d\n", a & b == 2 | c << 1 + 1, a > 1 ? b : c ? 10 : 20);
     {

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#pragma clang diagnostic ignored "-Wmultichar"
+
 #define NAME(value) \
     _Generic((value), char: "char", int: "int", unsigned: "unsigned", long: "long", unsigned long: "unsigned long", float: "float", double: "double", char *: "text", const char *: "constant text", default: "other")
 

@@ -58,8 +58,9 @@ static int first_of(Either either) {
 
 static long trace(int size, long matrix[size][size]) {
     long total = 0;
+    int column = 0;
     for (long(*row)[size] = matrix; row < matrix + size; row++) {
-        total += (*row)[row - matrix];
+        total += (*row)[column++];
     }
     return total + (long)sizeof *matrix;
 }

@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <wchar.h>
 
+#pragma clang diagnostic ignored "-Winitializer-overrides"
+
 struct point {
     int x, y;
 };
@@ -46,6 +48,7 @@ static void show(const char *name, const void *object, size_t size) {
 
 #define SHOW(object) show(#object, &(object), sizeof(object))
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `storage` is a keyword.
 #define DECLARE_AND_SHOW(storage)                                                       \
     do {                                                                                \
         storage int elided[][2] = {1, 2, 3, 4, 5};                                      \
@@ -80,6 +83,7 @@ static void show(const char *name, const void *object, size_t size) {
         SHOW(shape.corners);                                                            \
         printf("%d %d\n", shape.sides, shape.flag);                                     \
     } while (0)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static int next(void) {
     static int calls = 10;
