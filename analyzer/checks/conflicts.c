@@ -38,17 +38,14 @@ static bool has_lent(Overlap *overlap, const Circumstances *parent, const Circum
            bits_has(phase_threads(parent->stage.phase, PHASE_TOUCHED), thread->index);
 }
 
-static bool are_apart(Overlap *overlap, const Circumstances *left, const Circumstances *right,
+static bool are_apart(const Overlap *overlap, const Circumstances *left, const Circumstances *right,
                       bool is_one_place) {
-    if (left->tenure == TENURE_MAKER && right->tenure == TENURE_MAKER) {
-        return true;
+    if (left->tenure != right->tenure) {
+        return false;
     }
-    if (left->tenure == TENURE_ARGUMENT && right->tenure == TENURE_ARGUMENT && !is_one_place &&
-        have_different_arguments(overlap, left->stage.thread, right->stage.thread)) {
-        return true;
-    }
-    return has_lent(overlap, left, right, is_one_place) ||
-           has_lent(overlap, right, left, is_one_place);
+    return left->tenure == TENURE_MAKER ||
+           (left->tenure == TENURE_ARGUMENT && !is_one_place &&
+            have_different_arguments(overlap, left->stage.thread, right->stage.thread));
 }
 
 static bool is_in(const Circumstances *left, const Circumstances *right, ThreadKind kind) {
@@ -77,7 +74,7 @@ static bool is_doubtful(const Circumstances *side, const Circumstances *other, b
 static bool is_set_up_for(const Overlap *overlap, const Circumstances *side,
                           const Circumstances *other) {
     const Thread *thread = other->stage.thread;
-    if (side->is_first_use && !other->is_first_use && side->stage.thread->kind == THREAD_MAIN) {
+    if (side->is_first_use && side->stage.thread->kind == THREAD_MAIN) {
         return true;
     }
     return side->is_start_up &&
@@ -106,31 +103,48 @@ static Exclusion exclusion_of(Judge *judge, const Guards *left, const Guards *ri
     return exclusion;
 }
 
+static bool can_conflict(const Cell *cell, const AccessGroup *left, const AccessGroup *right) {
+    const Circumstances *first = left->circumstances;
+    const Circumstances *second = right->circumstances;
+    return (first->writes || second->writes) && !(first->is_atomic && second->is_atomic) &&
+           left->start < right->end && right->start < left->end &&
+           !(cell->target && left->is_by_type && right->is_by_type) &&
+           !(first->is_signal_safe && second->is_signal_safe &&
+             is_in(first, second, THREAD_HANDLER));
+}
+
+static bool is_kept_out(Overlap *overlap, const Circumstances *side, const Circumstances *other,
+                        bool is_one_place) {
+    return (side->loans_borrowed & other->loans_excluded) ||
+           has_lent(overlap, side, other, is_one_place);
+}
+
+static bool follows_idiom(const Overlap *overlap, const Circumstances *side,
+                          const Circumstances *other, bool is_one_object) {
+    return is_doubtful(side, other, is_one_object) || is_set_up_for(overlap, side, other) ||
+           (side->gates_passed & other->gates_closed);
+}
+
 Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
                        const AccessGroup *right) {
     Overlap *overlap = judge->overlap;
-    const Contexts *contexts = judge->contexts;
     const Circumstances *first = left->circumstances;
     const Circumstances *second = right->circumstances;
-    if ((!first->writes && !second->writes) || (first->is_atomic && second->is_atomic) ||
-        left->start >= right->end || right->start >= left->end ||
-        (cell->target && left->is_by_type && right->is_by_type) ||
-        (first->is_signal_safe && second->is_signal_safe && is_in(first, second, THREAD_HANDLER))) {
+    if (!can_conflict(cell, left, right)) {
         return VERDICT_SAFE;
     }
-    bool is_one_place = contexts_is_unique(contexts, cell->target) &&
-                        (left->is_exact || cell->target->object->kind == OBJECT_LIBRARY) &&
-                        (right->is_exact || cell->target->object->kind == OBJECT_LIBRARY);
-    bool is_one_object = contexts_is_unique(contexts, cell->target);
+    bool is_one_object = contexts_is_unique(judge->contexts, cell->target);
+    bool is_one_place = is_one_object && ((left->is_exact && right->is_exact) ||
+                                          cell->target->object->kind == OBJECT_LIBRARY);
     Exclusion exclusion = exclusion_of(judge, first->guards, second->guards, is_one_place);
     if (exclusion == EXCLUSION_CERTAIN || !overlap_allows(overlap, first->stage, second->stage) ||
-        are_apart(overlap, first, second, is_one_place)) {
+        are_apart(overlap, first, second, is_one_place) ||
+        is_kept_out(overlap, first, second, is_one_place) ||
+        is_kept_out(overlap, second, first, is_one_place)) {
         return VERDICT_SAFE;
     }
-    if (exclusion == EXCLUSION_LIKELY || is_doubtful(first, second, is_one_object) ||
-        is_doubtful(second, first, is_one_object) || is_set_up_for(overlap, first, second) ||
-        is_set_up_for(overlap, second, first) || (first->gates_passed & second->gates_closed) ||
-        (second->gates_passed & first->gates_closed) ||
+    if (exclusion == EXCLUSION_LIKELY || follows_idiom(overlap, first, second, is_one_object) ||
+        follows_idiom(overlap, second, first, is_one_object) ||
         handshake_orders(first->handshake, second->handshake, is_one_place,
                          first->stage.thread == second->stage.thread)) {
         return VERDICT_DOUBTFUL;

@@ -1,5 +1,7 @@
 #include "analyzer/checks/data_race.h"
 
+#include <string.h>
+
 #include "analyzer/checks/conflicts.h"
 #include "analyzer/checks/sides.h"
 #include "base/map.h"
@@ -91,7 +93,9 @@ static Discipline infer_discipline(Arena *scratch, const Cell *cell) {
             if (lock->is_certain && lock->kind != LOCK_ONCE &&
                 memo_add(scratch, &tried, KEY(lock->targets))) {
                 Discipline here = count_guarded(cell, lock);
-                best = here.guarded > best.guarded ? here : best;
+                bool is_closer =
+                    here.guarded == best.guarded && guards->items[i].bond == BOND_RELATED;
+                best = here.guarded > best.guarded || is_closer ? here : best;
             }
         }
     }
@@ -242,7 +246,13 @@ static const char *describe(Arena *arena, const Cause *cause, const Finding *fin
     const Race *race = &cause->best;
     const Side *culprit = &finding->sides.items[0];
     const Side *victim = &finding->sides.items[1];
-    const char *name = culprit->object ? culprit->object : cause->subject;
+    // "*out" says less than the variable or field that it leads to.
+    const Cell *cell = race->cell;
+    bool is_named = cell->field || (cell->target && cell->target->object->name);
+    bool is_obscure =
+        !culprit->object || (culprit->object[0] == '*' && !strpbrk(culprit->object, ".-") &&
+                             is_named && !race->culprit->circumstances->frees);
+    const char *name = is_obscure ? cause->subject : culprit->object;
     const char *here = location_brief(arena, &culprit->at);
     Discipline discipline = race->discipline;
     if (holds(race->victim, discipline.lock) && !holds(race->culprit, discipline.lock) &&

@@ -373,6 +373,13 @@ static void check_handler(Checker *checker, const LockNode *node, const Nesting 
                            .subject = node->subject};
         vec_push(arena, &finding.sides, waiting_side(arena, handler));
         vec_push(arena, &finding.others, waiting_side(arena, other));
+        Side entry = finding.sides.items[0];
+        if (entry.path.count > 1) {
+            // The repair belongs in the handler, however deep below it the lock is taken.
+            entry.at = vec_last(&entry.path).at;
+            entry.path = (FrameVec){0};
+            vec_push(arena, &finding.others, entry);
+        }
         finding.message = arena_printf(
             arena, "the signal handler `%s` locks `%s`, which `%s` may hold when it is interrupted",
             finding.sides.items[0].thread, finding.sides.items[0].object,
@@ -407,7 +414,11 @@ static void check_ending(Checker *checker, const LockNode *node, const Nesting *
             continue;
         }
         Arena *arena = checker->report->arena;
-        Finding finding = {.confidence = hold->is_certain ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
+        // A thread that waits on a condition ends because it is told to, under that very lock.
+        bool is_told = outline_has_role(thread->entries.items[0]->outline, ROLE_CONDITION_WAIT) &&
+                       !bits_has(phase_threads(waiter->moment.phase, PHASE_JOINED), thread->index);
+        Finding finding = {.confidence =
+                               hold->is_certain && !is_told ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
                            .subject = node->subject};
         Side ended = side_in_full(arena, &taker->moment, ACTION_END, NULL);
         vec_push(arena, &ended.held, (HeldLock){arena_strdup(arena, node->name), ended.at});

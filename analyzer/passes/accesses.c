@@ -1,5 +1,6 @@
 #include "analyzer/passes/accesses.h"
 
+#include "analyzer/passes/lent_locks.h"
 #include "analyzer/passes/start_gates.h"
 
 enum {
@@ -23,6 +24,7 @@ typedef struct {
     Accesses *result;
     TouchVec *touches; // By object.
     const StartGates *gates;
+    const LentLocks *loans;
     Memo circumstances, seen, groups, field_cells, object_cells, untracked;
 } Collector;
 
@@ -36,7 +38,7 @@ static const Circumstances *intern(Collector *collector, Circumstances wanted) {
     void **slot = memo_slot(collector->arena, &collector->circumstances, KEY(wanted.stage.thread),
                             KEY(wanted.stage.phase), KEY(wanted.guards), flags, handshake.awaited,
                             handshake.announced, handshake.repeated, handshake.barriers,
-                            wanted.gates_passed, wanted.gates_closed);
+                            wanted.gates_passed, wanted.gates_closed, wanted.loans_excluded);
     if (!*slot) {
         *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
     }
@@ -143,6 +145,9 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         .handshake = moment->handshake,
         .gates_passed = start_gates_passed(collector->gates, moment->visit, event),
         .gates_closed = start_gates_closed(collector->gates, moment->visit->thread, moment->held),
+        .loans_borrowed = lent_locks_borrowed(collector->loans, moment->visit->thread),
+        .loans_excluded =
+            lent_locks_excluded(collector->loans, moment->visit->thread, moment->held),
         .tenure = tenure,
         .writes = event->kind != EVENT_READ,
         .frees = event->kind == EVENT_FREE,
@@ -277,7 +282,8 @@ Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap,
                            memory,
                            arena_new(arena, Accesses),
                            arena_array(arena, TouchVec, memory->objects.count),
-                           start_gates_find(arena, guards->contexts, visits)};
+                           start_gates_find(arena, guards->contexts, visits),
+                           lent_locks_find(arena, guards->contexts, visits, overlap)};
     vec_each(visit, &visits->items) {
         vec_each(event, &(*visit)->context->outline->events) {
             if (event_is_access(*event) && (*event)->source) {

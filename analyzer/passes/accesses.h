@@ -13,6 +13,7 @@ typedef struct {
     const Guards *guards;
     Handshake handshake;
     uint64_t gates_passed, gates_closed;
+    uint32_t loans_borrowed, loans_excluded;
     Tenure tenure;
     bool writes, frees, is_atomic, is_signal_safe;
     bool is_guess;        // It may well not happen at all.

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzer/passes/spellings.h"
+
 enum {
     MOST_COPIED_POINTERS = 64,
     MOST_CALLBACK_PARAMETERS = 6
@@ -85,26 +87,6 @@ Term *events_add_call(TermMaker *maker, Term *callee, const CallSite *site) {
     call->arguments = site->arguments;
     call->result->may_point &= site->result_type != NULL;
     return call->result;
-}
-
-static bool is_enclosed(const char *text, size_t length) {
-    int depth = 0;
-    for (size_t i = 0; i < length; i++) {
-        depth += (text[i] == '(') - (text[i] == ')');
-        if (depth == 0) {
-            return i > 0 && i == length - 1;
-        }
-    }
-    return false;
-}
-
-const char *spelling_of_pointee(Arena *arena, const char *argument, bool keeps_pointer) {
-    if (!argument || argument[0] != '&') {
-        return !argument || keeps_pointer ? argument : arena_printf(arena, "*%s", argument);
-    }
-    const char *inner = argument + 1 + strspn(argument + 1, " ");
-    size_t length = strlen(inner);
-    return is_enclosed(inner, length) ? arena_strndup(arena, inner + 1, length - 2) : inner;
 }
 
 static const char *argument_spelling(const CallSite *site, int position) {
@@ -465,6 +447,18 @@ static Term *user_pointer_after(const CallSite *site, uint32_t position) {
     return NULL;
 }
 
+// A table of operations is handed to a library so that it may call them.
+static void add_table_callbacks(TermMaker *maker, Term *table, const Record *record,
+                                const Instruction *source) {
+    vec_each(field, &record->fields) {
+        if (field->type->kind == TYPE_POINTER && field->type->target->kind == TYPE_FUNCTION) {
+            Term *place = term_field(maker, table, (int64_t)field->offset, field);
+            add_callback(maker, term_load(maker, place, field->type), NULL, source)->is_guess =
+                true;
+        }
+    }
+}
+
 Term *events_add_unknown_call(TermMaker *maker, const Function *function, const CallSite *site) {
     for (uint32_t i = 0; i < site->arguments.count; i++) {
         if (!is_pointer_argument(site, i)) {
@@ -472,6 +466,9 @@ Term *events_add_unknown_call(TermMaker *maker, const Function *function, const 
         }
         Term *pointer = site->arguments.items[i];
         const Type *target = site->source->operands[i + 1].type->target;
+        if (pointer->kind == TERM_GLOBAL && pointer->pointee->kind == TYPE_RECORD) {
+            add_table_callbacks(maker, pointer, pointer->pointee->record, site->source);
+        }
         if (target->kind == TYPE_FUNCTION || pointer->kind == TERM_FUNCTION) {
             add_callback(maker, pointer, user_pointer_after(site, i), site->source)->is_guess =
                 true;

@@ -25,6 +25,3 @@ Term *events_add_library_call(TermMaker *maker, const LibraryFunction *function,
                               const CallSite *site);
 // For a function that has neither a body nor a row in the table: guesses from its prototype.
 Term *events_add_unknown_call(TermMaker *maker, const Function *function, const CallSite *site);
-
-// What a pointer argument points to, as a user would write it: "total" for "&total".
-const char *spelling_of_pointee(Arena *arena, const char *argument, bool keeps_pointer);

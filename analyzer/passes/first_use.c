@@ -1,20 +1,32 @@
 #include "analyzer/passes/first_use.h"
 
-// The global that has one particular value whenever the block is entered, or NULL.
-static const Symbol *global_fixed_on_entry(const Outline *outline, uint32_t index) {
+// The test for equality that holds whenever the block is entered; it may have no subject.
+static Test equality_on_entry(const Outline *outline, uint32_t index) {
     const IndexVec *predecessors = &outline->graph.blocks[index].predecessors;
     const OutlineBlock *before =
         predecessors->count == 1 ? &outline->blocks[predecessors->items[0]] : NULL;
     if (!before || !before->operand || before->terminator->opcode != OP_BRANCH) {
-        return NULL;
+        return (Test){0};
     }
     Test test = term_as_test(before->operand);
     if (outline->graph.blocks[predecessors->items[0]].successors.items[0].target != index) {
         test = test_negated(test);
     }
-    bool is_fixed = test.operation == OPERATOR_EQUAL && test.subject->kind == TERM_LOAD &&
-                    test.subject->symbol->is_static;
-    return is_fixed ? test.subject->left->symbol : NULL;
+    return test.operation == OPERATOR_EQUAL ? test : (Test){0};
+}
+
+static const Symbol *global_fixed_on_entry(const Outline *outline, uint32_t index) {
+    const Term *subject = equality_on_entry(outline, index).subject;
+    return subject && subject->kind == TERM_LOAD && subject->symbol->is_static
+               ? subject->left->symbol
+               : NULL;
+}
+
+static bool is_first_turn(const Outline *outline, uint32_t index) {
+    Test test = equality_on_entry(outline, index);
+    const Term *start =
+        test.subject && term_is_counter(test.subject) ? test.subject->inputs.items[0] : NULL;
+    return start && start->kind == TERM_CONSTANT && start->number == test.constant;
 }
 
 const bool *first_use_blocks(Arena *arena, const Outline *outline) {
@@ -31,7 +43,7 @@ const bool *first_use_blocks(Arena *arena, const Outline *outline) {
         }
     }
     for (uint32_t i = 1; i < graph->block_count; i++) {
-        is_first_use[i] |= is_first_use[graph->blocks[i].dominator];
+        is_first_use[i] |= is_first_use[graph->blocks[i].dominator] || is_first_turn(outline, i);
     }
     return is_first_use;
 }

@@ -1,4 +1,5 @@
-// Set-up on first use: the code under `if (!ready) { ...; ready = 1; }`, where `ready` is a global.
+// Set-up on first use: the code under `if (!ready) { ...; ready = 1; }`, where `ready` is a global,
+// or under `if (i == 0)` in a loop that counts from 0.
 //
 // Invariant: this recognises an idiom, so it may only lower the confidence of a finding.
 #pragma once

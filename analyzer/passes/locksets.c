@@ -1,15 +1,15 @@
 #include "analyzer/passes/locksets.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "analyzer/passes/evaluation.h"
-#include "analyzer/passes/events.h"
+#include "analyzer/passes/spellings.h"
 #include "base/text.h"
 
 enum {
     MOST_ARGUMENTS = 16,
-    RECURSIVE_FLAG = 1 // Of `mtx_init`.
+    SMALLEST_MUTEX = 24, // In bytes.
+    RECURSIVE_FLAG = 1   // Of `mtx_init`.
 };
 
 struct Locksets {
@@ -59,7 +59,7 @@ static bool has_unusual_initialiser(const Program *program, const Target *lock, 
     if (lock->object->kind != OBJECT_GLOBAL) {
         return false;
     }
-    uint64_t size = type && type_size(type) ? type_size(type) : sizeof(pthread_mutex_t);
+    uint64_t size = type && type_size(type) ? type_size(type) : SMALLEST_MUTEX;
     vec_each(initial, &program->globals.items[lock->object->number].initial) {
         if (initial->offset >= lock->offset && initial->offset < lock->offset + size &&
             initial->value.kind == VALUE_INTEGER && initial->value.integer != 0) {
@@ -216,9 +216,30 @@ static bool changes_locks(Locksets *locksets, const Summaries *known, Point poin
     return matters(locksets, point);
 }
 
+static bool can_be_bypassed(const Outline *outline, uint32_t block) {
+    const IndexVec *predecessors = &outline->graph.blocks[block].predecessors;
+    return predecessors->count == 1 &&
+           (bypassed_block(outline, predecessors->items[0], 0) == block ||
+            bypassed_block(outline, predecessors->items[0], 1) == block);
+}
+
+// Unlocking early what the function always locks is a choice, not a switch for locking as a whole.
+static bool releases_early(const Holdings *held, Point point) {
+    const Outline *outline = point.context->outline;
+    for (uint32_t i = 0; point.event->kind == EVENT_RELEASE && i < held->count; i++) {
+        const Hold *hold = &held->items[i];
+        if (!hold->is_release && hold->symbol == point.event->address->symbol &&
+            hold_is_taken_in(hold, outline) && !can_be_bypassed(outline, hold->taken->block)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Whether the block does nothing but lock or unlock, and the test is of a setting or of that lock.
 static bool is_optional_locking(Locksets *locksets, const Summaries *known, const Context *context,
-                                const Term *tested, const OutlineBlock *block) {
+                                const Term *tested, const OutlineBlock *block,
+                                const Holdings *held) {
     const Event *change = NULL;
     for (uint32_t i = block->first_event; i < block->end_event; i++) {
         const Event *event = context->outline->events.items[i];
@@ -228,7 +249,7 @@ static bool is_optional_locking(Locksets *locksets, const Summaries *known, cons
             return false;
         }
     }
-    if (!change) {
+    if (!change || releases_early(held, (Point){context, change})) {
         return false;
     }
     const Term *lock = change->arguments.count ? change->arguments.items[0] : change->address;
@@ -242,7 +263,7 @@ static const void *follow(void *self, const Summaries *known, const Context *con
     bool skips_locking =
         bypassed && context->is_live[bypassed] && blocks[block].operand &&
         is_optional_locking(self, known, context, term_as_test(blocks[block].operand).subject,
-                            &blocks[bypassed]);
+                            &blocks[bypassed], state);
     return skips_locking ? NULL : state;
 }
 

@@ -366,3 +366,12 @@ Outlines *outlines_build(Arena *arena, const Program *program) {
     }
     return outlines;
 }
+
+bool outline_has_role(const Outline *outline, LibraryRole role) {
+    vec_each(event, &outline->events) {
+        if (event_has_role(*event, role)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -122,6 +122,8 @@ typedef struct {
 } Outlines;
 
 Outlines *outlines_build(Arena *arena, const Program *program);
+// Whether the function itself calls a library function with that role.
+bool outline_has_role(const Outline *outline, LibraryRole role);
 void outlines_dump(const Outlines *outlines, FILE *out);
 
 static inline bool event_is_access(const Event *event) {

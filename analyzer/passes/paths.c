@@ -48,7 +48,10 @@ static Range known_range(const Path *path, const Term *term) {
         }
     }
     bool is_address = term->kind >= TERM_GLOBAL && term->kind <= TERM_LIBRARY_OBJECT;
-    return is_address || (term->kind == TERM_FIELD && term->number > 0) ? RANGE_NONZERO : RANGE_ANY;
+    return is_address || (term->kind == TERM_FIELD && term->number > 0) ||
+                   (term->kind == TERM_ELEMENT && term->right->kind != TERM_CONSTANT)
+               ? RANGE_NONZERO
+               : RANGE_ANY;
 }
 
 static Range range_on(const Walker *walker, const Path *path, Term *term) {

@@ -1,7 +1,7 @@
 #include "analyzer/passes/source_uses.h"
 
 #include "analyzer/library.h"
-#include "analyzer/passes/events.h"
+#include "analyzer/passes/spellings.h"
 
 typedef struct {
     Arena *arena;

@@ -26,15 +26,8 @@ static bool keeps(const Holdings *held, const Hold *gate) {
 // A parent that takes the lock again and again, or waits on it, lets earlier threads through.
 static bool is_taken_once(const Start *start, const Hold *hold) {
     const Outline *outline = start->child->spawn.context->outline;
-    if (!hold_is_taken_in(hold, outline) || event_loop(outline, hold->taken)) {
-        return false;
-    }
-    vec_each(event, &outline->events) {
-        if (event_has_role(*event, ROLE_CONDITION_WAIT)) {
-            return false;
-        }
-    }
-    return !start->child->spawn.context->repeats;
+    return hold_is_taken_in(hold, outline) && !event_loop(outline, hold->taken) &&
+           !outline_has_role(outline, ROLE_CONDITION_WAIT) && !start->child->spawn.context->repeats;
 }
 
 static bool is_gate(const Visits *visits, const Start *start, const Hold *hold) {

@@ -121,11 +121,14 @@ Test(check, follows_locks_across_files_whatever_the_number_of_workers) {
                "int inside, outside;\n"
                "void *run(void *a) { enter(); inside++; leave(); outside++; return a; }\n"
                "int main(void) { pthread_t t; pthread_create(&t, 0, run, 0); run(0); }\n");
-    Outcome serial = run_heddle("check", "--dump=all", "-j1", ".");
+    Outcome serial = run_heddle("check", "-j1", ".");
     assert_status(serial, 1);
     assert_contains(serial.output, "warning: `outside`");
     assert_lacks(serial.output, "warning: `inside`");
-    cr_assert_str_eq(run_heddle("check", "--dump=all", "-j4", ".").output, serial.output);
+    cr_assert_str_eq(run_heddle("check", "-j4", ".").output, serial.output);
+    const char *dumps = run_heddle("check", "--dump=all", "-j1", ".").output;
+    assert_contains(dumps, "enters leave() holding {lock}");
+    cr_assert_str_eq(run_heddle("check", "--dump=all", "-j4", ".").output, dumps);
 }
 
 Test(check, says_when_a_thread_can_not_be_followed) {

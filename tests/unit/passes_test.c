@@ -1,5 +1,6 @@
 // Each pass, seen through its dump.
 #include "analyzer/passes/ranges.h"
+#include "analyzer/passes/spellings.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "jobs/check.h"
@@ -123,4 +124,10 @@ Test(passes, a_range_refuses_a_contradiction) {
     cr_assert(range_assume(&range, (Test){NULL, OPERATOR_GREATER_EQUAL, 0}));
     cr_assert(range_assume(&range, (Test){NULL, OPERATOR_NOT_EQUAL, 0}));
     cr_assert_not(range_assume(&range, (Test){NULL, OPERATOR_LESS, 1}));
+}
+
+Test(passes, a_pointee_is_named_without_casts) {
+    cr_assert_str_eq(spelling_of_pointee(test_arena(), "(void *)&(q->lock)", false), "q->lock");
+    cr_assert_str_eq(spelling_of_pointee(test_arena(), "(*table).name", true), "(*table).name");
+    cr_assert_str_eq(spelling_of_pointee(test_arena(), "buffer", false), "*buffer");
 }
