@@ -46,29 +46,69 @@ static const Type *unprototyped(Lowering *lowering) {
                                                                : basic(lowering, BASIC_INT)});
 }
 
-static Value call_value(Lowering *lowering, Value callee, const Node *call) {
-    if (callee.type->kind != TYPE_POINTER || callee.type->target->kind != TYPE_FUNCTION) {
-        callee = ill_typed(lowering, "a call of what is no function",
-                           make_pointer(lowering->types, unprototyped(lowering)), &callee, 1);
-    }
-    const Type *type = callee.type->target;
-    require_arguments(lowering, call, type->parameters.count);
-    if (type->has_prototype && !type->is_variadic && call->count - 1 > type->parameters.count) {
-        reject(lowering, "a call has too many arguments");
-    }
-    Value *operands = arena_array(lowering->scratch, Value, call->count);
-    const char **spellings = arena_array(lowering->keep, const char *, call->count - 1);
-    operands[0] = callee;
-    for (uint32_t i = 1; i < call->count; i++) {
+static ValueVec lower_arguments(Lowering *lowering, const Node *call, uint32_t first) {
+    ValueVec values = {0};
+    for (uint32_t i = first; i < call->count; i++) {
         const Node *argument = call->children[i];
-        Value value = node_is_type(argument) ? ill_typed(lowering, "a type as an argument",
-                                                         lowering->types->opaque, NULL, 0)
-                                             : lower_value(lowering, argument);
-        operands[i] = pass_argument(lowering, type, i - 1, value);
-        spellings[i - 1] = origin_spelling(lowering->origins, argument->range);
+        vec_push(lowering->scratch, &values,
+                 node_is_type(argument) ? ill_typed(lowering, "a type as an argument",
+                                                    lowering->types->opaque, NULL, 0)
+                                        : lower_value(lowering, argument));
     }
-    return emit_call(lowering, operands, call->count,
+    return values;
+}
+
+static Value as_function(Lowering *lowering, Value callee) {
+    if (callee.type->kind == TYPE_POINTER && callee.type->target->kind == TYPE_FUNCTION) {
+        return callee;
+    }
+    return ill_typed(lowering, "a call of what is no function",
+                     make_pointer(lowering->types, unprototyped(lowering)), &callee, 1);
+}
+
+// The arguments are the values of the call's last children.
+static Value call_with(Lowering *lowering, Value callee, const Node *call,
+                       const ValueVec *arguments) {
+    const Type *type = callee.type->target;
+    uint32_t count = arguments->count;
+    if (count < type->parameters.count ||
+        (type->has_prototype && !type->is_variadic && count > type->parameters.count)) {
+        reject(lowering, "a call has too %s arguments",
+               count < type->parameters.count ? "few" : "many");
+    }
+    Value *operands = arena_array(lowering->scratch, Value, count + 1);
+    const char **spellings = arena_array(lowering->keep, const char *, count);
+    operands[0] = callee;
+    for (uint32_t i = 0; i < count; i++) {
+        operands[i + 1] = pass_argument(lowering, type, i, arguments->items[i]);
+        spellings[i] =
+            origin_spelling(lowering->origins, call->children[call->count - count + i]->range);
+    }
+    return emit_call(lowering, operands, count + 1,
                      origin_spelling(lowering->origins, call->children[0]->range), spellings);
+}
+
+static Value call_value(Lowering *lowering, Value callee, const Node *call) {
+    callee = as_function(lowering, callee);
+    ValueVec arguments = lower_arguments(lowering, call, 1);
+    return call_with(lowering, callee, call, &arguments);
+}
+
+static Value call_overloaded(Lowering *lowering, const ValueVec *functions, const Node *call,
+                             uint32_t first_argument) {
+    ValueVec arguments = lower_arguments(lowering, call, first_argument);
+    return call_with(lowering, choose_overload(lowering, functions, &arguments), call, &arguments);
+}
+
+// `__builtin_tgmath(functions..., arguments...)`
+static Value call_type_generic(Lowering *lowering, const Node *call) {
+    ValueVec functions = {0};
+    do {
+        require_arguments(lowering, call, functions.count + 1);
+        vec_push(lowering->scratch, &functions,
+                 as_function(lowering, lower_value(lowering, call->children[functions.count + 1])));
+    } while (1 + functions.count + functions.items[0].type->target->parameters.count < call->count);
+    return call_overloaded(lowering, &functions, call, functions.count + 1);
 }
 
 static Value call_unknown_builtin(Lowering *lowering, const char *name, const Node *call) {
@@ -118,6 +158,13 @@ static Operand call_name(Lowering *lowering, uint32_t token, const Node *call) {
     if (may_be_builtin && (lower_builtin(lowering, name, call, &result) ||
                            lower_atomic_builtin(lowering, name, call, &result.value))) {
         return result;
+    }
+    ValueVec overloads = overloads_of(lowering, token);
+    if (overloads.count) {
+        return plain(call_overloaded(lowering, &overloads, call, 1));
+    }
+    if (same_string(name, "__builtin_tgmath")) {
+        return plain(call_type_generic(lowering, call));
     }
     if (meaning) {
         return plain(call_value(lowering, lower_value(lowering, call->children[0]), call));

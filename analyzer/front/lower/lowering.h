@@ -213,8 +213,8 @@ Value promote(Lowering *lowering, Value value);
 Value zero_of(Lowering *lowering, const Type *type);
 // A pointer; an opaque value is taken to point to something opaque.
 Value as_pointer(Lowering *lowering, Value value);
-// For an operation that the types of its operands forbid: unknown if headers are missing, which
-// may be the cause, and else rejected.
+// For an operation that the types of its operands forbid: unknown if a missing header or an
+// unknown operand may be the cause, and else rejected.
 Value ill_typed(Lowering *lowering, const char *what, const Type *result, const Value *operands,
                 uint32_t count);
 
@@ -269,6 +269,13 @@ Value emit_call(Lowering *lowering, const Value *operands, uint32_t count, const
                 const char *const *spellings);
 // Rejects a call with fewer arguments.
 void require_arguments(Lowering *lowering, const Node *call, uint32_t count);
+
+// overloads.c
+// The `overloadable` functions of that name, if there are any.
+ValueVec overloads_of(Lowering *lowering, uint32_t token);
+// `functions` is not empty.
+Value choose_overload(const Lowering *lowering, const ValueVec *functions,
+                      const ValueVec *arguments);
 
 // builtins.c
 // Fails if the name is not that of a builtin with a lowering of its own.

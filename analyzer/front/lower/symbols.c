@@ -81,7 +81,22 @@ static bool is_inline_only(const Lowering *lowering, const Declared *declared) {
     return declared_with(declared, TOKEN_INLINE) && declared_with(declared, TOKEN_EXTERN) == is_gnu;
 }
 
+// Links the name to its overload of the declared type, or to nothing if that one is new.
+static void select_overload(Lowering *lowering, const Declared *declared) {
+    ValueVec overloads = overloads_of(lowering, declared->name);
+    lowering->linked[name_number(lowering, declared->name)] = NULL;
+    vec_each(overload, &overloads) {
+        if (type_same(overload->type->target, declared->type)) {
+            add_linked(lowering, declared->name,
+                       (Meaning){.kind = MEANS_FUNCTION, .index = overload->function.index});
+        }
+    }
+}
+
 FunctionId declare_function(Lowering *lowering, const Declared *declared) {
+    if (has_attribute(&declared->attributes, "overloadable")) {
+        select_overload(lowering, declared);
+    }
     uint32_t known_count = lowering->module->functions.count;
     FunctionId id = declare_implicitly(lowering, declared->name, declared->type);
     Function *function = &lowering->module->functions.items[id.index];

@@ -5,10 +5,13 @@
 Value ill_typed(Lowering *lowering, const char *what, const Type *result, const Value *operands,
                 uint32_t count) {
     bool has_values = true;
+    bool has_guessed_type = lowering->lacks_headers;
     for (uint32_t i = 0; i < count; i++) {
+        const Instruction *definition = value_definition(&lowering->builder->draft, operands[i]);
+        has_guessed_type |= definition && definition->opcode == OP_UNKNOWN;
         has_values &= operands[i].kind != VALUE_NONE;
     }
-    if (!lowering->lacks_headers || !has_values) {
+    if (!has_guessed_type || !has_values) {
         reject(lowering, "%s is not valid C", what);
     }
     return emit_unknown(lowering->builder, what, result, operands, count);
