@@ -27,7 +27,8 @@ RUNTIME := $(BUILD)/lib/heddle
 .PHONY: all demo test check lint bench format clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/heddle $(addprefix $(RUNTIME)/,libheddle-rt.a wrapped gcc.specs include/stdatomic.h)
+all: $(BUILD)/heddle $(addprefix $(RUNTIME)/,libheddle-rt.a wrapped gcc.specs include/stdatomic.h \
+	public/heddle.h $(patsubst examples/%,%,$(wildcard examples/rules/*.c)))
 
 $(BUILD)/objects/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -66,6 +67,12 @@ $(RUNTIME)/wrapped: $(RUNTIME)/libheddle-rt.a
 	@nm --defined-only $< | sed -n 's/.* __wrap_\([A-Za-z0-9_]*\)$$/\1/p' >$@
 
 $(RUNTIME)/gcc.specs $(RUNTIME)/include/stdatomic.h: $(RUNTIME)/%: runtime/%
+	@install -D -m 644 $< $@
+
+$(RUNTIME)/public/heddle.h: runtime/heddle.h
+	@install -D -m 644 $< $@
+
+$(RUNTIME)/rules/%: examples/rules/%
 	@install -D -m 644 $< $@
 
 $(BUILD)/heddle-tests: $(call objects_of,$(TEST_SOURCES)) $(BUILD)/libheddle.a

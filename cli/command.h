@@ -34,3 +34,4 @@ Status command_cc(Context *context);
 Status command_record(Context *context);
 Status command_witness(Context *context);
 Status command_replay(Context *context);
+Status command_explain(Context *context);

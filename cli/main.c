@@ -32,6 +32,9 @@ static const Command commands[] = {
     {{"witness", "TRACE", "Reorder a trace into races and deadlocks, and replay them.",
       TAKES_RUNNING | TAKES_NO_REPLAY | TAKES_REPORT | TAKES_SOLVER},
      command_witness},
+    {{"explain", "[RULE]", "Describe a rule, with an example and its repair; or list the rules.",
+      0},
+     command_explain},
 };
 
 static void print_help(FILE *out) {

@@ -55,3 +55,45 @@ bool report_is_complete(const Report *report) {
     }
     return true;
 }
+
+bool report_suppresses(Report *report, const Finding *finding) {
+    bool is_hidden = false;
+    vec_each(side, &finding->sides) {
+        Suppression *comment =
+            suppression_find(report->arena, &report->suppressions, finding->rule, &side->at);
+        if (comment) {
+            comment->is_used = is_hidden = true;
+        }
+    }
+    return is_hidden;
+}
+
+void report_drop_suppressed(Report *report) {
+    uint32_t kept = 0;
+    vec_each(finding, &report->findings) {
+        if (!report_suppresses(report, finding)) {
+            report->findings.items[kept++] = *finding;
+        }
+    }
+    report->findings.count = kept;
+}
+
+void report_idle_suppressions(Report *report, const char *file) {
+    SuppressionVec comments = suppressions_in(report->arena, &report->suppressions, file);
+    vec_each(comment, &comments) {
+        bool is_static = false;
+        for (int rule = 0; rule < RULE_COUNT; rule++) {
+            is_static |= comment->rules >> rule & 1 && rule_is_static((Rule)rule);
+        }
+        if (comment->fault) {
+            report_notice(report, NOTICE_WARNING, &comment->at, "this suppression is ignored: %s",
+                          comment->fault);
+        } else if (comment->is_used) {
+            report_count(report, "suppressions", 1);
+        } else if (is_static) {
+            report_notice(report, NOTICE_WARNING, &comment->at,
+                          "unused suppression: nothing of its rule was found on line %u",
+                          comment->covered_line);
+        }
+    }
+}

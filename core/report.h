@@ -3,6 +3,7 @@
 
 #include "core/finding.h"
 #include "core/graph.h"
+#include "core/suppressions.h"
 
 typedef enum {
     NOTICE_NOTE,    // A stated bound, or other plain information.
@@ -28,6 +29,7 @@ typedef struct {
     FindingVec findings;
     NoticeVec notices;
     Vec(Statistic) statistics;
+    Suppressions suppressions;
     Vec(Graph) graphs; // Those that belong to no one finding.
 } Report;
 
@@ -38,3 +40,9 @@ void report_count(Report *report, const char *statistic, uint64_t amount);
 uint64_t report_statistic(const Report *report, const char *statistic);
 // Whether nothing was skipped.
 bool report_is_complete(const Report *report);
+// Whether a comment hides any side of the finding. The comment then counts as used.
+bool report_suppresses(Report *report, const Finding *finding);
+// Drops the findings that comments hide.
+void report_drop_suppressed(Report *report);
+// Warns of the file's comments that are ill-formed, or that hid nothing of a static rule.
+void report_idle_suppressions(Report *report, const char *file);

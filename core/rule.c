@@ -30,6 +30,68 @@ static const RuleInfo rules[RULE_COUNT] = {
                 "release the first lock before taking the second.",
             .weakness = "833",
         },
+    [RULE_LOCK_MISUSE] =
+        {
+            .id = "lock-misuse",
+            .name = "LockMisuse",
+            .summary = "A lock is left held, released without being held, or missing at a wait.",
+            .description =
+                "A path out of the function keeps a lock that its other paths release, so the next "
+                "thread to want it waits for ever. Unlocking a mutex that the thread does not "
+                "hold, or waiting on a condition variable without its mutex, is undefined.",
+            .repair = "Send every exit through one place that unlocks, such as a label at the end "
+                      "of the function, and take the mutex before each wait.",
+            .weakness = "667",
+        },
+    [RULE_GUARD_VIOLATION] =
+        {
+            .id = "guard-violation",
+            .name = "GuardViolation",
+            .summary = "Code breaks an annotation that says which lock it needs.",
+            .description =
+                "A variable or field marked HEDDLE_GUARDED_BY is accessed without its lock, or a "
+                "function marked HEDDLE_REQUIRES is called without it. Each function is checked on "
+                "its own, and a write needs a reader-writer lock for writing.",
+            .repair = "Take the lock first, or mark the function HEDDLE_REQUIRES so that its "
+                      "callers must.",
+            .weakness = "413",
+        },
+    [RULE_ATOMICITY_VIOLATION] =
+        {
+            .id = "atomicity-violation",
+            .name = "AtomicityViolation",
+            .summary = "A thread acts on something that it checked before it let go of the lock.",
+            .description = "Every access may be guarded, and still another thread can change the "
+                           "value between the check and the act. A function marked HEDDLE_ATOMIC "
+                           "is reported if another thread can come between two of its steps.",
+            .repair = "Keep the check and the act in one critical section, check again after "
+                      "taking the lock, or use one atomic read-modify-write.",
+            .weakness = "367",
+        },
+    [RULE_ORDER_VIOLATION] =
+        {
+            .id = "order-violation",
+            .name = "OrderViolation",
+            .summary = "A thread is started before something that it uses is set up.",
+            .description =
+                "A new thread may run at once. If its creator sets a variable, or initialises a "
+                "lock, only after starting it, the thread can get there first.",
+            .repair = "Finish the set-up before starting the thread, or have the thread wait for "
+                      "it on a condition variable.",
+            .weakness = "665",
+        },
+    [RULE_USE_AFTER_FREE] =
+        {
+            .id = "use-after-free",
+            .name = "UseAfterFree",
+            .summary = "A thread uses memory that another thread may have freed.",
+            .description = "The pointer was good when the thread got it, but nothing keeps the "
+                           "object alive until its use: the lock was released first, or the owner "
+                           "frees it without waiting for the thread.",
+            .repair = "Take a reference, or finish with the object, before releasing the lock; or "
+                      "join the thread before freeing what it uses.",
+            .weakness = "416",
+        },
     [RULE_LOST_WAKEUP] =
         {
             .id = "lost-wakeup",
@@ -42,6 +104,19 @@ static const RuleInfo rules[RULE_COUNT] = {
                 "Change the condition only while holding the mutex of the wait, and test it in a "
                 "loop around the wait.",
             .weakness = "833",
+        },
+    [RULE_TYPESTATE] =
+        {
+            .id = "typestate",
+            .name = "ClosedWhileInUse",
+            .summary = "A thread uses a descriptor, stream or lock that another may have closed or "
+                       "destroyed.",
+            .description = "Nothing makes the closing thread wait for the other's last use. A "
+                           "closed descriptor's number is soon handed out again, so the late use "
+                           "can reach an unrelated file.",
+            .repair = "Join the threads that use it first, or hold one lock across both the use "
+                      "and the close.",
+            .weakness = "672",
         },
     [RULE_ASSERTION] =
         {

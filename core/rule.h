@@ -6,7 +6,14 @@
 typedef enum {
     RULE_DATA_RACE,
     RULE_DEADLOCK,
+    RULE_LOCK_MISUSE,
+    RULE_GUARD_VIOLATION,
+    RULE_ATOMICITY_VIOLATION,
+    RULE_ORDER_VIOLATION,
+    RULE_USE_AFTER_FREE,
     RULE_LOST_WAKEUP,
+    RULE_TYPESTATE,
+    // Only a run finds these.
     RULE_ASSERTION,
     RULE_CRASH,
 } Rule;
@@ -26,3 +33,7 @@ typedef struct {
 
 const RuleInfo *rule_info(Rule rule);
 bool rule_find(const char *id, Rule *rule);
+
+static inline bool rule_is_static(Rule rule) {
+    return rule < RULE_ASSERTION;
+}

@@ -70,6 +70,9 @@ static bool take_fault(Prover *prover, const Trace *trace, Error *error) {
     }
     Namer namer = namer_for(prover, prover->report->arena, trace);
     Finding seen = describe_fault(&namer);
+    if (report_suppresses(prover->report, &seen)) {
+        return true;
+    }
     if (!prover->launcher || is_confirmed(prover, &seen)) {
         add_finding(prover, &seen);
         return true;
@@ -198,6 +201,9 @@ static bool take_answer(Search *search, Question *question, Error *error) {
     Prediction *prediction = &question->prediction;
     Namer namer = namer_for(prover, prover->report->arena, search->model->trace);
     while (prediction->verdict == VERDICT_FOUND) {
+        if (report_suppresses(prover->report, &question->sketch)) {
+            return true;
+        }
         if (is_confirmed(prover, &question->sketch)) {
             Finding same = describe_goal(&namer, search->model, question->sketch.rule,
                                          &prediction->witness.goal);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "core/installation.h"
 
 enum {
     PREPROCESS_SECONDS = 8,
@@ -63,7 +64,13 @@ bool compiler_preprocess(Arena *arena, const char *compiler, const Unit *unit, F
         .output_limit = PREPROCESS_OUTPUT_LIMIT,
         .memory_limit = PREPROCESS_MEMORY_LIMIT,
     };
-    const char *const opening[] = {compiler, "-E", "-w", "-U_FORTIFY_SOURCE"};
+    const char *const opening[] = {compiler,
+                                   "-E",
+                                   "-w",
+                                   "-U_FORTIFY_SOURCE",
+                                   "-D__HEDDLE__",
+                                   "-idirafter",
+                                   installed_file(arena, "public")};
     for (size_t i = 0; i < COUNT_OF(opening); i++) {
         vec_push(arena, &spec.arguments, opening[i]);
     }

@@ -32,6 +32,7 @@ static void add_unit(Loader *loader, Unit unit) {
     if (!is_new(loader, unit.path)) {
         return;
     }
+    vec_append(loader->arena, &unit.flags, &loader->project->config.flags);
     const StringVec *flags = &loader->request->compile_flags;
     for (uint32_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i];
@@ -56,6 +57,17 @@ static int compare_names(const struct dirent **left, const struct dirent **right
     return strcmp((*left)->d_name, (*right)->d_name);
 }
 
+static bool is_excluded(const Loader *loader, const char *path) {
+    const Config *config = &loader->project->config;
+    bool excludes =
+        config->excluded.count && config_excludes(config, path_resolve(loader->arena, path));
+    if (excludes) {
+        report_notice(loader->report, NOTICE_NOTE, NULL, "files that %s excludes were left out",
+                      path_for_display(loader->arena, config->path));
+    }
+    return excludes;
+}
+
 static void add_folder(Loader *loader, const char *folder) {
     if (!is_new(loader, path_resolve(loader->arena, folder))) {
         return;
@@ -69,6 +81,9 @@ static void add_folder(Loader *loader, const char *folder) {
     for (int i = 0; i < count; i++) {
         const char *path = path_join(loader->arena, folder, entries[i]->d_name);
         free(entries[i]);
+        if (is_excluded(loader, path)) {
+            continue;
+        }
         if (file_is_directory(path)) {
             add_folder(loader, path);
         } else if (ends_with(path, ".c") && file_exists(path)) {
@@ -121,7 +136,7 @@ static bool add_database(Loader *loader, const char *path, Error *error) {
         return false;
     }
     vec_each(unit, &units) {
-        if (!is_picked(loader, unit)) {
+        if (!is_picked(loader, unit) || is_excluded(loader, unit->path)) {
             continue;
         }
         if (file_exists(unit->path)) {
@@ -153,6 +168,9 @@ bool project_load(const ProjectRequest *request, Project *project, Report *repor
     Arena *arena = report->arena;
     *project = (Project){.compiler = compiler_choose(request->compiler)};
     vec_append(arena, &project->link_flags, &request->link_flags);
+    if (!config_load(arena, &project->config, error)) {
+        return false;
+    }
     Loader loader = {arena, request, project, report, .here = path_resolve(arena, ".")};
 
     bool named_nothing = !request->database && request->paths.count == 0;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/vec.h"
+#include "core/config.h"
 #include "core/report.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     const char *compiler;
     UnitVec units; // No file appears twice.
     StringVec link_flags;
+    Config config; // Its flags are already among those of each unit.
 } Project;
 
 // SOURCES, as the command line gives them.

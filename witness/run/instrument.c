@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/words.h"
+#include "core/installation.h"
 #include "core/project/compiler.h"
 
 static bool is_one_of(const char *word, const char *list) {
@@ -35,15 +36,10 @@ bool toolchain_find(Arena *arena, const char *compiler, Toolchain *toolchain, Er
     if (!compiler_check_present(arena, compiler, error)) {
         return false;
     }
-    const char *home = path_directory(arena, path_resolve(arena, "/proc/self/exe"));
-    const char *runtime = path_join(arena, home, "lib/heddle");
-    if (!file_is_directory(runtime)) {
-        runtime = path_resolve(arena, path_join(arena, home, "../lib/heddle"));
-    }
-    *toolchain = (Toolchain){compiler, is_clang(arena, compiler), runtime};
+    *toolchain = (Toolchain){compiler, is_clang(arena, compiler), installed_file(arena, ".")};
     FileContents names;
-    if (!file_read(arena, path_join(arena, runtime, "wrapped"), &names, error)) {
-        return fail(error, "heddle's runtime is not beside it in %s; `make` builds it", home);
+    if (!file_read(arena, installed_file(arena, "wrapped"), &names, error)) {
+        return fail(error, "heddle's runtime is not in %s; `make` builds it", toolchain->runtime);
     }
     return words_split(arena, names.data, &toolchain->wrapped);
 }
@@ -71,6 +67,8 @@ static void add_compile_flags(Arena *arena, const Toolchain *toolchain, StringVe
               "-g -fno-lto -fno-optimize-sibling-calls -fasynchronous-unwind-tables "
               "-Wp,-U_FORTIFY_SOURCE -isystem");
     vec_push(arena, command, path_join(arena, toolchain->runtime, "include"));
+    vec_push(arena, command, "-idirafter");
+    vec_push(arena, command, path_join(arena, toolchain->runtime, "public"));
     vec_each(name, &toolchain->wrapped) {
         if (strcmp(*name, "main") != 0) {
             vec_push(arena, command, arena_printf(arena, "-fno-builtin-%s", *name));

@@ -1,0 +1,15 @@
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int slots = 8;
+
+int take_slot(void) {
+    pthread_mutex_lock(&lock);
+    if (slots == 0) {
+        pthread_mutex_unlock(&lock);
+        return -1;
+    }
+    int slot = --slots;
+    pthread_mutex_unlock(&lock);
+    return slot;
+}
