@@ -23,7 +23,9 @@ typedef enum {
     ROLE_THREAD_EXIT,
     ROLE_ALLOCATE,
     ROLE_FREE,
-    ROLE_COPY,         // Copies pointers along with the bytes.
+    ROLE_COPY, // Copies pointers along with the bytes.
+    ROLE_SEND, // To the descriptor that is its value.
+    ROLE_RECEIVE,
     ROLE_SET_SPECIFIC, // Keeps a value for the calling thread.
     ROLE_GET_SPECIFIC,
     ROLE_CALL_BACK, // Calls its function before it returns.

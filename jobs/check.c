@@ -4,6 +4,7 @@
 
 #include "analyzer/checks/data_race.h"
 #include "analyzer/checks/deadlock.h"
+#include "analyzer/checks/held_waits.h"
 #include "analyzer/front/front.h"
 #include "analyzer/ir/dump.h"
 #include "analyzer/ir/print_c.h"
@@ -94,6 +95,7 @@ static void analyse(void *context, size_t index) {
     check_data_races(analysis->accesses, analysis->overlap, analysis->contexts, check->report);
     check_deadlocks(analysis->lock_order, analysis->overlap, analysis->visits.locksets,
                     analysis->contexts, check->report);
+    check_held_waits(&analysis->visits, analysis->overlap, analysis->contexts, check->report);
     analysis_report_limits(analysis, check->report);
     arena_destroy(arena);
 }

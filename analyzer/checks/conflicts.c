@@ -56,15 +56,20 @@ static bool is_doubtful(const Circumstances *side, const Circumstances *other, b
     // A handler that only raises a flag, only looks, or ends the program is following a convention.
     const Thread *thread = side->stage.thread;
     bool is_mild_handler = thread->kind == THREAD_HANDLER &&
-                           (thread->entries.items[0]->outline->never_returns ||
+                           (thread->entries.items[0]->outline->never_returns || other->is_masked ||
                             ((side->is_flag || !side->writes) && other->guards->count == 0));
     bool may_have_joined =
         side->guards->count == 0 &&
         bits_has(phase_threads(side->stage.phase, PHASE_DISMISSED), other->stage.thread->index);
     bool is_last_reference =
-        side->frees && other->frees && (side->handshake.awaited & other->handshake.awaited);
+        side->is_counted ||
+        (side->frees && other->frees && (side->handshake.awaited & other->handshake.awaited));
+    // Taking an object from a queue does not help if its maker goes on writing to it.
+    bool is_still_used = is_one_place && other->tenure == TENURE_MAKER && other->writes &&
+                         !other->frees && !other->guards->count && !other->handshake.awaited;
     return side->is_guess || is_mild_handler || may_have_joined || is_last_reference ||
-           side->tenure == TENURE_TAKEN || (side->frees && (!is_one_place || side->is_anonymous)) ||
+           (side->tenure == TENURE_TAKEN && !is_still_used) ||
+           (side->frees && (!is_one_place || side->is_anonymous)) ||
            (side->tenure == TENURE_TICKET && other->tenure == TENURE_TICKET);
 }
 

@@ -31,9 +31,10 @@ typedef struct {
 static const Circumstances *intern(Collector *collector, Circumstances wanted) {
     uint64_t flags = (uint64_t)wanted.tenure << 16 | wanted.is_event_driven << 8 |
                      wanted.is_start_up << 9 | wanted.is_anonymous << 10 |
-                     wanted.is_first_use << 11 | wanted.writes | wanted.frees << 1 |
-                     wanted.is_atomic << 2 | wanted.is_signal_safe << 3 | wanted.is_guess << 4 |
-                     wanted.is_flag << 5 | wanted.is_diffuse << 6 | wanted.is_called_back << 7;
+                     wanted.is_first_use << 11 | wanted.is_counted << 12 | wanted.is_masked << 13 |
+                     wanted.writes | wanted.frees << 1 | wanted.is_atomic << 2 |
+                     wanted.is_signal_safe << 3 | wanted.is_guess << 4 | wanted.is_flag << 5 |
+                     wanted.is_diffuse << 6 | wanted.is_called_back << 7;
     Handshake handshake = wanted.handshake;
     void **slot = memo_slot(collector->arena, &collector->circumstances, KEY(wanted.stage.thread),
                             KEY(wanted.stage.phase), KEY(wanted.guards), flags, handshake.awaited,
@@ -138,6 +139,9 @@ static bool is_one_of_many(const Contexts *contexts, const Pointers *pointers) {
 static Circumstances describe(Collector *collector, const Moment *moment, Tenure tenure) {
     const Event *event = moment->event;
     const Pointers *pointers = context_value(moment->visit->context, event->address);
+    const Outline *outline = moment->visit->context->outline;
+    const Outline *above =
+        moment->visit->caller ? moment->visit->caller->context->outline : outline;
     return (Circumstances){
         .stage = {moment->visit->thread, moment->phase},
         .guards =
@@ -162,6 +166,8 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
                         !is_named(event->address) &&
                         is_one_of_many(collector->guards->contexts, pointers),
         .is_first_use = moment->is_first_use,
+        .is_counted = event->kind == EVENT_FREE && (outline->counts_down || above->counts_down),
+        .is_masked = outline->masks_signals || above->masks_signals,
         .is_flag = event->value && event->value->kind == TERM_CONSTANT,
         .is_diffuse = pointers->count > MOST_SHARP_TARGETS,
     };

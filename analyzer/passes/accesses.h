@@ -22,6 +22,8 @@ typedef struct {
     bool is_event_driven; // In a callback of an event loop.
     bool is_start_up;     // In code of the main thread that runs once.
     bool is_first_use;
+    bool is_counted;   // Frees where a count of references is dropped.
+    bool is_masked;    // Near a call that may block signals.
     bool is_anonymous; // Of one of many like objects, found by following pointers.
     bool is_diffuse;   // Its pointer has so many targets that this one is probably not real.
 } Circumstances;

@@ -357,6 +357,14 @@ static void add_event_loop_call(const LibraryCall *call) {
     }
 }
 
+// The two ends of a pipe are the elements of one array, which so stands for the pipe.
+static void add_transfer(const LibraryCall *call, const Term *descriptor) {
+    if (descriptor && descriptor->kind == TERM_LOAD && descriptor->left->kind == TERM_ELEMENT &&
+        descriptor->left->right->kind == TERM_CONSTANT) {
+        add(call, call->function->role == ROLE_SEND ? EVENT_NOTIFY : EVENT_AWAIT, descriptor->left);
+    }
+}
+
 static Term *add_role(const LibraryCall *call) {
     TermMaker *maker = call->maker;
     Term *value = argument(call, ARGUMENT_VALUE);
@@ -395,6 +403,10 @@ static Term *add_role(const LibraryCall *call) {
         return NULL;
     case ROLE_SIGNAL_MASK:
         add_on_object(call, EVENT_SET_UP);
+        return NULL;
+    case ROLE_SEND:
+    case ROLE_RECEIVE:
+        add_transfer(call, value);
         return NULL;
     case ROLE_IDENTITY:
         return value;

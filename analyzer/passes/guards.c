@@ -13,7 +13,7 @@ static bool is_related(const Symbol *lock, const Symbol *data) {
     if (base->kind == SYMBOL_ELEMENT) {
         const Symbol *owner = symbol_base(data);
         return symbol_mentions(data, base->right) ||
-               (owner != base->left && symbol_mentions(base->right, owner));
+               (!symbol_mentions(base->left, owner) && symbol_mentions(base->right, owner));
     }
     return base->kind == SYMBOL_LOAD && is_related(base->left, data);
 }
@@ -46,23 +46,26 @@ static bool is_foreign(const Hold *hold, const Target *lock, const Field *field,
 
 static Bond bond_of(const GuardTable *table, const Hold *hold, Point access) {
     const Term *address = access.event->address;
+    const Pointers *data = context_value(access.context, address);
     const Target *lock = pointers_exact(hold->targets);
     if (contexts_is_unique(table->contexts, lock)) {
-        const Target *data = pointers_exact(context_value(access.context, address));
-        bool is_other = is_foreign(hold, lock, address->field, data) &&
+        bool is_other = is_foreign(hold, lock, address->field, pointers_exact(data)) &&
                         !is_related(hold->symbol, address->symbol);
         return is_other ? BOND_FOREIGN : BOND_UNIQUE;
     }
     if (is_mismatched(hold, address)) {
         return BOND_MISMATCHED;
     }
-    if (is_related(hold->symbol, address->symbol)) {
+    // Many objects, each with its lock, may all point to one that they share.
+    bool is_common = contexts_is_unique(table->contexts, pointers_exact(data)) && hold->symbol &&
+                     symbol_base(hold->symbol)->kind != SYMBOL_LOAD &&
+                     symbol_base(hold->symbol) != symbol_base(address->symbol);
+    if (!is_common && is_related(hold->symbol, address->symbol)) {
         return BOND_RELATED;
     }
     if (hold->symbol && hold->symbol->is_static) {
         return BOND_STATIC;
     }
-    const Pointers *data = context_value(access.context, address);
     bool is_on_heap = data->count && data->targets[0]->object->kind == OBJECT_HEAP;
     return !hold->symbol && is_on_heap && !term_root(address)->symbol->is_static ? BOND_LOST
                                                                                  : BOND_UNKNOWN;

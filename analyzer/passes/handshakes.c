@@ -1,23 +1,39 @@
 #include "analyzer/passes/handshakes.h"
 
-#define ATOMIC_CHANNELS UINT32_MAX
+// Each kind of channel has its own part of a mask.
+typedef enum {
+    CHANNEL_ATOMIC,
+    CHANNEL_BLOCKING,
+    CHANNEL_FLAG, // A plain variable that is polled under a lock.
+    CHANNEL_KIND_COUNT,
+} ChannelKind;
+
+enum {
+    CHANNELS_OF_A_KIND = 64 / CHANNEL_KIND_COUNT
+};
+
+enum {
+    DEEPEST_HANDSHAKE = 3 // Whatever lies more calls down is unlikely to be meant as one.
+};
 
 typedef struct {
-    Handshake whole;
-    Handshake *around; // By event; NULL if the context has no handshake.
+    Handshake within[DEEPEST_HANDSHAKE]; // What it does itself, with its callees, and so on.
+    Handshake *around;                   // By event; NULL if the context has no handshake.
+    uint64_t inspected; // The flags that it reads under a lock, for a caller to poll.
 } Exchange;
 
 struct Handshakes {
     Arena *arena;
     Exchange *items; // By context.
     Memo channels;
-    uint32_t channel_count;
+    uint32_t channel_counts[CHANNEL_KIND_COUNT];
 };
 
 typedef struct {
     uint64_t bit;
     const Event *notifier; // The first one of a condition.
-    bool is_ambiguous;     // A condition that is notified for several reasons.
+    bool is_flag;
+    bool is_ambiguous; // A condition that is notified for several reasons.
 } Channel;
 
 // What one function has in each block and loop.
@@ -30,13 +46,39 @@ typedef struct {
     uint64_t *after_loops;
 } Flow;
 
-static bool is_release(const Event *event) {
-    return event->kind == EVENT_WRITE && event->is_atomic && event->source->order != ORDER_RELAXED;
+static bool is_notification(const Outline *outline, const Event *event) {
+    bool is_release = event->kind == EVENT_WRITE && event->is_atomic &&
+                      (event->source->order != ORDER_RELAXED || outline->has_fence);
+    return is_release || (event->kind == EVENT_NOTIFY && !event_has_role(event, ROLE_BARRIER));
 }
 
-static bool is_notification(const Event *event) {
-    return (event->kind == EVENT_NOTIFY && !event_has_role(event, ROLE_BARRIER)) ||
-           is_release(event);
+static bool raises_flag(const Event *event) {
+    return event->kind == EVENT_WRITE && event->value && event->value->kind == TERM_CONSTANT;
+}
+
+static bool leaves_loop(const Outline *outline, uint32_t index) {
+    const FlowBlock *block = &outline->graph.blocks[index];
+    vec_each(edge, &block->successors) {
+        if (block->loop && !loop_contains(block->loop, &outline->graph.blocks[edge->target])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether the event reads an integer that decides if a loop is left, or what the function returns.
+static bool tests_flag(const Outline *outline, const Event *event) {
+    const OutlineBlock *block = &outline->blocks[event->block];
+    if (event->kind != EVENT_READ || !event->result || event->result->pointee || event->is_atomic) {
+        return false;
+    }
+    // A loop that searches reads another location in each turn.
+    bool is_fixed = !outline->graph.blocks[event->block].loop ||
+                    event->address->symbol->is_static ||
+                    !loop_contains(outline->graph.blocks[event->block].loop,
+                                   &outline->graph.blocks[event->address->block]);
+    return is_fixed && block->operand && term_as_test(block->operand).subject == event->result &&
+           (block->returns || leaves_loop(outline, event->block));
 }
 
 static bool is_wait(const Event *event) {
@@ -44,15 +86,19 @@ static bool is_wait(const Event *event) {
            (event->is_atomic && event->result && event->result->is_decisive);
 }
 
-static void note_notification(Handshakes *handshakes, Point point) {
+static void note_channel(Handshakes *handshakes, Point point) {
     const Pointers *pointers = context_value(point.context, point.event->address);
     for (uint32_t i = 0; i < pointers->count; i++) {
         const Target *target = pointers->targets[i];
         void **slot = memo_slot(handshakes->arena, &handshakes->channels, target->object->index,
                                 target->offset);
         if (!*slot) {
-            uint32_t bit = handshakes->channel_count++ % 32 + (point.event->is_atomic ? 0 : 32);
-            Channel channel = {(uint64_t)1 << bit, point.event};
+            ChannelKind kind = point.event->is_atomic            ? CHANNEL_ATOMIC
+                               : point.event->kind == EVENT_READ ? CHANNEL_FLAG
+                                                                 : CHANNEL_BLOCKING;
+            uint32_t bit =
+                kind * CHANNELS_OF_A_KIND + handshakes->channel_counts[kind]++ % CHANNELS_OF_A_KIND;
+            Channel channel = {(uint64_t)1 << bit, point.event, kind == CHANNEL_FLAG};
             *slot = arena_copy(handshakes->arena, &channel, sizeof channel);
         }
         Channel *channel = *slot;
@@ -61,14 +107,15 @@ static void note_notification(Handshakes *handshakes, Point point) {
     }
 }
 
-static uint64_t channels_of(const Handshakes *handshakes, Point point) {
+static uint64_t channels_of(const Handshakes *handshakes, Point point, bool are_flags) {
     const Pointers *pointers = context_value(point.context, point.event->address);
     uint64_t bits = 0;
     for (uint32_t i = 0; i < pointers->count; i++) {
         const Target *target = pointers->targets[i];
         const Channel *channel =
             memo_find(&handshakes->channels, target->object->index, target->offset);
-        bits |= channel && !channel->is_ambiguous ? channel->bit : 0;
+        bits |=
+            channel && !channel->is_ambiguous && channel->is_flag == are_flags ? channel->bit : 0;
     }
     return bits;
 }
@@ -77,33 +124,36 @@ static uint64_t larger(uint64_t left, uint64_t right) {
     return left > right ? left : right;
 }
 
-static Handshake effect_of(const Handshakes *handshakes, Point point) {
+// What a loop polls has arrived only once the loop is left.
+static bool is_polled(const Outline *outline, const Event *event) {
+    return event->kind != EVENT_AWAIT && event->result && event->result->is_decisive &&
+           leaves_loop(outline, event->block);
+}
+
+// Looks through `depth` levels of calls.
+static Handshake effect_of(const Handshakes *handshakes, Point point, int depth) {
     const Event *event = point.event;
+    const Outline *outline = point.context->outline;
     Handshake effect = {
-        .awaited = is_wait(event) ? channels_of(handshakes, point) : 0,
-        .announced = is_notification(event) ? channels_of(handshakes, point) : 0,
+        .awaited = is_wait(event) ? channels_of(handshakes, point, false) : 0,
+        .announced = is_notification(outline, event) ? channels_of(handshakes, point, false)
+                     : raises_flag(event)            ? channels_of(handshakes, point, true)
+                                                     : 0,
         .barriers = event->kind == EVENT_AWAIT && event_has_role(event, ROLE_BARRIER),
     };
     ContextVec callees = context_callees(point.context, event);
-    for (uint32_t i = 0; event->kind == EVENT_CALL && i < callees.count; i++) {
-        Handshake whole = handshakes->items[callees.items[i]->index].whole;
+    for (uint32_t i = 0; event->kind == EVENT_CALL && depth > 0 && i < callees.count; i++) {
+        Handshake whole = handshakes->items[callees.items[i]->index].within[depth - 1];
         effect.awaited |= whole.awaited;
         effect.announced |= whole.announced;
         effect.barriers = larger(effect.barriers, whole.barriers);
+        effect.awaited |=
+            is_polled(outline, event) ? handshakes->items[callees.items[i]->index].inspected : 0;
+    }
+    if (tests_flag(outline, event) && leaves_loop(outline, event->block)) {
+        effect.awaited |= channels_of(handshakes, point, true);
     }
     return effect;
-}
-
-// What a loop polls has arrived only once the loop is left.
-static bool is_polled(const Outline *outline, const Event *event) {
-    const FlowBlock *block = &outline->graph.blocks[event->block];
-    vec_each(edge, &block->successors) {
-        if (event->is_atomic && block->loop &&
-            !loop_contains(block->loop, &outline->graph.blocks[edge->target])) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static void flow_forward(const Flow *flow, uint32_t index) {
@@ -151,8 +201,8 @@ static void flow_backward(const Flow *flow, uint32_t index) {
         repeated |= flow->loops[loop->index].announced;
     }
     for (uint32_t i = outline->blocks[index].end_event; i-- > outline->blocks[index].first_event;) {
-        bool is_call = outline->events.items[i]->kind == EVENT_CALL;
-        flow->around[i].announced = announced | (is_call ? 0 : flow->own[i].announced);
+        bool is_atomic = outline->events.items[i]->is_atomic;
+        flow->around[i].announced = announced | (is_atomic ? flow->own[i].announced : 0);
         flow->around[i].repeated = repeated;
         announced |= flow->own[i].announced;
     }
@@ -182,7 +232,8 @@ static Handshake *follow_handshakes(const Handshakes *handshakes, const Context 
     };
     vec_each(event, &outline->events) {
         if (context->is_live[(*event)->block]) {
-            flow.own[(*event)->index] = effect_of(handshakes, (Point){context, *event});
+            flow.own[(*event)->index] =
+                effect_of(handshakes, (Point){context, *event}, DEEPEST_HANDSHAKE);
         }
         for (const Loop *loop = event_loop(outline, *event); loop; loop = loop->parent) {
             add_effect(&flow.loops[loop->index], flow.own[(*event)->index]);
@@ -201,27 +252,49 @@ static Handshake *follow_handshakes(const Handshakes *handshakes, const Context 
     return flow.around;
 }
 
+static void note_channels(Handshakes *handshakes, const Context *context) {
+    const Outline *outline = context->outline;
+    bool locks =
+        outline_has_role(outline, ROLE_LOCK) || outline_has_role(outline, ROLE_CONDITION_WAIT);
+    vec_each(event, &outline->events) {
+        Point point = {context, *event};
+        if (is_notification(outline, *event) || (locks && tests_flag(outline, *event))) {
+            note_channel(handshakes, point);
+        }
+        if (locks && tests_flag(outline, *event) && outline->blocks[(*event)->block].returns) {
+            handshakes->items[context->index].inspected |= channels_of(handshakes, point, true);
+        }
+    }
+}
+
+static bool is_empty(Handshake effect) {
+    return !effect.awaited && !effect.announced && !effect.barriers;
+}
+
+static void summarise(Handshakes *handshakes, const Context *context) {
+    Exchange *exchange = &handshakes->items[context->index];
+    Handshake all = {0};
+    vec_each(event, &context->outline->events) {
+        Point point = {context, *event};
+        Handshake effect = context->is_live[(*event)->block]
+                               ? effect_of(handshakes, point, DEEPEST_HANDSHAKE)
+                               : (Handshake){0};
+        add_effect(&all, effect);
+        for (int depth = 0; !is_empty(effect) && depth < DEEPEST_HANDSHAKE; depth++) {
+            add_effect(&exchange->within[depth], effect_of(handshakes, point, depth));
+        }
+    }
+    exchange->around = is_empty(all) ? NULL : follow_handshakes(handshakes, context);
+}
+
 Handshakes *handshakes_compute(Arena *arena, const Contexts *contexts) {
     Handshakes *handshakes = arena_new(arena, Handshakes);
     *handshakes = (Handshakes){arena, arena_array(arena, Exchange, contexts->items.count)};
     vec_each(context, &contexts->items) {
-        vec_each(event, &(*context)->outline->events) {
-            if (is_notification(*event)) {
-                note_notification(handshakes, (Point){*context, *event});
-            }
-        }
+        note_channels(handshakes, *context);
     }
     vec_each(context, &contexts->items) {
-        Handshake whole = {0};
-        vec_each(event, &(*context)->outline->events) {
-            if ((*context)->is_live[(*event)->block]) {
-                add_effect(&whole, effect_of(handshakes, (Point){*context, *event}));
-            }
-        }
-        if (whole.awaited || whole.announced || whole.barriers) {
-            handshakes->items[(*context)->index] =
-                (Exchange){whole, follow_handshakes(handshakes, *context)};
-        }
+        summarise(handshakes, *context);
     }
     return handshakes;
 }
@@ -250,10 +323,15 @@ static bool comes_before(Handshake first, Handshake second, bool is_one_place) {
     return (forward & ~backward & ~(is_one_place && !takes_turns ? first.repeated : 0)) != 0;
 }
 
+static uint64_t channels_of_kind(ChannelKind kind) {
+    return (((uint64_t)1 << CHANNELS_OF_A_KIND) - 1) << kind * CHANNELS_OF_A_KIND;
+}
+
 bool handshake_orders(Handshake left, Handshake right, bool is_one_place, bool are_peers) {
     // Awaited and announced on both sides: a lock made of atomics, or two parties that take turns.
     uint64_t mutual = left.awaited & left.announced & right.awaited & right.announced;
-    return (mutual & (are_peers ? ATOMIC_CHANNELS : UINT64_MAX)) ||
-           left.barriers != right.barriers || comes_before(left, right, is_one_place) ||
-           comes_before(right, left, is_one_place);
+    uint64_t trusted =
+        channels_of_kind(CHANNEL_ATOMIC) | (are_peers ? 0 : channels_of_kind(CHANNEL_BLOCKING));
+    return (mutual & trusted) || left.barriers != right.barriers ||
+           comes_before(left, right, is_one_place) || comes_before(right, left, is_one_place);
 }

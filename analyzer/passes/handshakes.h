@@ -1,4 +1,5 @@
-// Handshakes: order that threads get from semaphores, condition variables, barriers and atomics.
+// Handshakes: order that threads get from semaphores, condition variables, barriers, pipes, atomics
+// and flags that are polled under a lock.
 //
 // Invariant: this recognises an idiom, "access, then notify" against "await, then access". It does
 // not prove that the notification is the one awaited, so it may only lower a finding's confidence.

@@ -160,6 +160,15 @@ const Holdings *holdings_merge(HoldingsTable *table, const Holdings *left, const
     return result->shape == left->shape ? left : result;
 }
 
+bool holdings_own(const Holdings *held, const Pointers *lock) {
+    for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
+        if (hold->is_certain && !hold->is_shared && hold->targets == lock) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool hold_is_taken_in(const Hold *hold, const Outline *outline) {
     const Event *taken = hold->taken;
     return taken->kind != EVENT_CALL && taken->index < outline->events.count &&

@@ -55,6 +55,8 @@ const Holdings *holds_close(HoldingsTable *table, const HoldList *list);
 // Gives `left` itself if that already covers `right`.
 const Holdings *holdings_merge(HoldingsTable *table, const Holdings *left, const Holdings *right);
 
+// Whether the lock is certainly held, and not just for reading.
+bool holdings_own(const Holdings *held, const Pointers *lock);
 bool holds_may_alias(const Hold *left, const Hold *right);
 // Whether the function takes the lock itself, so that its own branches are why it may be free.
 bool hold_is_taken_in(const Hold *hold, const Outline *outline);

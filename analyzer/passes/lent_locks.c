@@ -13,15 +13,6 @@ struct LentLocks {
     Vec(Loan) items;
 };
 
-static bool owns(const Holdings *held, const Pointers *lock) {
-    for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
-        if (hold->is_certain && !hold->is_shared && hold->targets == lock) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // Whether the lock is held at every start of the thread, or of the ancestor that leads to it.
 static bool is_started_under(const Visits *visits, const Thread *thread, Loan loan, int depth) {
     bool is_started = false;
@@ -30,7 +21,7 @@ static bool is_started_under(const Visits *visits, const Thread *thread, Loan lo
             continue;
         }
         is_started = start->parent == loan.lender
-                         ? owns(start->held, loan.lock)
+                         ? holdings_own(start->held, loan.lock)
                          : depth > 0 && is_started_under(visits, start->parent, loan, depth - 1);
         if (!is_started) {
             return false;
@@ -110,7 +101,7 @@ uint32_t lent_locks_excluded(const LentLocks *loans, const Thread *thread, const
     uint32_t excluded = 0;
     for (uint32_t i = 0; i < loans->items.count; i++) {
         const Loan *loan = &loans->items.items[i];
-        bool has_lock = thread != loan->lender && owns(held, loan->lock);
+        bool has_lock = thread != loan->lender && holdings_own(held, loan->lock);
         vec_each(other, &loans->items) {
             has_lock |= other->borrower == thread && other->lock == loan->lock &&
                         other->lender != loan->lender;

@@ -96,6 +96,13 @@ static Term *outline_load(Outliner *outliner, const Instruction *load) {
     return value;
 }
 
+static bool is_decrement(const Term *value, const Term *address) {
+    return value->kind == TERM_OPERATION && value->left->left == address &&
+           value->right->kind == TERM_CONSTANT &&
+           value->right->number == (value->operation == OPERATOR_SUBTRACT ? 1 : -1) &&
+           value->operation <= OPERATOR_SUBTRACT;
+}
+
 static void outline_store(Outliner *outliner, const Instruction *store) {
     TermMaker *maker = &outliner->maker;
     Term *value = store->opcode == OP_ZERO ? term_constant(maker, 0) : operand(outliner, store, 1);
@@ -109,6 +116,7 @@ static void outline_store(Outliner *outliner, const Instruction *store) {
         Event *write = event_add(maker, EVENT_WRITE, address, store);
         describe_access(write, store);
         write->value = copies_record ? NULL : value;
+        maker->outline->counts_down |= address->field && is_decrement(value, address);
     } else if (!copies_record && value->may_point) {
         event_add(maker, EVENT_COPY, address, store)->value = value;
     }
@@ -211,6 +219,9 @@ static Term *outline_instruction(Outliner *outliner, const Instruction *instruct
         return outline_computation(outliner, instruction);
     case OP_CALL:
         return outline_call(outliner, instruction);
+    case OP_FENCE:
+        maker->outline->has_fence = true;
+        return NULL;
     default:
         return NULL;
     }
@@ -290,7 +301,15 @@ static void count_tests(Arena *scratch, Outline *outline) {
         }
     }
     while (tested.count) {
-        Term *subject = term_as_test(vec_pop(&tested)).subject;
+        Test test = term_as_test(vec_pop(&tested));
+        Term *subject = test.subject;
+        if (!subject->error_code) {
+            subject->error_code = test.operation <= OPERATOR_NOT_EQUAL ? test.constant
+                                  : test.constant == 0 && (test.operation == OPERATOR_LESS ||
+                                                           test.operation == OPERATOR_GREATER_EQUAL)
+                                      ? -1
+                                      : 0;
+        }
         mark_decisive(subject);
         if (subject->tests++ == 0 && !term_is_counter(subject)) {
             vec_append(scratch, &tested, &subject->inputs);
@@ -345,6 +364,7 @@ static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *
         outline_body(maker, callees);
     }
     count_tests(maker.scratch, outline);
+    outline->masks_signals = outline_has_role(outline, ROLE_SIGNAL_MASK);
     outline->is_first_use = first_use_blocks(arena, outline);
     arena_destroy(maker.scratch);
     return outline;

@@ -46,9 +46,10 @@ struct Term {
     bool may_point; // Is a pointer, or an integer that could hold one.
     bool is_unsigned_comparison;
     bool uses_parameter;
-    bool is_decisive; // A branch or the function's result is computed from it.
-    bool is_at_join;  // Is a phi whose inputs match the predecessors of its block.
-    int64_t number;   // For a phi, by how much each turn of its loop raises it, or 0.
+    bool is_decisive;   // A branch or the function's result is computed from it.
+    bool is_at_join;    // Is a phi whose inputs match the predecessors of its block.
+    int64_t number;     // For a phi, by how much each turn of its loop raises it, or 0.
+    int64_t error_code; // A value other than 0 that a branch looks for in it, or 0.
     Term *left, *right;
     TermVec inputs;
     const Field *field;    // That the address lies in; may be NULL.
@@ -110,6 +111,8 @@ typedef struct {
     const bool *is_first_use; // By block; see first_use.h.
     uint32_t call_count;
     bool never_returns;
+    bool has_fence, masks_signals;
+    bool counts_down; // Decrements a field, as one does who drops a reference.
 } Outline;
 
 typedef struct {

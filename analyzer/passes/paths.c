@@ -377,7 +377,9 @@ uint32_t endings_of_attempt(const Event *event, const void *before, const void *
                             bool can_fail, Ending *endings) {
     bool is_true_ok = event_has_trait(event, TRAIT_TRUE_IS_OK);
     endings[0] = (Ending){state, is_true_ok ? RANGE_NONZERO : range_of(0)};
-    endings[1] = (Ending){before, is_true_ok ? range_of(0) : RANGE_NONZERO};
+    // A caller that looks only for EBUSY knows that no other failure can occur.
+    int64_t code = event->result ? event->result->error_code : 0;
+    endings[1] = (Ending){before, is_true_ok ? range_of(0) : code ? range_of(code) : RANGE_NONZERO};
     return can_fail ? 2 : 1;
 }
 
