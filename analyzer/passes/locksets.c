@@ -223,48 +223,79 @@ static bool can_be_bypassed(const Outline *outline, uint32_t block) {
             bypassed_block(outline, predecessors->items[0], 1) == block);
 }
 
-// Unlocking early what the function always locks is a choice, not a switch for locking as a whole.
-static bool releases_early(const Holdings *held, Point point) {
-    const Outline *outline = point.context->outline;
-    for (uint32_t i = 0; point.event->kind == EVENT_RELEASE && i < held->count; i++) {
-        const Hold *hold = &held->items[i];
-        if (!hold->is_release && hold->symbol == point.event->address->symbol &&
-            hold_is_taken_in(hold, outline) && !can_be_bypassed(outline, hold->taken->block)) {
+// The event, if the block does nothing but lock or unlock behind a test of a setting or of that
+// lock.
+static const Event *optional_locking(Locksets *locksets, const Summaries *known,
+                                     const Context *context, uint32_t tester, uint32_t index) {
+    const OutlineBlock *blocks = context->outline->blocks;
+    if (!index || !context->is_live[index] || !blocks[tester].operand) {
+        return NULL;
+    }
+    const Event *change = NULL;
+    for (uint32_t i = blocks[index].first_event; i < blocks[index].end_event; i++) {
+        const Event *event = context->outline->events.items[i];
+        if (!change && changes_locks(locksets, known, (Point){context, event})) {
+            change = event;
+        } else if (event->kind != EVENT_READ) {
+            return NULL;
+        }
+    }
+    if (!change) {
+        return NULL;
+    }
+    const Term *tested = term_as_test(blocks[tester].operand).subject;
+    const Term *lock = change->arguments.count ? change->arguments.items[0] : change->address;
+    return term_is_setting(tested) || symbol_mentions(lock->symbol, tested->symbol) ? change : NULL;
+}
+
+typedef enum {
+    OPTION_SWITCH, // The setting turns locking on or off as a whole.
+    OPTION_EARLY,  // It chooses where to release a lock that the function always takes: here,
+    OPTION_LATE,   // or else at this last chance.
+} Option;
+
+static Option classify_option(const Outline *outline, const Event *change) {
+    bool is_always_taken = false;
+    bool has_later_chance = false;
+    for (uint32_t i = 0; change->kind == EVENT_RELEASE && i < outline->events.count; i++) {
+        const Event *event = outline->events.items[i];
+        if ((event->kind == EVENT_ACQUIRE || event->kind == EVENT_RELEASE) &&
+            event->address->symbol == change->address->symbol) {
+            bool is_optional = can_be_bypassed(outline, event->block);
+            is_always_taken |= event->kind == EVENT_ACQUIRE && !is_optional;
+            has_later_chance |= event->kind == EVENT_RELEASE && is_optional && i > change->index;
+        }
+    }
+    return !is_always_taken ? OPTION_SWITCH : has_later_chance ? OPTION_EARLY : OPTION_LATE;
+}
+
+static bool has_hold(const Holdings *held, const Symbol *lock) {
+    for (uint32_t i = 0; i < held->count; i++) {
+        if (!held->items[i].is_release && held->items[i].symbol == lock) {
             return true;
         }
     }
     return false;
 }
 
-// Whether the block does nothing but lock or unlock, and the test is of a setting or of that lock.
-static bool is_optional_locking(Locksets *locksets, const Summaries *known, const Context *context,
-                                const Term *tested, const OutlineBlock *block,
-                                const Holdings *held) {
-    const Event *change = NULL;
-    for (uint32_t i = block->first_event; i < block->end_event; i++) {
-        const Event *event = context->outline->events.items[i];
-        if (!change && changes_locks(locksets, known, (Point){context, event})) {
-            change = event;
-        } else if (event->kind != EVENT_READ) {
-            return false;
-        }
-    }
-    if (!change || releases_early(held, (Point){context, change})) {
-        return false;
-    }
-    const Term *lock = change->arguments.count ? change->arguments.items[0] : change->address;
-    return term_is_setting(tested) || symbol_mentions(lock->symbol, tested->symbol);
-}
-
 static const void *follow(void *self, const Summaries *known, const Context *context,
                           uint32_t block, uint32_t successor, const void *state) {
-    const OutlineBlock *blocks = context->outline->blocks;
-    uint32_t bypassed = bypassed_block(context->outline, block, successor);
-    bool skips_locking =
-        bypassed && context->is_live[bypassed] && blocks[block].operand &&
-        is_optional_locking(self, known, context, term_as_test(blocks[block].operand).subject,
-                            &blocks[bypassed], state);
-    return skips_locking ? NULL : state;
+    const Outline *outline = context->outline;
+    const Event *skipped =
+        optional_locking(self, known, context, block, bypassed_block(outline, block, successor));
+    if (skipped) {
+        Option option = classify_option(outline, skipped);
+        bool is_due = option == OPTION_SWITCH ||
+                      (option == OPTION_LATE && has_hold(state, skipped->address->symbol));
+        return is_due ? NULL : state;
+    }
+    const Event *entered = successor < 2
+                               ? optional_locking(self, known, context, block,
+                                                  bypassed_block(outline, block, !successor))
+                               : NULL;
+    bool is_done = entered && classify_option(outline, entered) == OPTION_LATE &&
+                   !has_hold(state, entered->address->symbol);
+    return is_done ? NULL : state;
 }
 
 static const void *merge(void *self, const void *left, const void *right) {

@@ -45,6 +45,7 @@ struct Ownership {
     const Contexts *contexts;
     Facts *facts; // By function.
     Memo owning_fields, sharing_fields;
+    IndexVec pending;
 };
 
 // The state of one question about a place in a function.
@@ -191,17 +192,18 @@ static void note_publications(Ownership *ownership, Facts *facts, const Event *e
 }
 
 // Entering the block that defines a value makes it another value.
-static uint64_t *find_reached_blocks(Arena *arena, const Outline *outline, uint32_t from,
+static uint64_t *find_reached_blocks(Ownership *ownership, const Outline *outline, uint32_t from,
                                      uint32_t defining) {
+    Arena *arena = ownership->arena;
     uint64_t *reached = bits_create(arena, outline->graph.block_count);
-    IndexVec pending = {0};
-    vec_push(arena, &pending, from);
-    while (pending.count) {
-        const FlowBlock *block = &outline->graph.blocks[vec_pop(&pending)];
+    IndexVec *pending = &ownership->pending;
+    vec_push(arena, pending, from);
+    while (pending->count) {
+        const FlowBlock *block = &outline->graph.blocks[vec_pop(pending)];
         vec_each(edge, &block->successors) {
             if (edge->target != defining && !bits_has(reached, edge->target)) {
                 bits_add(reached, edge->target);
-                vec_push(arena, &pending, edge->target);
+                vec_push(arena, pending, edge->target);
             }
         }
     }
@@ -214,8 +216,8 @@ static bool has_happened(const Query *query, const Term *term, Publication *publ
         return true;
     }
     if (!publication->reaches) {
-        publication->reaches = find_reached_blocks(query->ownership->arena, query->facts->outline,
-                                                   event->block, term->block);
+        publication->reaches =
+            find_reached_blocks(query->ownership, query->facts->outline, event->block, term->block);
     }
     return bits_has(publication->reaches, query->block);
 }
