@@ -13,6 +13,15 @@
 // Graphviz and the font libraries below it keep memory for the life of the process.
 #define IGNORE_LEAKS_FROM_HERE() __lsan_disable()
 #define WATCH_LEAKS_AGAIN() __lsan_enable()
+
+// Pango loads fonts in a thread of its own, which the above does not reach.
+const char *__lsan_default_suppressions(void) {
+    return "leak:libfontconfig\n";
+}
+
+const char *__lsan_default_options(void) {
+    return "print_suppressions=0";
+}
 #else
 #define IGNORE_LEAKS_FROM_HERE()
 #define WATCH_LEAKS_AGAIN()
