@@ -10,6 +10,7 @@ Status command_check(Context *context) {
     CheckOptions check = {
         .workers = options->workers,
         .progress = context->progress,
+        .cache_dir = options->no_cache ? NULL : options->out_dir,
         .dump = options->dump,
         .dump_stream = stdout,
     };

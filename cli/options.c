@@ -33,6 +33,7 @@ enum {
     KEY_DUMP_SMT,
     KEY_NO_REPLAY,
     KEY_STRICT,
+    KEY_NO_CACHE,
 };
 
 static const struct {
@@ -80,6 +81,8 @@ static const struct {
       "Write the queries as SMT-LIB; into a folder, one file each"}},
 
     {~0U, {NULL, 0, NULL, 0, "General:"}},
+    {TAKES_REPORT,
+     {"no-cache", KEY_NO_CACHE, NULL, 0, "Neither read nor write the cache of parsed files"}},
     {~0U, {"jobs", 'j', "N", 0, "Use N processors (default: all)"}},
 };
 
@@ -141,17 +144,12 @@ static bool take_plain_option(Options *options, int key, const char *value) {
         const char **text;
         bool *flag;
     } targets[] = {
-        {'p', &options->sources.database},
-        {KEY_CC, &options->sources.compiler},
-        {KEY_STDIN, &options->input},
-        {'o', &options->trace},
-        {KEY_SARIF, &options->sarif},
-        {KEY_GRAPHS, &options->graphs},
-        {KEY_OUT_DIR, &options->out_dir},
-        {KEY_DUMP_SMT, &options->dump_smt},
-        {KEY_ALL, .flag = &options->all},
-        {KEY_STRICT, .flag = &options->strict},
-        {KEY_NO_REPLAY, .flag = &options->no_replay},
+        {'p', &options->sources.database},      {KEY_CC, &options->sources.compiler},
+        {KEY_STDIN, &options->input},           {'o', &options->trace},
+        {KEY_SARIF, &options->sarif},           {KEY_GRAPHS, &options->graphs},
+        {KEY_OUT_DIR, &options->out_dir},       {KEY_DUMP_SMT, &options->dump_smt},
+        {KEY_ALL, .flag = &options->all},       {KEY_NO_CACHE, .flag = &options->no_cache},
+        {KEY_STRICT, .flag = &options->strict}, {KEY_NO_REPLAY, .flag = &options->no_replay},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (targets[i].key != key) {

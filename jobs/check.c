@@ -12,6 +12,7 @@
 #include "analyzer/passes/source_uses.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "jobs/repeats.h"
 
 // The stages that can be dumped are numbered: these, and then the passes.
 enum {
@@ -23,8 +24,9 @@ enum {
 typedef struct {
     const CheckOptions *options;
     Report *report;
-    Program program;
-    uint64_t dumps; // A bit for each stage.
+    AccessIndex *accesses;
+    const Program *program; // The one that is being checked.
+    uint64_t dumps;         // A bit for each stage.
 } Check;
 
 static const char *stage_name(size_t stage) {
@@ -77,14 +79,14 @@ static void analyse(void *context, size_t index) {
     Check *check = context;
     FILE *out = check->options->dump_stream;
     if (begin_dump(check, STAGE_IR)) {
-        program_dump(&check->program, out);
+        program_dump(check->program, out);
     }
     if (begin_dump(check, STAGE_C)) {
-        program_print_c(&check->program, out);
+        program_print_c(check->program, out);
     }
     progress_update(check->options->progress, "following pointers, threads and locks");
     Arena *arena = arena_create();
-    const Analysis *analysis = analysis_run(arena, &check->program);
+    const Analysis *analysis = analysis_run(arena, check->program);
     for (size_t stage = STAGE_FIRST_PASS; stage_name(stage); stage++) {
         if (begin_dump(check, stage)) {
             analysis_dump(analysis, stage - STAGE_FIRST_PASS, out);
@@ -100,29 +102,37 @@ static void analyse(void *context, size_t index) {
     arena_destroy(arena);
 }
 
+static void check_program(void *context, const Program *program) {
+    Check *check = context;
+    ReportMark mark = repeats_mark(check->report);
+    check->program = program;
+    // For the pool's large stack: the passes recurse as deep as the program's expressions do.
+    pool_run(1, 1, analyse, check);
+    repeats_merge(check->report, mark);
+    if (check->accesses) {
+        source_uses_list(check->report->arena, program, check->accesses);
+    }
+}
+
 bool job_check(const Project *project, const CheckOptions *options, Report *report,
                AccessIndex *accesses, Error *error) {
-    Check check = {options, report};
-    FrontOptions front = {options->workers, options->progress};
+    Check check = {options, report, accesses};
+    FrontOptions front = {options->workers, options->progress, options->cache_dir};
     if (!choose_dumps(&check, error) ||
-        !front_load(project, &front, &check.program, report, error)) {
+        !front_visit_programs(project, &front, check_program, &check, report, error)) {
         return false;
     }
-    // For the pool's large stack: the passes recurse as deep as the program's expressions do.
-    pool_run(1, 1, analyse, &check);
     findings_sort(&report->findings);
-    if (accesses) {
-        source_uses_list(report->arena, &check.program, accesses);
-    }
     return true;
 }
 
 void job_index_accesses(Arena *arena, const Project *project, unsigned workers,
-                        AccessIndex *accesses) {
+                        const char *cache_dir, AccessIndex *accesses) {
     Report unheard = {arena};
     Program program = {0};
     Error error;
-    if (front_load(project, &(FrontOptions){workers}, &program, &unheard, &error)) {
+    if (front_load(project, &(FrontOptions){workers, .cache_dir = cache_dir}, &program, &unheard,
+                   &error)) {
         source_uses_list(arena, &program, accesses);
     }
 }

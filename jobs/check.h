@@ -11,6 +11,7 @@
 typedef struct {
     unsigned workers;
     Progress *progress;
+    const char *cache_dir; // The out dir, or NULL to parse every file anew.
     // Comma-separated names of stages to print to `dump_stream`, "all", or NULL.
     const char *dump;
     FILE *dump_stream;
@@ -24,4 +25,4 @@ bool job_check(const Project *project, const CheckOptions *options, Report *repo
 
 // Only lists the accesses and library calls. Files that can't be read are passed over in silence.
 void job_index_accesses(Arena *arena, const Project *project, unsigned workers,
-                        AccessIndex *accesses);
+                        const char *cache_dir, AccessIndex *accesses);

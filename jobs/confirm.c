@@ -78,8 +78,8 @@ static bool has_open_findings(const Report *report) {
 static void check_sources(Confirmation *job, const Project *project) {
     const RunOptions *run = &job->options->run;
     Error error;
-    if (!job_check(project, &(CheckOptions){run->workers, run->progress}, job->report,
-                   &job->accesses, &error)) {
+    if (!job_check(project, &(CheckOptions){run->workers, run->progress, run->cache_dir},
+                   job->report, &job->accesses, &error)) {
         report_notice(job->report, NOTICE_SKIPPED, NULL, "no static analysis was done: %s",
                       error.message);
     }

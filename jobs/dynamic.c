@@ -34,7 +34,7 @@ AccessIndex dynamic_index(Arena *arena, const Target *target, const Launcher *la
     AccessIndex accesses = {0};
     if (project.units.count) {
         progress_update(options->progress, "reading the sources");
-        job_index_accesses(arena, &project, options->workers, &accesses);
+        job_index_accesses(arena, &project, options->workers, options->cache_dir, &accesses);
     }
     return accesses;
 }

@@ -7,8 +7,9 @@ typedef struct {
     const char *out_dir;
     unsigned workers;
     Progress *progress;
-    double timeout;       // For one run, in seconds; 0 for the job's default.
-    const char *dump_smt; // A file or folder for the solver's queries, or NULL.
+    double timeout;        // For one run, in seconds; 0 for the job's default.
+    const char *dump_smt;  // A file or folder for the solver's queries, or NULL.
+    const char *cache_dir; // The out dir, or NULL to parse every file anew.
 } RunOptions;
 
 // Builds the target if need be. `default_timeout` is 0 for none.

@@ -1,92 +1,138 @@
 #include "analyzer/front/front.h"
 
-#include <stdatomic.h>
+#include <assert.h>
 
+#include "analyzer/front/cache/codec.h"
 #include "analyzer/front/link/link.h"
-#include "analyzer/front/unit.h"
+#include "analyzer/front/link/programs.h"
+#include "analyzer/front/units.h"
 #include "analyzer/ir/normalize.h"
 #include "base/path.h"
-#include "base/pool.h"
 #include "base/text.h"
-#include "core/project/compiler.h"
 
+enum {
+    MOST_NAMED_PROGRAMS = 8
+};
+
+// Linking takes a module apart. So it goes to the first program that needs it, and the others
+// borrow copies.
 typedef struct {
     const Project *project;
-    Progress *progress;
-    Arena **arenas;
+    Report *report;
     Module *modules;
-    atomic_uint started;
-} Loading;
+    FileContents *copies; // Encoded, for each module that several programs need.
+    bool *is_taken;
+} Stock;
 
-static void load_one(void *context, size_t index) {
-    Loading *loading = context;
-    const UnitVec *units = &loading->project->units;
-    progress_update(loading->progress, "reading %u/%u: %s", ++loading->started, units->count,
-                    path_base_name(units->items[index].path));
-    loading->arenas[index] = arena_create();
-    unit_load(loading->arenas[index], loading->project->compiler, &units->items[index],
-              &loading->modules[index]);
-}
-
-static bool needs_compiler(const Project *project) {
-    vec_each(unit, &project->units) {
-        if (!ends_with(unit->path, ".i")) {
-            return true;
+static void count_program(Report *report, const Program *program, const Module *modules) {
+    uint64_t defined = 0;
+    uint64_t unknown = 0;
+    vec_each(function, &program->functions) {
+        if (!modules[function->unit].is_borrowed) {
+            defined += function->is_defined;
+            unknown += function_count_unknown(function);
         }
     }
-    return false;
-}
-
-static void report_module(Report *report, const Module *module) {
-    vec_each(notice, &module->notices) {
-        report_notice(report, notice->level, &notice->at, "%s", notice->message);
-    }
-    report_count(report, "files", module->is_read);
-    report_count(report, "lines", module->lines);
-}
-
-static void count_program(Report *report, const Program *program) {
-    uint64_t defined = 0;
-    vec_each(function, &program->functions) {
-        defined += function->is_defined;
-    }
     report_count(report, "functions", defined);
-    report_count(report, "unknownInstructions", program_count_unknown(program));
+    report_count(report, "unknownInstructions", unknown);
+}
+
+static void finish_program(Arena *arena, Module *modules, Program *program, Report *report) {
+    link_modules(arena, modules, program->units.count, program);
+    program_mark_taken_addresses(program);
+    count_program(report, program, modules);
 }
 
 bool front_load(const Project *project, const FrontOptions *options, Program *program,
                 Report *report, Error *error) {
-    Arena *arena = report->arena;
-    uint32_t count = project->units.count;
-    if (count == 0) {
-        return fail(error, "there is no C file to read");
-    }
-    if (needs_compiler(project) && !compiler_check_present(arena, project->compiler, error)) {
+    Module *modules = units_load(project, options, report, error);
+    if (!modules) {
         return false;
     }
-    Loading loading = {
-        .project = project,
-        .progress = options->progress,
-        .arenas = arena_array(arena, Arena *, count),
-        .modules = arena_array(arena, Module, count),
-    };
-    pool_run(options->workers, count, load_one, &loading);
     *program = (Program){0};
-    bool is_any_read = false;
-    for (uint32_t i = 0; i < count; i++) {
-        arena_adopt(arena, loading.arenas[i]);
-        vec_push(arena, &program->units, project->units.items[i].path);
-        is_any_read |= loading.modules[i].is_read;
+    vec_each(unit, &project->units) {
+        vec_push(report->arena, &program->units, unit->path);
     }
-    if (!is_any_read) {
-        return fail(error, "%s%s", loading.modules[0].notices.items[0].message,
-                    count > 1 ? "\nno other file could be read either" : "");
+    finish_program(report->arena, modules, program, report);
+    return true;
+}
+
+static void copy_shared_modules(Stock *stock, Arena *scratch, const ProgramPlanVec *plans) {
+    uint32_t *users = arena_array(scratch, uint32_t, stock->project->units.count);
+    vec_each(plan, plans) {
+        vec_each(unit, &plan->units) {
+            if (++users[*unit] == 2) {
+                stock->copies[*unit] = module_encode(stock->report->arena, &stock->modules[*unit]);
+            }
+        }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        report_module(report, &loading.modules[i]);
+}
+
+static Module take_module(Stock *stock, Arena *arena, uint32_t unit) {
+    Module module = stock->modules[unit];
+    if (stock->is_taken[unit]) {
+        module.is_borrowed = module_decode(arena, stock->copies[unit], &module);
+        assert(module.is_borrowed);
     }
-    link_modules(arena, loading.modules, count, program);
-    program_mark_taken_addresses(program);
-    count_program(report, program);
+    stock->is_taken[unit] = true;
+    return module;
+}
+
+static Program link_program(Stock *stock, Arena *arena, const ProgramPlan *plan) {
+    Program program = {0};
+    Module *modules = arena_array(arena, Module, plan->units.count);
+    vec_each(unit, &plan->units) {
+        modules[program.units.count] = take_module(stock, arena, *unit);
+        vec_push(arena, &program.units, stock->project->units.items[*unit].path);
+    }
+    finish_program(arena, modules, &program, stock->report);
+    // What a library borrows is no part of its interface.
+    vec_each(function, &program.functions) {
+        if (plan->is_library && function->is_defined && modules[function->unit].is_borrowed) {
+            function->linkage = LINKAGE_INTERNAL;
+        }
+    }
+    return program;
+}
+
+static void note_programs(Report *report, Arena *scratch, const Project *project,
+                          const ProgramPlanVec *plans) {
+    StringVec names = {0};
+    for (uint32_t i = 0; i < plans->count && i < MOST_NAMED_PROGRAMS; i++) {
+        const char *file =
+            path_for_display(scratch, project->units.items[plans->items[i].main_unit].path);
+        vec_push(
+            scratch, &names,
+            plans->items[i].is_library
+                ? arena_printf(scratch, "and as a library what no `main` uses, such as %s", file)
+                : file);
+    }
+    report_notice(report, NOTICE_NOTE, NULL, "%s were analysed apart: %s%s",
+                  counted(scratch, plans->count, "program"), strings_join(scratch, &names, ", "),
+                  plans->count > MOST_NAMED_PROGRAMS ? ", and more" : "");
+}
+
+bool front_visit_programs(const Project *project, const FrontOptions *options,
+                          ProgramVisitor *visit, void *context, Report *report, Error *error) {
+    Module *modules = units_load(project, options, report, error);
+    if (!modules) {
+        return false;
+    }
+    Arena *scratch = arena_create();
+    uint32_t count = project->units.count;
+    Stock stock = {project, report, modules, arena_array(scratch, FileContents, count),
+                   arena_array(scratch, bool, count)};
+    ProgramPlanVec plans = programs_plan(scratch, &project->units, modules);
+    copy_shared_modules(&stock, scratch, &plans);
+    if (plans.count > 1) {
+        note_programs(report, scratch, project, &plans);
+    }
+    vec_each(plan, &plans) {
+        Arena *arena = arena_create();
+        Program program = link_program(&stock, arena, plan);
+        visit(context, &program);
+        arena_destroy(arena);
+    }
+    arena_destroy(scratch);
     return true;
 }

@@ -13,4 +13,6 @@ typedef struct {
     NoticeVec notices;
     uint32_t lines;
     bool is_read; // If not, a notice says why.
+    // Another program has it too, and came first. Only what this one reaches of it is linked.
+    bool is_borrowed;
 } Module;

@@ -1,5 +1,6 @@
 #include "analyzer/front/unit.h"
 
+#include "analyzer/front/cache/codec.h"
 #include "analyzer/front/limits.h"
 #include "analyzer/front/lower/lower.h"
 #include "analyzer/front/syntax/needed.h"
@@ -28,25 +29,20 @@ static void note_missing_headers(Arena *arena, Module *module, const Unit *unit,
     }
 }
 
-static bool load(Arena *keep, Arena *scratch, const char *compiler, const Unit *unit,
-                 Module *module, Error *error) {
-    const char *name = path_for_display(scratch, unit->path);
-    Preprocessed source;
-    if (!preprocess_unit(scratch, compiler, unit, &source, error)) {
-        return false;
-    }
+static bool lower(Arena *keep, Arena *scratch, const Unit *unit, const Preprocessed *source,
+                  Module *module, Error *error) {
     TokenStream stream;
-    if (!lex(scratch, unit->path, source.text, &stream)) {
-        return fail(error, "%s: has more than %d tokens once it is preprocessed", name,
-                    MOST_TOKENS);
+    if (!lex(scratch, unit->path, source->text, &stream)) {
+        return fail(error, "%s: has more than %d tokens once it is preprocessed",
+                    path_for_display(scratch, unit->path), MOST_TOKENS);
     }
     Parser *parser = parser_create(scratch);
     if (!parser) {
         return fail(error, "%s: the installed tree-sitter library can't use heddle's C grammar",
-                    name);
+                    path_for_display(scratch, unit->path));
     }
-    note_missing_headers(keep, module, unit, &source);
-    bool lacks_headers = source.missing_headers.count > 0;
+    note_missing_headers(keep, module, unit, source);
+    bool lacks_headers = source->missing_headers.count > 0;
     ExternalVec externals = outline_unit(scratch, &stream, lacks_headers);
     mark_needed(scratch, &stream, &externals);
     UnitSyntax syntax = {
@@ -63,13 +59,23 @@ static bool load(Arena *keep, Arena *scratch, const char *compiler, const Unit *
     return true;
 }
 
-void unit_load(Arena *arena, const char *compiler, const Unit *unit, Module *module) {
+bool unit_load(Arena *arena, const char *compiler, Cache *cache, const Unit *unit, Module *module) {
+    FileContents cached;
+    if (cache && cache_find(cache, arena, unit, &cached) && module_decode(arena, cached, module)) {
+        return true;
+    }
     Arena *scratch = arena_create();
+    Preprocessed source;
     Error error;
     *module = (Module){0};
-    module->is_read = load(arena, scratch, compiler, unit, module, &error);
+    module->is_read = preprocess_unit(scratch, compiler, unit, &source, &error) &&
+                      lower(arena, scratch, unit, &source, module, &error);
     if (!module->is_read) {
+        // A failure is not cached, since the machine's load may have caused it.
         add_notice(arena, module, NOTICE_SKIPPED, unit, arena_strdup(arena, error.message));
+    } else if (cache) {
+        cache_store(cache, unit, &source, module_encode(scratch, module));
     }
     arena_destroy(scratch);
+    return false;
 }

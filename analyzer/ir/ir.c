@@ -22,13 +22,11 @@ const Function *program_find_function(const Program *program, const char *name) 
     return declared;
 }
 
-uint64_t program_count_unknown(const Program *program) {
+uint64_t function_count_unknown(const Function *function) {
     uint64_t count = 0;
-    vec_each(function, &program->functions) {
-        vec_each(block, &function->blocks) {
-            vec_each(instruction, &block->instructions) {
-                count += instruction->opcode == OP_UNKNOWN;
-            }
+    vec_each(block, &function->blocks) {
+        vec_each(instruction, &block->instructions) {
+            count += instruction->opcode == OP_UNKNOWN;
         }
     }
     return count;

@@ -10,6 +10,8 @@
 //                                              store %1, %3       "r->dropped"
 //
 // Invariant: the IR is executable. The lowering drops nothing; what it can't express is OP_UNKNOWN.
+// A member added to these structs, or to those of type.h, goes into front/cache/codec.h's two
+// halves.
 #pragma once
 
 #include "analyzer/ir/type.h"
@@ -239,8 +241,8 @@ typedef struct {
 } Global;
 
 // Holds what the units define and what that refers to: not the unused declarations of headers. If
-// several units define one external name, as several programs' `main`s do, each definition is kept;
-// a unit that has its own uses that, and the others use the first.
+// several units define one external name, each definition is kept; a unit that has its own uses
+// that, and the others use the first.
 typedef struct {
     StringVec units; // The path of each.
     Vec(Function) functions;
@@ -299,4 +301,4 @@ static inline bool operator_is_comparison(Operator operation) {
 const char *operator_spelling(Operator operation);
 // The first function of that name, a defined one if there is any; else NULL.
 const Function *program_find_function(const Program *program, const char *name);
-uint64_t program_count_unknown(const Program *program);
+uint64_t function_count_unknown(const Function *function);

@@ -53,8 +53,37 @@ const char *compiler_complaint(Arena *arena, const ProcessResult *result) {
     return strings_join(arena, &complaints, "\n  ");
 }
 
+// Takes what `-v` said off the front of the compiler's messages.
+static StringVec take_search_path(Arena *arena, Text *errors) {
+    static const char last_line[] = "End of search list.\n";
+    StringVec folders = {0};
+    const char *end = strstr(text_string(errors), last_line);
+    if (!end) {
+        return folders;
+    }
+    for (const char *line = errors->data; line < end; line += strcspn(line, "\n") + 1) {
+        const char *line_end = line + strcspn(line, "\n");
+        const char *quote = memchr(line, '"', (size_t)(line_end - line));
+        if (starts_with(line, "ignoring ") && quote && quote + 1 < line_end) {
+            vec_push(arena, &folders,
+                     arena_strndup(arena, quote + 1, (size_t)(line_end - quote - 2)));
+        } else if (line[0] == ' ' && line[1] != ' ') {
+            vec_push(arena, &folders,
+                     arena_strndup(arena, line + 1, (size_t)(line_end - line - 1)));
+        }
+    }
+    *errors = (Text){.arena = arena};
+    text_add(errors, end + strlen(last_line));
+    return folders;
+}
+
 bool compiler_preprocess(Arena *arena, const char *compiler, const Unit *unit, FileContents *text,
                          Error *error) {
+    return compiler_trace_includes(arena, compiler, unit, text, NULL, error);
+}
+
+bool compiler_trace_includes(Arena *arena, const char *compiler, const Unit *unit,
+                             FileContents *text, StringVec *search_path, Error *error) {
     if (ends_with(unit->path, ".i")) {
         return file_read(arena, unit->path, text, error);
     }
@@ -74,6 +103,10 @@ bool compiler_preprocess(Arena *arena, const char *compiler, const Unit *unit, F
     for (size_t i = 0; i < COUNT_OF(opening); i++) {
         vec_push(arena, &spec.arguments, opening[i]);
     }
+    if (search_path) {
+        vec_push(arena, &spec.arguments, "-dI");
+        vec_push(arena, &spec.arguments, "-Wp,-v");
+    }
     vec_append(arena, &spec.arguments, &unit->flags);
     vec_push(arena, &spec.arguments, unit->path);
     vec_push(arena, &spec.environment, "LC_ALL=C");
@@ -81,6 +114,9 @@ bool compiler_preprocess(Arena *arena, const char *compiler, const Unit *unit, F
     ProcessResult result;
     if (!process_run(arena, &spec, &result, error)) {
         return fail(error, "%s: %s", path_for_display(arena, unit->path), error->message);
+    }
+    if (search_path) {
+        *search_path = take_search_path(arena, &result.errors);
     }
     bool is_whole =
         process_succeeded(&result) ||

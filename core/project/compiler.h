@@ -14,5 +14,10 @@ bool compiler_check_present(Arena *arena, const char *compiler, Error *error);
 // After errors that the compiler read on past, such as `#error`, `text` is set all the same.
 bool compiler_preprocess(Arena *arena, const char *compiler, const Unit *unit, FileContents *text,
                          Error *error);
+// The same, but the text also repeats each `#include`, and `search_path` receives the folders that
+// headers are looked for in, with those that don't exist. It stays empty if the compiler won't
+// tell.
+bool compiler_trace_includes(Arena *arena, const char *compiler, const Unit *unit,
+                             FileContents *text, StringVec *search_path, Error *error);
 // Why a compiler failed, for a message: its first errors, or how it ended.
 const char *compiler_complaint(Arena *arena, const ProcessResult *result);

@@ -76,7 +76,7 @@ Test(front, every_case_lowers_to_valid_ir_without_unknowns) {
     Loaded *loaded = load_path(project_path("tests/cases/lowering"), NULL, 2);
     cr_assert_eq(loaded->report.notices.count, 0);
     cr_assert_gt(report_statistic(&loaded->report, "functions"), 20);
-    cr_assert_eq(program_count_unknown(&loaded->program), 0);
+    cr_assert_eq(report_statistic(&loaded->report, "unknownInstructions"), 0);
     cr_assert_str_eq(dump(loaded), dump(load_path(project_path("tests/cases/lowering"), NULL, 1)));
 }
 

@@ -104,7 +104,7 @@ Test(passes, the_index_has_accesses_library_accesses_and_locks) {
                                  "strcpy(r->name, \"x\"); }",
                                  &report);
     AccessIndex index = {0};
-    job_index_accesses(test_arena(), &project, 1, &index);
+    job_index_accesses(test_arena(), &project, 1, NULL, &index);
     static const SourceUse wanted[] = {
         {{.line = 5}, USE_LOCK, "r->lock", "struct ring.lock"},
         {{.line = 6}, USE_WRITE, "r->n", "struct ring.n"},

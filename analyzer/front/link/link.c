@@ -3,14 +3,7 @@
 #include <string.h>
 
 #include "analyzer/front/link/records.h"
-
-typedef enum {
-    STRENGTH_DECLARED,
-    STRENGTH_INLINE,
-    STRENGTH_WEAK,
-    STRENGTH_TENTATIVE,
-    STRENGTH_STRONG,
-} Strength;
+#include "analyzer/front/link/strength.h"
 
 // A function or a global of one module.
 typedef struct Symbol {
@@ -39,26 +32,16 @@ typedef struct {
 } Linker;
 
 static Symbol function_symbol(Function *function) {
-    Symbol symbol = {.function = function,
-                     .external_name =
-                         function->linkage == LINKAGE_EXTERNAL ? function->symbol : NULL};
-    if (function->is_defined || function->is_skipped) {
-        symbol.strength = function->is_inline_only ? STRENGTH_INLINE
-                          : function->is_weak      ? STRENGTH_WEAK
-                                                   : STRENGTH_STRONG;
-    }
-    return symbol;
+    return (Symbol){.function = function,
+                    .external_name =
+                        function->linkage == LINKAGE_EXTERNAL ? function->symbol : NULL,
+                    .strength = function_strength(function)};
 }
 
 static Symbol global_symbol(Global *global) {
-    Symbol symbol = {.global = global,
-                     .external_name = global->linkage == LINKAGE_EXTERNAL ? global->symbol : NULL};
-    if (global->is_defined) {
-        symbol.strength = global->is_weak        ? STRENGTH_WEAK
-                          : global->is_tentative ? STRENGTH_TENTATIVE
-                                                 : STRENGTH_STRONG;
-    }
-    return symbol;
+    return (Symbol){.global = global,
+                    .external_name = global->linkage == LINKAGE_EXTERNAL ? global->symbol : NULL,
+                    .strength = global_strength(global)};
 }
 
 static AttributeVec *attributes_of(const Symbol *symbol) {
@@ -189,9 +172,12 @@ static void renumber(Linker *linker, Value *value, Symbol *target) {
     }
 }
 
-static bool is_root(const Symbol *symbol) {
+static bool is_root(const Symbol *symbol, const Module *module) {
     if (symbol->resolved != symbol || symbol->strength == STRENGTH_DECLARED) {
         return false;
+    }
+    if (module->is_borrowed) {
+        return symbol->function && function_runs_unasked(symbol->function);
     }
     return symbol->function ? !symbol->function->is_system
                             : symbol->global->kind == GLOBAL_VARIABLE && !symbol->global->is_system;
@@ -230,7 +216,7 @@ void link_modules(Arena *arena, Module *modules, uint32_t count, Program *progra
     resolve(&linker, true);
     resolve(&linker, false);
     vec_each(symbol, &linker.all) {
-        if (is_root(*symbol)) {
+        if (is_root(*symbol, &modules[(*symbol)->module])) {
             keep(&linker, *symbol);
         } else if ((*symbol)->strength == STRENGTH_DECLARED && (*symbol)->resolved != *symbol) {
             inherit_attributes(arena, *symbol);

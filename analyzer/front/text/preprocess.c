@@ -70,7 +70,8 @@ static bool preprocess_with_stand_ins(Arena *arena, const char *compiler, const 
             return false;
         }
         vec_push(arena, missing, header);
-        if (compiler_preprocess(arena, compiler, &patched, &result->text, error)) {
+        if (compiler_trace_includes(arena, compiler, &patched, &result->text, &result->search_path,
+                                    error)) {
             return true;
         }
     }
@@ -85,7 +86,8 @@ static bool preprocess_with_stand_ins(Arena *arena, const char *compiler, const 
 bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, Preprocessed *result,
                      Error *error) {
     *result = (Preprocessed){0};
-    if (compiler_preprocess(arena, compiler, unit, &result->text, error)) {
+    if (compiler_trace_includes(arena, compiler, unit, &result->text, &result->search_path,
+                                error)) {
         return true;
     }
     if (!missing_header(arena, error)) {
@@ -98,7 +100,8 @@ bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, Prepr
     const char *scratch =
         directory_create_scratch(arena, temporary && temporary[0] ? temporary : "/tmp", &ignored);
     if (scratch) {
-        const char *folder = path_join(arena, path_resolve(arena, scratch), STAND_IN_FOLDER);
+        result->stand_in_folder = path_resolve(arena, scratch);
+        const char *folder = path_join(arena, result->stand_in_folder, STAND_IN_FOLDER);
         is_done = preprocess_with_stand_ins(arena, compiler, unit, folder, result, error);
         directory_remove(scratch);
     }

@@ -6,7 +6,8 @@
 
 typedef struct {
     FileContents text;
-    StringVec missing_headers;
+    StringVec search_path, missing_headers;
+    const char *stand_in_folder; // Where the empty headers lay, or NULL.
     // Errors that were passed over because a missing header would explain them, or NULL.
     const char *complaints;
 } Preprocessed;
