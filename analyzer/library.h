@@ -16,7 +16,8 @@ typedef enum {
     ROLE_SEMAPHORE_WAIT,
     ROLE_SEMAPHORE_POST,
     ROLE_BARRIER,
-    ROLE_SYNC_OTHER, // Sets up or destroys an object of synchronisation.
+    ROLE_SYNC_INIT, // Sets up any other object of synchronisation.
+    ROLE_DESTROY,
     ROLE_ONCE,
     ROLE_SPAWN,
     ROLE_JOIN,
@@ -34,6 +35,7 @@ typedef enum {
     ROLE_RUN_LOOP,  // Calls the functions that were registered.
     ROLE_SIGNAL,    // Installs a signal handler.
     ROLE_SIGNAL_MASK,
+    ROLE_CLOSE,    // Closes its descriptor.
     ROLE_IDENTITY, // Returns its value.
 } LibraryRole;
 
@@ -64,6 +66,7 @@ enum {
     ARGUMENT_FUNCTION = 'f',
     ARGUMENT_FUNCTION_HOLDER = 'F', // Points to a record that starts with the function.
     ARGUMENT_VALUE = 'v',           // Passed to the function, kept, or used to set up the object.
+    ARGUMENT_DESCRIPTOR = 'd',      // Or a stream.
     ARGUMENT_HANDLE = 'h',          // A thread.
     ARGUMENT_HANDLE_PLACE = 'H',    // Points to a thread.
     ARGUMENT_RESULT_PLACE = 'R',    // Where the call stores what it produces.

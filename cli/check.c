@@ -13,6 +13,8 @@ Status command_check(Context *context) {
         .cache_dir = options->no_cache ? NULL : options->out_dir,
         .dump = options->dump,
         .dump_stream = stdout,
+        .infers_guards = options->infer_guards,
+        .lists_idle_suppressions = !options->infer_guards,
     };
     Project project;
     if (!project_load(&options->sources, &project, &context->report, &context->error) ||

@@ -100,8 +100,9 @@ static bool write_findings(Context *context, size_t hidden) {
                               text_render_findings(arena, report, takes_colour(STDOUT_FILENO)),
                               text_render_summary(arena, report, hidden));
     }
-    bool printed = options->dump || file_write_all(STDOUT_FILENO, "standard output", output,
-                                                   strlen(output), &context->error);
+    bool printed =
+        options->dump || options->infer_guards ||
+        file_write_all(STDOUT_FILENO, "standard output", output, strlen(output), &context->error);
     return (!options->sarif || file_write(options->sarif, sarif, strlen(sarif), &context->error)) &&
            printed;
 }

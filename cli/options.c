@@ -30,6 +30,7 @@ enum {
     KEY_RUNS,
     KEY_SEED,
     KEY_DUMP,
+    KEY_INFER_GUARDS,
     KEY_DUMP_SMT,
     KEY_NO_REPLAY,
     KEY_STRICT,
@@ -76,6 +77,9 @@ static const struct {
     {TAKES_DUMP,
      {"dump", KEY_DUMP, "STAGES", OPTION_ARG_OPTIONAL,
       "Print the IR and each pass, or the named ones, instead of the findings"}},
+    {TAKES_DUMP,
+     {"infer-guards", KEY_INFER_GUARDS, NULL, 0,
+      "Print the annotations that the code already obeys, instead of the findings"}},
     {TAKES_SOLVER,
      {"dump-smt", KEY_DUMP_SMT, "FILE", 0,
       "Write the queries as SMT-LIB; into a folder, one file each"}},
@@ -144,12 +148,19 @@ static bool take_plain_option(Options *options, int key, const char *value) {
         const char **text;
         bool *flag;
     } targets[] = {
-        {'p', &options->sources.database},      {KEY_CC, &options->sources.compiler},
-        {KEY_STDIN, &options->input},           {'o', &options->trace},
-        {KEY_SARIF, &options->sarif},           {KEY_GRAPHS, &options->graphs},
-        {KEY_OUT_DIR, &options->out_dir},       {KEY_DUMP_SMT, &options->dump_smt},
-        {KEY_ALL, .flag = &options->all},       {KEY_NO_CACHE, .flag = &options->no_cache},
-        {KEY_STRICT, .flag = &options->strict}, {KEY_NO_REPLAY, .flag = &options->no_replay},
+        {'p', &options->sources.database},
+        {KEY_CC, &options->sources.compiler},
+        {KEY_STDIN, &options->input},
+        {'o', &options->trace},
+        {KEY_SARIF, &options->sarif},
+        {KEY_GRAPHS, &options->graphs},
+        {KEY_OUT_DIR, &options->out_dir},
+        {KEY_DUMP_SMT, &options->dump_smt},
+        {KEY_ALL, .flag = &options->all},
+        {KEY_NO_CACHE, .flag = &options->no_cache},
+        {KEY_INFER_GUARDS, .flag = &options->infer_guards},
+        {KEY_STRICT, .flag = &options->strict},
+        {KEY_NO_REPLAY, .flag = &options->no_replay},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         if (targets[i].key != key) {

@@ -32,7 +32,7 @@ typedef struct {
 
     Format format;
     const char *sarif, *graphs, *out_dir, *trace;
-    bool all, strict, no_replay, no_cache;
+    bool all, infer_guards, strict, no_replay, no_cache;
     bool has_fail_on;
     Evidence fail_on;
     const char *dump, *dump_smt;

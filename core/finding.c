@@ -65,6 +65,15 @@ const char *side_describe(Arena *arena, const Side *side) {
         [ACTION_WAIT] = {"waits for", "waits"},
         [ACTION_FAIL] = {"fails", "fails"},
         [ACTION_END] = {"has ended", "has ended"},
+        [ACTION_FREE] = {"frees", "frees it"},
+        [ACTION_TAKE] = {"locks", "takes a lock"},
+        [ACTION_KEEP] = {"goes on from here without unlocking", "keeps the lock"},
+        [ACTION_RELEASE] = {"unlocks", "unlocks it"},
+        [ACTION_SIGNAL] = {"signals", "signals"},
+        [ACTION_SET_UP] = {"initialises", "initialises it"},
+        [ACTION_USE] = {"uses", "uses it"},
+        [ACTION_CLOSE] = {"closes", "closes it"},
+        [ACTION_CALL] = {"calls", "makes the call"},
     };
     Text text = {.arena = arena};
     if (side->object) {

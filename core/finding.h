@@ -35,6 +35,15 @@ typedef enum {
     ACTION_WAIT,    // Waits for a condition variable, semaphore, barrier or thread.
     ACTION_FAIL,    // Fails an assertion, or crashes.
     ACTION_END,     // Has ended, and still holds a lock.
+    ACTION_FREE,
+    ACTION_TAKE, // Takes a lock.
+    ACTION_KEEP, // Goes on without releasing it.
+    ACTION_RELEASE,
+    ACTION_SIGNAL,
+    ACTION_SET_UP,
+    ACTION_USE, // Of a descriptor, a stream or a lock.
+    ACTION_CLOSE,
+    ACTION_CALL,
 } Action;
 
 typedef struct {

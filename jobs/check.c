@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "analyzer/checks/data_race.h"
-#include "analyzer/checks/deadlock.h"
-#include "analyzer/checks/held_waits.h"
+#include "analyzer/checks/infer_guards.h"
+#include "analyzer/checks/rules.h"
 #include "analyzer/front/front.h"
 #include "analyzer/ir/dump.h"
 #include "analyzer/ir/print_c.h"
@@ -24,9 +23,11 @@ enum {
 typedef struct {
     const CheckOptions *options;
     Report *report;
+    const Config *config;
     AccessIndex *accesses;
     const Program *program; // The one that is being checked.
     uint64_t dumps;         // A bit for each stage.
+    Interner files;         // That may hold suppressions.
 } Check;
 
 static const char *stage_name(size_t stage) {
@@ -86,20 +87,35 @@ static void analyse(void *context, size_t index) {
     }
     progress_update(check->options->progress, "following pointers, threads and locks");
     Arena *arena = arena_create();
-    const Analysis *analysis = analysis_run(arena, check->program);
+    const Analysis *analysis = analysis_run(arena, check->program, check->config);
     for (size_t stage = STAGE_FIRST_PASS; stage_name(stage); stage++) {
         if (begin_dump(check, stage)) {
             analysis_dump(analysis, stage - STAGE_FIRST_PASS, out);
             fflush(out);
         }
     }
-    progress_update(check->options->progress, "looking for races and deadlocks");
-    check_data_races(analysis->accesses, analysis->overlap, analysis->contexts, check->report);
-    check_deadlocks(analysis->lock_order, analysis->overlap, analysis->visits.locksets,
-                    analysis->contexts, check->report);
-    check_held_waits(&analysis->visits, analysis->overlap, analysis->contexts, check->report);
+    progress_update(check->options->progress, "checking the rules");
+    Survey *survey = survey_create(arena, analysis, check->report);
+    if (check->options->infers_guards) {
+        progress_clear(check->options->progress);
+        guards_infer(survey, out);
+    } else {
+        check_all_rules(survey);
+    }
     analysis_report_limits(analysis, check->report);
     arena_destroy(arena);
+}
+
+// A header is known by the functions that it defines.
+static void note_files(Check *check, const Program *program) {
+    vec_each(unit, &program->units) {
+        intern_string(check->report->arena, &check->files, *unit);
+    }
+    vec_each(function, &program->functions) {
+        if (function->is_defined && !function->is_system && function->at.file) {
+            intern_string(check->report->arena, &check->files, function->at.file);
+        }
+    }
 }
 
 static void check_program(void *context, const Program *program) {
@@ -109,6 +125,7 @@ static void check_program(void *context, const Program *program) {
     // For the pool's large stack: the passes recurse as deep as the program's expressions do.
     pool_run(1, 1, analyse, check);
     repeats_merge(check->report, mark);
+    note_files(check, program);
     if (check->accesses) {
         source_uses_list(check->report->arena, program, check->accesses);
     }
@@ -116,13 +133,16 @@ static void check_program(void *context, const Program *program) {
 
 bool job_check(const Project *project, const CheckOptions *options, Report *report,
                AccessIndex *accesses, Error *error) {
-    Check check = {options, report, accesses};
+    Check check = {options, report, &project->config, accesses};
     FrontOptions front = {options->workers, options->progress, options->cache_dir};
     if (!choose_dumps(&check, error) ||
         !front_visit_programs(project, &front, check_program, &check, report, error)) {
         return false;
     }
     findings_sort(&report->findings);
+    for (uint32_t i = 0; options->lists_idle_suppressions && i < check.files.count; i++) {
+        report_idle_suppressions(report, interned_text(&check.files, i));
+    }
     return true;
 }
 

@@ -15,6 +15,8 @@ typedef struct {
     // Comma-separated names of stages to print to `dump_stream`, "all", or NULL.
     const char *dump;
     FILE *dump_stream;
+    bool infers_guards; // Print annotations there, instead of checking the rules.
+    bool lists_idle_suppressions;
 } CheckOptions;
 
 // Adds candidates of every confidence to the report, with the lock-order graph, statistics, and a

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <string.h>
+
 #include "analyzer/checks/conflicts.h"
 #include "analyzer/checks/sides.h"
 #include "base/map.h"
@@ -42,6 +44,8 @@ typedef struct {
     Judge judge;
     Vec(Cause) causes;
     IntMap cause_indexes;
+    Report *report;
+    Memo unhidden_groups;
     uint32_t crowded_count;
 } Checker;
 
@@ -176,11 +180,38 @@ typedef struct {
     uint8_t *involvement; // By group: 0, or 1 plus the best confidence of its races.
 } Inquiry;
 
+// The group without the accesses that comments hide, or NULL if none is left. It is only asked for
+// once it races, so those comments count as used.
+static const AccessGroup *unhidden(Checker *checker, const AccessGroup *group) {
+    void **slot = memo_slot(checker->scratch, &checker->unhidden_groups, KEY(group));
+    if (!*slot) {
+        AccessGroup *rest = *slot = arena_copy(checker->scratch, group, sizeof *group);
+        memset(&rest->accesses, 0, sizeof rest->accesses);
+        vec_each(access, &group->accesses) {
+            Suppression *comment =
+                suppression_find(checker->report->arena, &checker->report->suppressions,
+                                 RULE_DATA_RACE, &(*access)->event->source->at);
+            if (comment) {
+                comment->is_used = true;
+            } else {
+                vec_push(checker->scratch, &rest->accesses, *access);
+            }
+        }
+    }
+    const AccessGroup *rest = *slot;
+    return rest->accesses.count ? rest : NULL;
+}
+
 static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, uint32_t right) {
     const Cell *cell = inquiry->cell;
     AccessGroup *const *groups = cell->groups.items;
     Verdict verdict = conflict_judge(&checker->judge, cell, groups[left], groups[right]);
     if (verdict == VERDICT_SAFE) {
+        return;
+    }
+    const AccessGroup *first = unhidden(checker, groups[left]);
+    const AccessGroup *second = unhidden(checker, groups[right]);
+    if (!first || !second) {
         return;
     }
     if (!inquiry->cause) {
@@ -191,7 +222,7 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
     if (verdict == VERDICT_DOUBTFUL && inquiry->involvement[left] && inquiry->involvement[right]) {
         return;
     }
-    Race race = assess(cell, inquiry->discipline, verdict, groups[left], groups[right]);
+    Race race = assess(cell, inquiry->discipline, verdict, first, second);
     if (race.rank > inquiry->cause->best.rank) {
         inquiry->cause->best = race;
     }
@@ -216,7 +247,7 @@ static void check_cell(Checker *checker, const Cell *cell) {
     for (uint32_t i = 0; inquiry.cause && i < cell->groups.count; i++) {
         if (inquiry.involvement[i]) {
             vec_push(checker->scratch, &inquiry.cause->parties,
-                     (Party){cell->groups.items[i], inquiry.involvement[i] - 1});
+                     (Party){unhidden(checker, cell->groups.items[i]), inquiry.involvement[i] - 1});
         }
     }
 }
@@ -332,7 +363,7 @@ static void report_cause(Checker *checker, const Cause *cause, Report *report) {
 void check_data_races(const Accesses *accesses, Overlap *overlap, const Contexts *contexts,
                       Report *report) {
     Arena *scratch = arena_create();
-    Checker checker = {scratch, {scratch, overlap, contexts}};
+    Checker checker = {scratch, {scratch, overlap, contexts}, .report = report};
     vec_each(cell, &accesses->cells) {
         check_cell(&checker, *cell);
     }

@@ -1,5 +1,7 @@
 #include "analyzer/checks/sides.h"
 
+#include "analyzer/passes/spellings.h"
+
 enum {
     LONGEST_PATH = 64
 };
@@ -17,6 +19,18 @@ Location moment_location(const Moment *moment) {
     return event->source ? event->source->at : visit->context->outline->function->at;
 }
 
+static void add_held(Arena *arena, const Holdings *held, const Outline *outline, Side *side) {
+    for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
+        if (hold->kind != LOCK_ONCE && (hold->is_certain || (side->action == ACTION_ACQUIRE &&
+                                                             hold_is_taken_in(hold, outline)))) {
+            Location taken_at = hold->taken->source ? hold->taken->source->at : (Location){0};
+            vec_push(
+                arena, &side->held,
+                (HeldLock){arena_strdup(arena, hold_name(arena, hold)), taken_at, hold->is_shared});
+        }
+    }
+}
+
 Side side_brief(Arena *arena, const Moment *moment, Action action, const char *object) {
     const Thread *thread = moment->visit->thread;
     Side side = {
@@ -26,17 +40,7 @@ Side side_brief(Arena *arena, const Moment *moment, Action action, const char *o
         .thread = thread_name(thread),
         .spawned_at = thread_origin(thread),
     };
-    const Holdings *held = moment->held;
-    for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
-        if (hold->kind != LOCK_ONCE &&
-            (hold->is_certain || (action == ACTION_ACQUIRE &&
-                                  hold_is_taken_in(hold, moment->visit->context->outline)))) {
-            Location taken_at = hold->taken->source ? hold->taken->source->at : (Location){0};
-            vec_push(
-                arena, &side.held,
-                (HeldLock){arena_strdup(arena, hold_name(arena, hold)), taken_at, hold->is_shared});
-        }
-    }
+    add_held(arena, moment->held, moment->visit->context->outline, &side);
     return side;
 }
 
@@ -50,4 +54,21 @@ Side side_in_full(Arena *arena, const Moment *moment, Action action, const char 
         }
     }
     return side;
+}
+
+Side side_alone(Arena *arena, Point point, const Holdings *held, Action action,
+                const char *object) {
+    const Outline *outline = point.context->outline;
+    Side side = {point.event->source ? point.event->source->at : outline->function->at, action,
+                 object ? arena_strdup(arena, object) : NULL};
+    vec_push(arena, &side.path, (Frame){outline->function->name, side.at});
+    add_held(arena, held, outline, &side);
+    return side;
+}
+
+const char *wait_mutex_spelling(Arena *arena, const Event *wait) {
+    const char *const *spellings = wait->source->argument_spellings;
+    return spellings ? spelling_of_pointee(
+                           arena, spellings[library_position(wait->library, ARGUMENT_VALUE)], true)
+                     : NULL;
 }

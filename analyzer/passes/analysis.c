@@ -23,9 +23,9 @@ static const char *const dump_names[] = {
     "phases",   "ownership", "visits",    "threads", "accesses", "lock-order",
 };
 
-const Analysis *analysis_run(Arena *arena, const Program *program) {
+const Analysis *analysis_run(Arena *arena, const Program *program, const Config *config) {
     Analysis *analysis = arena_new(arena, Analysis);
-    const Outlines *outlines = analysis->outlines = outlines_build(arena, program);
+    const Outlines *outlines = analysis->outlines = outlines_build(arena, program, config);
     const Wrapper *wrappers = analysis->wrappers = wrappers_find(arena, outlines);
     EntryVec entries = entries_find(arena, outlines);
     const PointsTo *points_to = analysis->points_to =

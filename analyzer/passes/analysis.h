@@ -19,7 +19,7 @@ typedef struct {
     const LockOrder *lock_order;
 } Analysis;
 
-const Analysis *analysis_run(Arena *arena, const Program *program);
+const Analysis *analysis_run(Arena *arena, const Program *program, const Config *config);
 // Adds statistics, and a notice for each bound that was reached.
 void analysis_report_limits(const Analysis *analysis, Report *report);
 // The name of the dump with that number, or NULL past the last.

@@ -10,6 +10,7 @@ typedef enum {
     ENTRY_MAIN, // Each starts a program of its own.
     ENTRY_CONSTRUCTOR,
     ENTRY_EXPORTED,
+    ENTRY_UNCALLED, // No thread comes here, but annotations hold in it too.
 } EntryKind;
 
 typedef struct {

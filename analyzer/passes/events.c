@@ -307,9 +307,13 @@ static Term *add_synchronisation(const LibraryCall *call) {
         return status_of(call, add_on_object(call, EVENT_ACQUIRE));
     case ROLE_UNLOCK:
         return status_of(call, add_on_object(call, EVENT_RELEASE));
+    case ROLE_SYNC_INIT:
     case ROLE_LOCK_INIT:
     case ROLE_SEMAPHORE_INIT:
         add_on_object(call, EVENT_SET_UP);
+        return NULL;
+    case ROLE_DESTROY:
+        add_on_object(call, EVENT_CLOSE);
         return NULL;
     case ROLE_CONDITION_WAIT:
     case ROLE_SEMAPHORE_WAIT:
@@ -362,6 +366,17 @@ static void add_transfer(const LibraryCall *call, const Term *descriptor) {
     if (descriptor && descriptor->kind == TERM_LOAD && descriptor->left->kind == TERM_ELEMENT &&
         descriptor->left->right->kind == TERM_CONSTANT) {
         add(call, call->function->role == ROLE_SEND ? EVENT_NOTIFY : EVENT_AWAIT, descriptor->left);
+    }
+}
+
+// Only a handle that is kept in memory can be told from others.
+static void add_handle_use(const LibraryCall *call) {
+    LibraryRole role = call->function->role;
+    char letter = role == ROLE_SEND || role == ROLE_RECEIVE ? ARGUMENT_VALUE : ARGUMENT_DESCRIPTOR;
+    Term *handle = argument(call, letter);
+    if (handle && handle->kind == TERM_LOAD && handle->producer && call->site->source) {
+        add(call, role == ROLE_CLOSE ? EVENT_CLOSE : EVENT_USE, handle)->spelling =
+            handle->producer->spelling;
     }
 }
 
@@ -441,6 +456,7 @@ Term *events_add_library_call(TermMaker *maker, const LibraryFunction *function,
     if (!accesses_last) {
         add_accesses(&call);
     }
+    add_handle_use(&call);
     Term *result = add_role(&call);
     if (accesses_last) {
         add_accesses(&call);

@@ -197,3 +197,10 @@ bool loop_contains(const Loop *loop, const FlowBlock *block) {
     }
     return around != NULL;
 }
+
+bool flow_graph_dominates(const FlowGraph *graph, uint32_t first, uint32_t second) {
+    while (second > first && graph->blocks[second].dominator < second) {
+        second = graph->blocks[second].dominator;
+    }
+    return second == first;
+}

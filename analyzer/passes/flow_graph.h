@@ -40,3 +40,5 @@ FlowGraph flow_graph_build(Arena *arena, const Function *function, const bool *n
 // For each block, those at which its dominance ends.
 IndexVec *flow_graph_frontiers(Arena *arena, const FlowGraph *graph);
 bool loop_contains(const Loop *loop, const FlowBlock *block);
+// Whether every path to `second` passes `first`, as it does if they are the same.
+bool flow_graph_dominates(const FlowGraph *graph, uint32_t first, uint32_t second);

@@ -169,6 +169,10 @@ bool holdings_own(const Holdings *held, const Pointers *lock) {
     return false;
 }
 
+bool hold_is_atomic_section(const Hold *hold) {
+    return hold->name == library_atomic_section.name;
+}
+
 bool hold_is_taken_in(const Hold *hold, const Outline *outline) {
     const Event *taken = hold->taken;
     return taken->kind != EVENT_CALL && taken->index < outline->events.count &&

@@ -58,6 +58,7 @@ const Holdings *holdings_merge(HoldingsTable *table, const Holdings *left, const
 // Whether the lock is certainly held, and not just for reading.
 bool holdings_own(const Holdings *held, const Pointers *lock);
 bool holds_may_alias(const Hold *left, const Hold *right);
+bool hold_is_atomic_section(const Hold *hold);
 // Whether the function takes the lock itself, so that its own branches are why it may be free.
 bool hold_is_taken_in(const Hold *hold, const Outline *outline);
 // The lock's own name if it has one, and else the user's spelling.

@@ -18,6 +18,7 @@ struct Locksets {
     const Wrapper *wrappers;
     const Contexts *contexts;
     HoldingsTable *table;
+    Property property;
     Summaries summaries;
     Memo binary_semaphores, recursive_locks; // Sets of places; the second also of fields.
     Memo applied;
@@ -317,9 +318,9 @@ Locksets *locksets_compute(Arena *arena, const Outlines *outlines, const Wrapper
             }
         }
     }
-    Property property = {locksets, locksets->table->none, matters, step, call, follow, merge,
-                         are_alike};
-    locksets->summaries = paths_summarise(arena, contexts, &property);
+    locksets->property =
+        (Property){locksets, locksets->table->none, matters, step, call, follow, merge, are_alike};
+    locksets->summaries = paths_summarise(arena, contexts, &locksets->property);
     return locksets;
 }
 
@@ -353,6 +354,14 @@ const Holdings *locksets_before(Locksets *locksets, const Holdings *on_entry, Po
         *slot = (void *)without_releases(locksets->table, &list);
     }
     return *slot;
+}
+
+const Holdings *locksets_effect(const Locksets *locksets, Point point) {
+    return summaries_before(&locksets->summaries, point);
+}
+
+DepartureVec locksets_retrace(Arena *arena, const Locksets *locksets, const Context *context) {
+    return paths_retrace(arena, &locksets->property, &locksets->summaries, context);
 }
 
 const Holdings *locksets_on_return(const Locksets *locksets, const Context *context) {

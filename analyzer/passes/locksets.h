@@ -13,6 +13,10 @@ Locksets *locksets_compute(Arena *arena, const Outlines *outlines, const Wrapper
 HoldingsTable *locksets_table(const Locksets *locksets);
 // The locks held before an event, given those on entry to its context. NULL if it is never reached.
 const Holdings *locksets_before(Locksets *locksets, const Holdings *on_entry, Point point);
+// What the context itself has taken and released before an event. NULL if that is never reached.
+const Holdings *locksets_effect(const Locksets *locksets, Point point);
+// The same on each path of the context; a state is Holdings.
+DepartureVec locksets_retrace(Arena *arena, const Locksets *locksets, const Context *context);
 // The same locks as a callee sees them.
 const Holdings *locksets_for_callee(Locksets *locksets, const Holdings *held, const Event *call);
 // The locks that a context still holds as it returns, or NULL if it never does.

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/annotations.h"
 #include "analyzer/passes/events.h"
 #include "analyzer/passes/first_use.h"
 #include "analyzer/passes/variables.h"
@@ -164,8 +165,10 @@ static Term *outline_call(Outliner *outliner, const Instruction *call) {
         return events_add_library_call(maker, known, &site);
     }
 
-    return function->is_defined ? events_add_call(maker, callee, &site)
-                                : events_add_unknown_call(maker, function, &site);
+    bool has_contract = annotations_find(&function->attributes, SAYS_REQUIRES) ||
+                        annotations_find(&function->attributes, SAYS_REQUIRES_SHARED);
+    return function->is_defined || has_contract ? events_add_call(maker, callee, &site)
+                                                : events_add_unknown_call(maker, function, &site);
 }
 
 static Term *outline_computation(Outliner *outliner, const Instruction *instruction) {
@@ -370,17 +373,14 @@ static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *
     return outline;
 }
 
-Outlines *outlines_build(Arena *arena, const Program *program) {
+Outlines *outlines_build(Arena *arena, const Program *program, const Config *config) {
     uint32_t count = program->functions.count;
     Outlines *outlines = arena_new(arena, Outlines);
     *outlines =
         (Outlines){program, arena_array(arena, Outline *, count), count, arena_new(arena, Symbols)};
     outlines->symbols->arena = arena;
-    Callees callees = {program, arena_array(arena, const LibraryFunction *, count),
+    Callees callees = {program, primitives_resolve(arena, program, config),
                        find_functions_that_never_return(arena, program)};
-    for (uint32_t i = 0; i < count; i++) {
-        callees.library[i] = library_find(&program->functions.items[i]);
-    }
     for (uint32_t i = 0; i < count; i++) {
         outlines->items[i] = outline_function(arena, outlines->symbols, &callees, i);
     }

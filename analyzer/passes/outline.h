@@ -8,9 +8,9 @@
 
 #include <stdio.h>
 
-#include "analyzer/library.h"
 #include "analyzer/passes/flow_graph.h"
 #include "analyzer/passes/symbols.h"
+#include "analyzer/primitives.h"
 
 typedef enum {
     TERM_CONSTANT, // `number`
@@ -74,6 +74,8 @@ typedef enum {
     EVENT_AWAIT,  // On a condition, whose mutex is `value`, on a semaphore or on a barrier.
     EVENT_NOTIFY, // On any of the same.
     EVENT_SET_UP, // Of a lock or a semaphore, with `value`.
+    EVENT_USE,    // Of the descriptor or stream `address`, which is a load.
+    EVENT_CLOSE,  // The same; or the end of an object of synchronisation.
 } EventKind;
 
 struct Event {
@@ -124,7 +126,7 @@ typedef struct {
     Symbols *symbols;
 } Outlines;
 
-Outlines *outlines_build(Arena *arena, const Program *program);
+Outlines *outlines_build(Arena *arena, const Program *program, const Config *config);
 // Whether the function itself calls a library function with that role.
 bool outline_has_role(const Outline *outline, LibraryRole role);
 void outlines_dump(const Outlines *outlines, FILE *out);

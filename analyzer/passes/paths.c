@@ -39,6 +39,7 @@ typedef struct {
     Arrivals *arrivals; // By block.
     uint64_t *pending;
     bool has_gone_back;
+    DepartureVec *departures; // May be NULL.
 } Walker;
 
 static Range known_range(const Path *path, const Term *term) {
@@ -253,6 +254,12 @@ static void enter_block(const Walker *walker, uint32_t from, FlowEdge edge, Path
     }
 }
 
+static void note_departure(const Walker *walker, Departure departure) {
+    if (walker->departures && departure.state) {
+        vec_push(walker->arena, walker->departures, departure);
+    }
+}
+
 static void leave_block(Walker *walker, uint32_t index, const Bundle *bundle) {
     const Property *property = walker->property;
     const Outline *outline = walker->context->outline;
@@ -266,6 +273,7 @@ static void leave_block(Walker *walker, uint32_t index, const Bundle *bundle) {
             }
             path.state = property->follow(property->self, walker->known, walker->context, index, i,
                                           path.state);
+            note_departure(walker, (Departure){index, (int32_t)edge.target, path.state});
             enter_block(walker, index, edge, &path);
             if (path.state && add_arrival(walker, &walker->arrivals[edge.target], &path)) {
                 bits_add(walker->pending, edge.target);
@@ -313,9 +321,9 @@ static void walk_block(Walker *walker, uint32_t index) {
     }
     for (uint32_t i = 0; block->returns && i < bundle.count; i++) {
         const Path *path = &bundle.paths[i];
-        add_exit(walker,
-                 (Ending){path->state,
-                          block->operand ? range_on(walker, path, block->operand) : RANGE_ANY});
+        Range result = block->operand ? range_on(walker, path, block->operand) : RANGE_ANY;
+        add_exit(walker, (Ending){path->state, result});
+        note_departure(walker, (Departure){index, DEPARTURE_RETURNS, path->state, result});
     }
     leave_block(walker, index, &bundle);
 }
@@ -363,6 +371,16 @@ Summaries paths_summarise(Arena *arena, const Contexts *contexts, const Property
         }
     }
     return known;
+}
+
+DepartureVec paths_retrace(Arena *arena, const Property *property, const Summaries *known,
+                           const Context *context) {
+    DepartureVec departures = {0};
+    Walker walker = {arena,         arena_create(),           property, known, context,
+                     &(Summary){0}, .departures = &departures};
+    summarise(&walker);
+    arena_destroy(walker.scratch);
+    return departures;
 }
 
 const void *summaries_before(const Summaries *summaries, Point point) {

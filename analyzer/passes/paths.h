@@ -48,6 +48,23 @@ typedef struct {
 } Property;
 
 Summaries paths_summarise(Arena *arena, const Contexts *contexts, const Property *property);
+enum {
+    DEPARTURE_RETURNS = -1
+};
+
+// One path's way out of a block.
+typedef struct {
+    uint32_t block;
+    int32_t target; // A block, or DEPARTURE_RETURNS.
+    const void *state;
+    Range result; // Of a return.
+} Departure;
+
+typedef Vec(Departure) DepartureVec;
+
+// Walks one context again, and lists its paths unmerged. Some may be listed more than once.
+DepartureVec paths_retrace(Arena *arena, const Property *property, const Summaries *known,
+                           const Context *context);
 // The effect of a context up to an event, or NULL if the event is never reached.
 const void *summaries_before(const Summaries *summaries, Point point);
 // The endings of a library call that succeeds with `state`, or fails and leaves `before`.

@@ -43,6 +43,9 @@ Threads *threads_find(Arena *arena, const EntryVec *entries, const Memory *memor
     threads->of_handle = arena_array(arena, ThreadVec, memory->objects.count);
     Thread *callers = NULL;
     for (uint32_t i = 0; i < entries->count; i++) {
+        if (entries->items[i].kind == ENTRY_UNCALLED) {
+            continue;
+        }
         bool is_exported = entries->items[i].kind == ENTRY_EXPORTED;
         if (is_exported && !callers) {
             callers = add_thread(arena, threads, THREAD_CALLERS);

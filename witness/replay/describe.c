@@ -70,10 +70,9 @@ static unsigned blame(const Side *side) {
     case ACTION_WAIT:
     case ACTION_FAIL:
         return 1;
-    case ACTION_END:
-        break;
+    default:
+        return 0;
     }
-    return 0;
 }
 
 static int compare_stands(const void *left_item, const void *right_item) {

@@ -1,0 +1,164 @@
+// The rule `lock-misuse`, for an unlock or a wait on a condition variable without the mutex.
+//
+// Callers from outside a library may hold anything, so there a function is only held to what it
+// does itself.
+#include "analyzer/checks/rules.h"
+#include "base/text.h"
+
+typedef struct {
+    Moment unheld; // The first at which the lock is certainly not held; has no visit if none is.
+    Hold lock;
+    bool is_ever_held;
+} Use;
+
+typedef struct {
+    Survey *survey;
+    Memo uses; // By the call, outside any wrapper.
+    Vec(Use *) list;
+} Checker;
+
+static bool needs_a_lock(const Event *event) {
+    return (event->kind == EVENT_RELEASE && event_has_role(event, ROLE_UNLOCK)) ||
+           (event->kind == EVENT_AWAIT && event_has_role(event, ROLE_CONDITION_WAIT) &&
+            event->value);
+}
+
+static const Event *own_acquisition(Point point, const Hold *lock) {
+    vec_each(event, &point.context->outline->events) {
+        Point taking = {point.context, *event};
+        if ((*event)->kind == EVENT_ACQUIRE && (*event)->index < point.event->index &&
+            (*event)->address->symbol == lock->symbol && taking.context->is_live[(*event)->block]) {
+            return *event;
+        }
+    }
+    return NULL;
+}
+
+static void note_use(Checker *checker, const Visit *visit, const Event *event) {
+    Survey *survey = checker->survey;
+    Point point = {visit->context, event};
+    Hold lock = event->kind == EVENT_RELEASE ? locksets_subject(point) : mutex_of_wait(point);
+    Moment moment;
+    if (hold_is_atomic_section(&lock) || !survey_moment(survey, visit, event, &moment)) {
+        return;
+    }
+    bool is_held = holdings_find(moment.held, &lock) != NULL;
+    bool is_judged = visit_is_sure(visit) && !pointers_are_vague(lock.targets) &&
+                     visit->thread->kind != THREAD_CALLERS;
+    is_judged |= own_acquisition(point, &lock) != NULL && !visit->is_widened;
+    while (moment.visit->caller &&
+           survey->analysis->wrappers[moment.visit->context->outline->index].locks &&
+           !own_acquisition((Point){moment.visit->context, moment.event}, &lock)) {
+        moment.event = moment.visit->call;
+        moment.visit = moment.visit->caller;
+    }
+    void **slot = memo_slot(survey->arena, &checker->uses, KEY(moment.event), KEY(event));
+    if (!*slot) {
+        *slot = arena_new(survey->arena, Use);
+        vec_push(survey->arena, &checker->list, *slot);
+    }
+    Use *use = *slot;
+    use->is_ever_held |= is_held;
+    if (!is_held && is_judged && !use->unheld.visit) {
+        use->unheld = moment;
+        use->lock = lock;
+    }
+}
+
+// A mutex that one thread leaves locked for another to unlock is being used as a semaphore.
+static bool is_handed_over(const Survey *survey, const Use *use) {
+    vec_each(start, &survey->analysis->visits.starts) {
+        if (start->child == use->unheld.visit->thread && holdings_find(start->held, &use->lock)) {
+            return true;
+        }
+    }
+    vec_each(thread, &survey->analysis->visits.threads->items) {
+        vec_each(entry, &(*thread)->entries) {
+            if (*thread != use->unheld.visit->thread &&
+                holdings_find(locksets_on_return(survey->locksets, *entry), &use->lock)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void report_unheld(Survey *survey, const Moment *moment, const Hold *lock,
+                          Confidence confidence, const char *when) {
+    Arena *arena = survey->report->arena;
+    bool waits = lock->taken->kind == EVENT_AWAIT;
+    const char *function = moment->visit->context->outline->function->name;
+    Hold named = *lock;
+    named.name = waits ? wait_mutex_spelling(arena, lock->taken) : lock->name;
+    const char *name = hold_name(arena, &named);
+    Side side = side_in_full(arena, moment, waits ? ACTION_WAIT : ACTION_RELEASE,
+                             waits ? lock->taken->spelling : name);
+    Finding finding = {
+        RULE_LOCK_MISUSE,
+        .confidence = confidence,
+        .subject = arena_printf(survey->arena, "%s not held in %s",
+                                lock_subject(survey->arena, &named), function),
+        .message = arena_printf(arena,
+                                waits ? "`%s` waits on a condition variable without holding `%s`%s"
+                                      : "`%s` unlocks `%s` without holding it%s",
+                                function, name, when),
+    };
+    survey_report(survey, finding, (const Side *[]){&side, NULL});
+}
+
+static bool is_left_released(const Survey *survey, const Context *context, const Hold *lock) {
+    const Holdings *left = locksets_on_return(survey->locksets, context);
+    for (uint32_t i = 0; left && i < left->count; i++) {
+        if (left->items[i].is_release && left->items[i].symbol == lock->symbol) {
+            return !holdings_find(left, lock);
+        }
+    }
+    return false;
+}
+
+// Some path of the function itself comes to the unlock without the lock, as by a `goto` to the
+// cleanup from before the lock was taken, or after it was released.
+static void check_paths(Survey *survey, const Visit *visit, const Event *release) {
+    Point point = {visit->context, release};
+    Hold lock = locksets_subject(point);
+    const Hold *own = holdings_find(survey_own_locks(survey, point), &lock);
+    Moment moment;
+    if (!own || own->is_certain || hold_is_atomic_section(&lock) ||
+        !is_left_released(survey, visit->context, &lock) ||
+        !survey_moment(survey, visit, release, &moment)) {
+        return;
+    }
+    vec_each(other, &survey->visits[visit->context->index]) {
+        if (holdings_find((*other)->held, &lock)) {
+            return;
+        }
+    }
+    report_unheld(survey, &moment, &lock,
+                  own_acquisition(point, &lock) ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
+                  " on some path");
+}
+
+void check_unheld_locks(Survey *survey) {
+    Checker checker = {survey};
+    vec_each(visit, &survey->analysis->visits.items) {
+        const Context *context = (*visit)->context;
+        vec_each(event, &context->outline->events) {
+            if (!needs_a_lock(*event) || !(*event)->source) {
+                continue;
+            }
+            note_use(&checker, *visit, *event);
+            if ((*event)->kind == EVENT_RELEASE &&
+                survey->visits[context->index].items[0] == *visit) {
+                check_paths(survey, *visit, *event);
+            }
+        }
+    }
+    vec_each(item, &checker.list) {
+        const Use *use = *item;
+        if (use->unheld.visit) {
+            bool is_doubtful = use->is_ever_held || is_handed_over(survey, use);
+            report_unheld(survey, &use->unheld, &use->lock,
+                          is_doubtful ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM, "");
+        }
+    }
+}

@@ -1,0 +1,26 @@
+#include "analyzer/checks/rules.h"
+
+#include "analyzer/annotations.h"
+#include "analyzer/checks/data_race.h"
+#include "analyzer/checks/deadlock.h"
+#include "analyzer/checks/held_waits.h"
+
+void check_all_rules(Survey *survey) {
+    const Analysis *analysis = survey->analysis;
+    check_data_races(analysis->accesses, analysis->overlap, analysis->contexts, survey->report);
+    check_deadlocks(analysis->lock_order, analysis->overlap, analysis->visits.locksets,
+                    analysis->contexts, survey->report);
+    check_held_waits(&analysis->visits, analysis->overlap, analysis->contexts, survey->report);
+    check_lock_leaks(survey);
+    check_unheld_locks(survey);
+    check_atomicity(survey);
+    check_lost_wakeups(survey);
+    check_start_order(survey);
+    check_frees(survey);
+    check_closes(survey);
+    if (program_is_annotated(analysis->outlines->program)) {
+        check_guard_annotations(survey);
+        check_atomic_annotations(survey);
+    }
+    report_drop_suppressed(survey->report);
+}

@@ -1,0 +1,130 @@
+// The rule `typestate`: a parent closes a descriptor or stream, or destroys a lock, that a running
+// thread uses, without waiting for it.
+//
+// A descriptor that is read under a lock and used after the unlock, while another thread closes it,
+// is an `atomicity-violation`. It is found here because this file knows the handles.
+#include "analyzer/checks/rules.h"
+#include "base/text.h"
+
+enum {
+    MOST_USES = 200 // Of one place.
+};
+
+typedef Vec(Moment) MomentVec;
+
+// A descriptor or stream is known by where it is kept, and a lock by where it is.
+static const Term *place_of(const Event *event) {
+    bool is_kept = event->kind == EVENT_USE || event_has_role(event, ROLE_CLOSE);
+    return is_kept ? event->address->left : event->address;
+}
+
+static const Target *target_of(const Survey *survey, const Visit *visit, const Event *event) {
+    const Target *target = pointers_exact(context_value(visit->context, place_of(event)));
+    return contexts_is_unique(survey->analysis->contexts, target) ? target : NULL;
+}
+
+static bool share_a_lock(const Moment *left, const Moment *right) {
+    for (uint32_t i = 0; i < left->held->count; i++) {
+        if (holdings_find(right->held, &left->held->items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void report_close(Survey *survey, const Moment *use, const Moment *close, Finding finding) {
+    Arena *arena = survey->report->arena;
+    Side using = side_in_full(arena, use, ACTION_USE, use->event->spelling);
+    Side closing = side_in_full(arena, close, ACTION_CLOSE, close->event->spelling);
+    finding.subject = target_name(survey->arena, target_of(survey, close->visit, close->event));
+    finding.message =
+        arena_printf(arena, "%s when `%s` %s it at %s", finding.message, closing.thread,
+                     event_has_role(close->event, ROLE_CLOSE) ? "closes" : "destroys",
+                     location_brief(arena, &closing.at));
+    survey_report(survey, finding, (const Side *[]){&using, &closing, NULL});
+}
+
+static bool is_stale(const Survey *survey, const Moment *use, const Moment *close) {
+    const Event *load = use->event->kind == EVENT_USE ? use->event->address->producer : NULL;
+    Moment loading;
+    return load && survey_moment(survey, use->visit, load, &loading) &&
+           share_a_lock(&loading, close) &&
+           !survey_holds_throughout(survey, use->visit, load, use->event);
+}
+
+static void check_pair(Survey *survey, const Moment *use, const Moment *close) {
+    Arena *arena = survey->report->arena;
+    Stage closer = {close->visit->thread, close->phase};
+    const Thread *user = use->visit->thread;
+    if (!overlap_allows(survey->analysis->overlap, closer, (Stage){user, use->phase})) {
+        return;
+    }
+    const char *name = close->event->spelling ? close->event->spelling : "it";
+    if (is_stale(survey, use, close)) {
+        report_close(survey, use, close,
+                     (Finding){RULE_ATOMICITY_VIOLATION, .confidence = CONFIDENCE_MEDIUM,
+                               .message = arena_printf(arena,
+                                                       "`%s` is read under a lock but used after "
+                                                       "its release, and may be in use",
+                                                       name)});
+    } else if (user != closer.thread && !share_a_lock(use, close) &&
+               stage_has_not_awaited(closer, close->handshake, user) &&
+               use->handshake.barriers == close->handshake.barriers) {
+        // Closing is a common, if unsafe, way to wake a reader; and a thread that never ends is
+        // only ever ended with its process.
+        bool is_convention = event_has_role(use->event, ROLE_RECEIVE) ||
+                             user->entries.items[0]->outline->never_returns;
+        report_close(survey, use, close,
+                     (Finding){RULE_TYPESTATE,
+                               .confidence = is_convention ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM,
+                               .message = arena_printf(arena, "`%s` may still use `%s`",
+                                                       thread_name(user), name)});
+    }
+}
+
+static bool uses_handle(const Event *event) {
+    return event->kind == EVENT_USE ||
+           (event->library && library_synchronises(event->library) &&
+            (event->kind == EVENT_ACQUIRE || event->kind == EVENT_AWAIT ||
+             event->kind == EVENT_NOTIFY));
+}
+
+// With `closes` NULL, takes the uses of places that are already in `uses`; else takes the closes.
+static void collect(Survey *survey, Memo *uses, MomentVec *closes) {
+    vec_each(visit, &survey->analysis->visits.items) {
+        vec_each(event, &(*visit)->context->outline->events) {
+            bool is_wanted = closes ? (*event)->kind == EVENT_CLOSE : uses_handle(*event);
+            const Target *target = is_wanted && (*event)->source && visit_is_sure(*visit)
+                                       ? target_of(survey, *visit, *event)
+                                       : NULL;
+            MomentVec *known = target ? memo_find(uses, KEY(target)) : NULL;
+            Moment moment;
+            if (!target || !(closes || known) || !survey_moment(survey, *visit, *event, &moment)) {
+                continue;
+            }
+            if (!known) {
+                *memo_slot(survey->arena, uses, KEY(target)) = arena_new(survey->arena, MomentVec);
+            }
+            MomentVec *list = closes ? closes : known;
+            if (closes || list->count < MOST_USES) {
+                vec_push(survey->arena, list, moment);
+            }
+        }
+    }
+}
+
+void check_closes(Survey *survey) {
+    Memo uses = {0};
+    MomentVec closes = {0};
+    collect(survey, &uses, &closes);
+    if (closes.count) {
+        collect(survey, &uses, NULL);
+    }
+    vec_each(close, &closes) {
+        const MomentVec *users =
+            memo_find(&uses, KEY(target_of(survey, close->visit, close->event)));
+        vec_each(use, users) {
+            check_pair(survey, use, close);
+        }
+    }
+}
