@@ -95,7 +95,7 @@ static void analyse(void *context, size_t index) {
         }
     }
     progress_update(check->options->progress, "checking the rules");
-    Survey *survey = survey_create(arena, analysis, check->report);
+    Survey *survey = survey_of_analysis(arena, analysis, check->report);
     if (check->options->infers_guards) {
         progress_clear(check->options->progress);
         guards_infer(survey, out);

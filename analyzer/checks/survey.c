@@ -12,7 +12,7 @@ static void index_contacts(Survey *survey, const Cell *cell) {
     }
 }
 
-Survey *survey_create(Arena *arena, const Analysis *analysis, Report *report) {
+Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *report) {
     const ContextVec *contexts = &analysis->contexts->items;
     Survey *survey = arena_new(arena, Survey);
     *survey = (Survey){arena,

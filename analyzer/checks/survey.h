@@ -33,7 +33,7 @@ typedef struct {
     IndexVec findings; // For each of those, its place in the report.
 } Survey;
 
-Survey *survey_create(Arena *arena, const Analysis *analysis, Report *report);
+Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *report);
 // None if no other thread could disturb the event.
 ContactVec survey_contacts(Survey *survey, const Event *access);
 // Whether the two can meet in one object if locks, atomics and handshakes are left aside.
