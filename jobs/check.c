@@ -124,7 +124,7 @@ static void check_program(void *context, const Program *program) {
     check->program = program;
     // For the pool's large stack: the passes recurse as deep as the program's expressions do.
     pool_run(1, 1, analyse, check);
-    repeats_merge(check->report, mark);
+    repeats_merge(check->report, mark, program->name);
     note_files(check, program);
     if (check->accesses) {
         source_uses_list(check->report->arena, program, check->accesses);

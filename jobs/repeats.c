@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 ReportMark repeats_mark(const Report *report) {
-    return (ReportMark){report->findings.count, report->graphs.count};
+    return (ReportMark){report->findings.count, report->graphs.count, report->notices.count};
 }
 
 // The subject alone does not tell, since two programs may each have a variable of one name.
@@ -32,7 +32,7 @@ static void number_graph(Report *report, ReportMark mark, Graph *graph) {
     }
 }
 
-void repeats_merge(Report *report, ReportMark mark) {
+void repeats_merge(Report *report, ReportMark mark, const char *program) {
     uint32_t kept = mark.findings;
     for (uint32_t i = mark.findings; i < report->findings.count; i++) {
         Finding finding = report->findings.items[i];
@@ -46,5 +46,11 @@ void repeats_merge(Report *report, ReportMark mark) {
     report->findings.count = kept;
     for (uint32_t i = mark.graphs; i < report->graphs.count; i++) {
         number_graph(report, mark, &report->graphs.items[i]);
+    }
+    for (uint32_t i = mark.notices; program && i < report->notices.count; i++) {
+        Notice *notice = &report->notices.items[i];
+        if (!notice->at.file) {
+            notice->message = arena_printf(report->arena, "%s (in %s)", notice->message, program);
+        }
     }
 }

@@ -5,10 +5,11 @@
 
 // How much a report held before a program was checked.
 typedef struct {
-    uint32_t findings, graphs;
+    uint32_t findings, graphs, notices;
 } ReportMark;
 
 ReportMark repeats_mark(const Report *report);
 // Of a finding from after the mark that repeats one from before it, keeps the more confident. A
-// graph that repeats a name gets a number.
-void repeats_merge(Report *report, ReportMark mark);
+// graph that repeats a name gets a number, and a note that has no place names `program`, which may
+// be NULL.
+void repeats_merge(Report *report, ReportMark mark, const char *program);

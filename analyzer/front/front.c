@@ -95,17 +95,18 @@ static Program link_program(Stock *stock, Arena *arena, const ProgramPlan *plan)
     return program;
 }
 
+static const char *name_of(Arena *arena, const Project *project, const ProgramPlan *plan) {
+    const char *file = path_for_display(arena, project->units.items[plan->main_unit].path);
+    return plan->is_library
+               ? arena_printf(arena, "the files that no `main` needs, such as %s", file)
+               : file;
+}
+
 static void note_programs(Report *report, Arena *scratch, const Project *project,
                           const ProgramPlanVec *plans) {
     StringVec names = {0};
     for (uint32_t i = 0; i < plans->count && i < MOST_NAMED_PROGRAMS; i++) {
-        const char *file =
-            path_for_display(scratch, project->units.items[plans->items[i].main_unit].path);
-        vec_push(
-            scratch, &names,
-            plans->items[i].is_library
-                ? arena_printf(scratch, "and as a library what no `main` uses, such as %s", file)
-                : file);
+        vec_push(scratch, &names, name_of(scratch, project, &plans->items[i]));
     }
     report_notice(report, NOTICE_NOTE, NULL, "%s were analysed apart: %s%s",
                   counted(scratch, plans->count, "program"), strings_join(scratch, &names, ", "),
@@ -130,6 +131,7 @@ bool front_visit_programs(const Project *project, const FrontOptions *options,
     vec_each(plan, &plans) {
         Arena *arena = arena_create();
         Program program = link_program(&stock, arena, plan);
+        program.name = plans.count > 1 ? name_of(report->arena, project, plan) : NULL;
         visit(context, &program);
         arena_destroy(arena);
     }

@@ -15,12 +15,20 @@ static void add_notice(Arena *arena, Module *module, NoticeLevel level, const Un
 
 static void note_missing_headers(Arena *arena, Module *module, const Unit *unit,
                                  const Preprocessed *source) {
-    vec_each(header, &source->missing_headers) {
+    vec_each(header, &source->replaced_headers) {
+        if (header->folder) {
+            // It names no unit, so that it is said once for all of them.
+            const char *message =
+                arena_printf(arena, "headers that were not on the search path were taken from `%s`",
+                             path_relative(arena, unit->directory, header->folder));
+            vec_push(arena, &module->notices, (Notice){NOTICE_NOTE, .message = message});
+            continue;
+        }
         add_notice(arena, module, NOTICE_WARNING, unit,
                    arena_printf(arena,
                                 "header `%s` was not found, so the names that it declares are "
                                 "opaque; add its folder with -I",
-                                *header));
+                                header->name));
     }
     if (source->complaints) {
         add_notice(arena, module, NOTICE_WARNING, unit,
@@ -36,13 +44,16 @@ static bool lower(Arena *keep, Arena *scratch, const Unit *unit, const Preproces
         return fail(error, "%s: has more than %d tokens once it is preprocessed",
                     path_for_display(scratch, unit->path), MOST_TOKENS);
     }
+    vec_each(file, &stream.files) {
+        file->is_system &= !preprocessed_is_guessed(source, file->name);
+    }
     Parser *parser = parser_create(scratch);
     if (!parser) {
         return fail(error, "%s: the installed tree-sitter library can't use heddle's C grammar",
                     path_for_display(scratch, unit->path));
     }
     note_missing_headers(keep, module, unit, source);
-    bool lacks_headers = source->missing_headers.count > 0;
+    bool lacks_headers = preprocessed_lacks_headers(source);
     ExternalVec externals = outline_unit(scratch, &stream, lacks_headers);
     mark_needed(scratch, &stream, &externals);
     UnitSyntax syntax = {

@@ -38,9 +38,13 @@ static bool needs_compiler(const Project *project) {
 
 static void report_modules(Report *report, const Loading *loading) {
     uint32_t count = loading->project->units.count;
+    Interner said = {0};
     for (const Module *module = loading->modules; module < loading->modules + count; module++) {
         vec_each(notice, &module->notices) {
-            report_notice(report, notice->level, &notice->at, "%s", notice->message);
+            uint32_t known = said.count;
+            if (notice->at.file || intern_string(report->arena, &said, notice->message) == known) {
+                report_notice(report, notice->level, &notice->at, "%s", notice->message);
+            }
         }
         report_count(report, "files", module->is_read);
         report_count(report, "lines", module->lines);

@@ -244,7 +244,8 @@ typedef struct {
 // several units define one external name, each definition is kept; a unit that has its own uses
 // that, and the others use the first.
 typedef struct {
-    StringVec units; // The path of each.
+    const char *name; // What sets it apart from the project's other programs; NULL if it is alone.
+    StringVec units;  // The path of each.
     Vec(Function) functions;
     Vec(Global) globals;
     Vec(Record *) records;

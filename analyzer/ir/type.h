@@ -17,6 +17,9 @@ typedef struct Record Record;
 typedef struct {
     const char *name;    // Without surrounding underscores: "guarded_by".
     StringVec arguments; // Each as its tokens spell it: "&queue->lock".
+    // Of a function's annotation that has arguments: the names that those know the parameters by,
+    // with NULL for an unnamed one. For a defined function they are the definition's own.
+    StringVec parameters;
 } Attribute;
 
 typedef Vec(Attribute) AttributeVec;

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "core/project/compiler.h"
 #include "core/project/database.h"
+#include "core/project/variants.h"
 
 #define DATABASE_NAME "compile_commands.json"
 
@@ -20,6 +21,7 @@ typedef struct {
     Project *project;
     Report *report;
     const char *here;
+    Guesses *guesses;
     Interner seen; // Resolved files and folders, so that links bring neither repeats nor loops.
 } Loader;
 
@@ -46,7 +48,9 @@ static void add_unit(Loader *loader, Unit unit) {
 }
 
 static void add_file(Loader *loader, const char *path) {
-    add_unit(loader, (Unit){.path = path_resolve(loader->arena, path), .directory = loader->here});
+    add_unit(loader, (Unit){.path = path_resolve(loader->arena, path),
+                            .directory = loader->here,
+                            .guesses = loader->guesses});
 }
 
 static int is_visible(const struct dirent *entry) {
@@ -68,10 +72,13 @@ static bool is_excluded(const Loader *loader, const char *path) {
     return excludes;
 }
 
-static void add_folder(Loader *loader, const char *folder) {
-    if (!is_new(loader, path_resolve(loader->arena, folder))) {
-        return;
+// Returns whether there is a header in the folder, or below it.
+static bool add_folder(Loader *loader, const char *folder) {
+    const char *resolved = path_resolve(loader->arena, folder);
+    if (!is_new(loader, resolved)) {
+        return false;
     }
+    bool has_headers = false;
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_visible, compare_names);
     if (count < 0) {
@@ -81,11 +88,12 @@ static void add_folder(Loader *loader, const char *folder) {
     for (int i = 0; i < count; i++) {
         const char *path = path_join(loader->arena, folder, entries[i]->d_name);
         free(entries[i]);
+        has_headers |= ends_with(path, ".h");
         if (is_excluded(loader, path)) {
             continue;
         }
         if (file_is_directory(path)) {
-            add_folder(loader, path);
+            has_headers |= add_folder(loader, path);
         } else if (ends_with(path, ".c") && file_exists(path)) {
             add_file(loader, path);
         } else if (ends_with(path, ".c")) {
@@ -93,6 +101,16 @@ static void add_folder(Loader *loader, const char *folder) {
         }
     }
     free(entries);
+    if (has_headers) {
+        vec_push(loader->arena, &loader->guesses->header_folders, resolved);
+    }
+    return has_headers;
+}
+
+// All folders that the user names share one set of guesses, so `src include` finds the headers.
+static void add_tree(Loader *loader, const char *folder) {
+    guesses_read_autoconf(loader->arena, loader->guesses, path_resolve(loader->arena, folder));
+    add_folder(loader, folder);
 }
 
 static bool add_path(Loader *loader, const char *path, Error *error) {
@@ -101,7 +119,7 @@ static bool add_path(Loader *loader, const char *path, Error *error) {
         return fail(error, "%s: cannot read: %s", path, strerror(errno));
     }
     if (S_ISDIR(status.st_mode)) {
-        add_folder(loader, path);
+        add_tree(loader, path);
         return true;
     }
     if (!is_c_file_name(path)) {
@@ -134,6 +152,13 @@ static bool add_database(Loader *loader, const char *path, Error *error) {
     UnitVec units = {0};
     if (!database_read(path, &units, loader->report, error)) {
         return false;
+    }
+    size_t variants = variants_choose(loader->arena, &units);
+    if (variants) {
+        report_notice(
+            loader->report, NOTICE_NOTE, NULL,
+            "%s lists %s with several sets of flags; each is read once, with the most usual", path,
+            counted(loader->arena, variants, "file"));
     }
     vec_each(unit, &units) {
         if (!is_picked(loader, unit) || is_excluded(loader, unit->path)) {
@@ -171,7 +196,12 @@ bool project_load(const ProjectRequest *request, Project *project, Report *repor
     if (!config_load(arena, &project->config, error)) {
         return false;
     }
-    Loader loader = {arena, request, project, report, .here = path_resolve(arena, ".")};
+    Loader loader = {arena,
+                     request,
+                     project,
+                     report,
+                     .here = path_resolve(arena, "."),
+                     .guesses = arena_new(arena, Guesses)};
 
     bool named_nothing = !request->database && request->paths.count == 0;
     const char *database = named_nothing ? find_database() : request->database;
@@ -179,7 +209,7 @@ bool project_load(const ProjectRequest *request, Project *project, Report *repor
         return false;
     }
     if (named_nothing && !database) {
-        add_folder(&loader, ".");
+        add_tree(&loader, ".");
     }
     vec_each(path, &request->paths) {
         bool picks_entries = database && file_is_directory(*path);

@@ -4,12 +4,14 @@
 #include "base/error.h"
 #include "base/vec.h"
 #include "core/config.h"
+#include "core/project/guesses.h"
 #include "core/report.h"
 
 typedef struct {
     const char *path;      // Resolved.
     const char *directory; // Resolved; the compiler runs here, since flags may hold relative paths.
     StringVec flags;       // Preprocessor, language and layout flags only.
+    const Guesses *guesses; // NULL for an entry of a compile database.
 } Unit;
 
 typedef Vec(Unit) UnitVec;

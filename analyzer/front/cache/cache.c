@@ -32,7 +32,7 @@ struct Cache {
     Arena *arena;
     const char *out_dir, *folder;
     uint64_t tools;
-    Survey *survey;
+    Inventory *inventory;
     pthread_mutex_t lock; // Guards the arena and the two below.
     bool has_tried_folder, has_folder;
 };
@@ -66,7 +66,7 @@ Cache *cache_open(const char *out_dir, const char *compiler) {
     Arena *arena = arena_create();
     Cache *cache = arena_new(arena, Cache);
     *cache = (Cache){arena, out_dir, path_join(arena, out_dir, FOLDER_NAME),
-                     hash_tools(arena, compiler), survey_create()};
+                     hash_tools(arena, compiler), inventory_create()};
     pthread_mutex_init(&cache->lock, NULL);
     return cache;
 }
@@ -76,7 +76,7 @@ void cache_close(Cache *cache) {
         cache_trim(cache->folder, MOST_CACHE_BYTES);
     }
     pthread_mutex_destroy(&cache->lock);
-    survey_destroy(cache->survey);
+    inventory_destroy(cache->inventory);
     arena_destroy(cache->arena);
 }
 
@@ -88,6 +88,13 @@ static uint64_t hash_unit(const Unit *unit) {
     return hash;
 }
 
+static uint64_t hash_guesses(const Guesses *guesses, uint64_t hash) {
+    for (uint32_t i = 0; guesses && i < guesses->header_folders.count; i++) {
+        hash = hash_string(guesses->header_folders.items[i], hash);
+    }
+    return hash_combine(hash, guesses && guesses->has_config_header);
+}
+
 // The name leaves out all that changes from run to run, so that a new entry replaces a stale one.
 static const char *entry_path(const Cache *cache, Arena *arena, const Unit *unit) {
     return arena_printf(arena, "%s/%016" PRIx64 ENTRY_ENDING, cache->folder, hash_unit(unit));
@@ -96,7 +103,7 @@ static const char *entry_path(const Cache *cache, Arena *arena, const Unit *unit
 static EntryHeader header_for(const Cache *cache, const Unit *unit, uint64_t digest,
                               FileContents entry) {
     EntryHeader header = {
-        .key = hash_combine(cache->tools, hash_unit(unit)),
+        .key = hash_guesses(unit->guesses, hash_combine(cache->tools, hash_unit(unit))),
         .digest = digest,
         .checksum = hash_bytes(entry.data + sizeof header, entry.size - sizeof header, digest),
     };
@@ -122,7 +129,7 @@ static bool read_entry(Cache *cache, Arena *arena, const Unit *unit, FileContent
     }
     ByteReader reader = bytes_reader(entry.data + sizeof header, entry.size - sizeof header);
     Inputs inputs = inputs_decode(arena, &reader);
-    if (reader.failed || inputs_digest(cache->survey, &inputs) != header.digest) {
+    if (reader.failed || inputs_digest(cache->inventory, &inputs) != header.digest) {
         return false;
     }
     *module = (FileContents){(const char *)reader.next, (size_t)(reader.end - reader.next)};
@@ -172,7 +179,7 @@ void cache_store(Cache *cache, const Unit *unit, const Preprocessed *source, Fil
     Inputs inputs;
     uint64_t digest = 0;
     if (open_folder(cache) &&
-        inputs_collect(arena, cache->survey, unit, source, &inputs, &digest)) {
+        inputs_collect(arena, cache->inventory, unit, source, &inputs, &digest)) {
         Text entry = {.arena = arena};
         EntryHeader header = {0};
         text_add_bytes(&entry, &header, sizeof header);

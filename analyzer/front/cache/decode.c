@@ -53,14 +53,19 @@ static void get_location(Decoder *decoder, Location *at) {
     at->end_column = get(decoder);
 }
 
+static void get_strings(Decoder *decoder, StringVec *strings) {
+    get_list(decoder, strings);
+    vec_each(string, strings) {
+        *string = get_string(decoder);
+    }
+}
+
 static void get_attributes(Decoder *decoder, AttributeVec *attributes) {
     get_list(decoder, attributes);
     vec_each(attribute, attributes) {
         attribute->name = get_string(decoder);
-        get_list(decoder, &attribute->arguments);
-        vec_each(argument, &attribute->arguments) {
-            *argument = get_string(decoder);
-        }
+        get_strings(decoder, &attribute->arguments);
+        get_strings(decoder, &attribute->parameters);
     }
 }
 

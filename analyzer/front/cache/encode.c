@@ -60,14 +60,19 @@ static void put_location(Encoder *encoder, const Location *at) {
     put(encoder, at->end_column);
 }
 
+static void put_strings(Encoder *encoder, const StringVec *strings) {
+    put(encoder, strings->count);
+    vec_each(string, strings) {
+        put_string(encoder, *string);
+    }
+}
+
 static void put_attributes(Encoder *encoder, const AttributeVec *attributes) {
     put(encoder, attributes->count);
     vec_each(attribute, attributes) {
         put_string(encoder, attribute->name);
-        put(encoder, attribute->arguments.count);
-        vec_each(argument, &attribute->arguments) {
-            put_string(encoder, *argument);
-        }
+        put_strings(encoder, &attribute->arguments);
+        put_strings(encoder, &attribute->parameters);
     }
 }
 

@@ -10,7 +10,7 @@
 
 typedef struct {
     Arena *arena;
-    Survey *survey;
+    Inventory *inventory;
     const Unit *unit;
     const Preprocessed *source;
     Inputs *inputs;
@@ -48,7 +48,7 @@ static void add_probes(Collector *collector) {
     StringVec probes = {0};
     for (uint32_t i = 0; i < collector->read.count; i++) {
         const char *path = interned_text(&collector->read, i);
-        Sighting sighting = survey_file(collector->survey, path);
+        Sighting sighting = inventory_file(collector->inventory, path);
         collector->is_known &= !sighting.has_hidden_inputs;
         vec_append(arena, &probes, &sighting.probes);
         add_once(arena, &seen, &folders, path_directory(arena, path));
@@ -142,7 +142,16 @@ static void read_flags(Collector *collector) {
     add_search(collector, NULL, "stdc-predef.h"); // gcc includes it unasked.
 }
 
-static Sighting survey_inputs(Survey *survey, const Inputs *inputs) {
+static void add_guesses(Collector *collector) {
+    const Guesses *guesses = collector->unit->guesses;
+    vec_each(header, &collector->source->replaced_headers) {
+        for (uint32_t i = 0; guesses && i < guesses->header_folders.count; i++) {
+            add_search(collector, guesses->header_folders.items[i], header->name);
+        }
+    }
+}
+
+static Sighting inventory_inputs(Inventory *inventory, const Inputs *inputs) {
     uint64_t folders_id = 0;
     vec_each(folder, &inputs->folders) {
         folders_id = hash_string(*folder, folders_id);
@@ -150,23 +159,23 @@ static Sighting survey_inputs(Survey *survey, const Inputs *inputs) {
     Sighting all = {0};
     for (uint32_t i = 0; i < inputs->files.count + inputs->names.count; i++) {
         Sighting one = i < inputs->files.count
-                           ? survey_file(survey, inputs->files.items[i])
-                           : survey_name(survey, &inputs->folders, folders_id,
-                                         inputs->names.items[i - inputs->files.count]);
+                           ? inventory_file(inventory, inputs->files.items[i])
+                           : inventory_name(inventory, &inputs->folders, folders_id,
+                                            inputs->names.items[i - inputs->files.count]);
         all.digest = hash_combine(all.digest, one.digest);
         all.is_recent |= one.is_recent;
     }
     return all;
 }
 
-uint64_t inputs_digest(Survey *survey, const Inputs *inputs) {
-    return survey_inputs(survey, inputs).digest;
+uint64_t inputs_digest(Inventory *inventory, const Inputs *inputs) {
+    return inventory_inputs(inventory, inputs).digest;
 }
 
-bool inputs_collect(Arena *arena, Survey *survey, const Unit *unit, const Preprocessed *source,
-                    Inputs *inputs, uint64_t *digest) {
+bool inputs_collect(Arena *arena, Inventory *inventory, const Unit *unit,
+                    const Preprocessed *source, Inputs *inputs, uint64_t *digest) {
     *inputs = (Inputs){0};
-    Collector collector = {arena, survey, unit, source, inputs, .is_known = true};
+    Collector collector = {arena, inventory, unit, source, inputs, .is_known = true};
     vec_push(arena, &collector.open_files, unit->path);
     intern_string(arena, &collector.read, unit->path);
     add_file(&collector, unit->path);
@@ -181,12 +190,13 @@ bool inputs_collect(Arena *arena, Survey *survey, const Unit *unit, const Prepro
         collector.is_known &= inputs->folders.count > 0;
         read_flags(&collector);
         add_probes(&collector);
+        add_guesses(&collector);
     }
-    Sighting all = survey_inputs(survey, inputs);
+    Sighting all = inventory_inputs(inventory, inputs);
     *digest = all.digest;
-    // A file may have been surveyed before the preprocessor ran, and changed in between.
+    // A file may have been looked at before the preprocessor ran, and changed in between.
     for (uint32_t i = 0; i < collector.read.count && collector.is_known; i++) {
-        collector.is_known = survey_is_settled(survey, interned_text(&collector.read, i));
+        collector.is_known = inventory_is_settled(inventory, interned_text(&collector.read, i));
     }
     return collector.is_known && !all.is_recent;
 }

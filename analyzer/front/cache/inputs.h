@@ -5,7 +5,7 @@
 // apart from `__DATE__` and its kin.
 #pragma once
 
-#include "analyzer/front/cache/survey.h"
+#include "analyzer/front/cache/inventory.h"
 #include "analyzer/front/text/preprocess.h"
 #include "base/bytes.h"
 
@@ -17,9 +17,9 @@ typedef struct {
 
 // Reads the inputs off the preprocessor's output, and gives their digest. Fails if they can't all
 // be known, or if one changed while heddle ran.
-bool inputs_collect(Arena *arena, Survey *survey, const Unit *unit, const Preprocessed *source,
-                    Inputs *inputs, uint64_t *digest);
-uint64_t inputs_digest(Survey *survey, const Inputs *inputs);
+bool inputs_collect(Arena *arena, Inventory *inventory, const Unit *unit,
+                    const Preprocessed *source, Inputs *inputs, uint64_t *digest);
+uint64_t inputs_digest(Inventory *inventory, const Inputs *inputs);
 
 void inputs_encode(const Inputs *inputs, Text *bytes);
 // The strings point into the reader's input.

@@ -4,6 +4,7 @@
 
 #include "analyzer/front/link/records.h"
 #include "analyzer/front/link/strength.h"
+#include "analyzer/ir/attributes.h"
 
 // A function or a global of one module.
 typedef struct Symbol {
@@ -187,11 +188,9 @@ static bool is_root(const Symbol *symbol, const Module *module) {
 static void inherit_attributes(Arena *arena, const Symbol *symbol) {
     AttributeVec *kept = attributes_of(symbol->resolved);
     vec_each(attribute, attributes_of(symbol)) {
-        if (!attribute_find(kept, attribute->name)) {
-            AttributeVec longer = {0}; // The old list belongs to its module's arena.
-            vec_append(arena, &longer, kept);
-            vec_push(arena, &longer, *attribute);
-            *kept = longer;
+        if (attribute_is_annotation(attribute->name) ||
+            (symbol->strength == STRENGTH_DECLARED && !attribute_find(kept, attribute->name))) {
+            attributes_merge(arena, kept, &(AttributeVec){attribute, 1});
         }
     }
 }
@@ -199,6 +198,7 @@ static void inherit_attributes(Arena *arena, const Symbol *symbol) {
 static void add_to_program(Arena *arena, const Symbol *symbol, Program *program) {
     if (symbol->function) {
         symbol->function->unit = symbol->module;
+        attributes_respell(arena, symbol->function);
         vec_push(arena, &program->functions, *symbol->function);
     } else {
         symbol->global->unit = symbol->module;
@@ -218,7 +218,7 @@ void link_modules(Arena *arena, Module *modules, uint32_t count, Program *progra
     vec_each(symbol, &linker.all) {
         if (is_root(*symbol, &modules[(*symbol)->module])) {
             keep(&linker, *symbol);
-        } else if ((*symbol)->strength == STRENGTH_DECLARED && (*symbol)->resolved != *symbol) {
+        } else if ((*symbol)->resolved != *symbol) {
             inherit_attributes(arena, *symbol);
         }
     }

@@ -1,5 +1,6 @@
 #include "analyzer/front/link/records.h"
 
+#include "analyzer/ir/attributes.h"
 #include "base/hash.h"
 
 typedef struct {
@@ -54,6 +55,15 @@ static Record *find_or_add(RecordLinker *linker, IntMap *map, uint64_t key, Reco
     return program->records.items[index];
 }
 
+// One unit may see a record's annotations and another not.
+static void inherit_annotations(Arena *arena, Record *linked, const Record *record) {
+    attributes_merge(arena, &linked->attributes, &record->attributes);
+    for (uint32_t i = 0; i < record->fields.count && i < linked->fields.count; i++) {
+        attributes_merge(arena, &linked->fields.items[i].attributes,
+                         &record->fields.items[i].attributes);
+    }
+}
+
 static void relink_field(Record *const *linked, const Field **field) {
     if (*field) {
         *field = &linked[(*field)->owner->index]->fields.items[(*field)->index];
@@ -90,6 +100,7 @@ void link_records(Arena *arena, Module *modules, uint32_t count, Program *progra
             if ((*record)->is_complete) {
                 linked[i][(*record)->index] =
                     find_or_add(&linker, &linker.by_shape, record_shape(*record, shapes), *record);
+                inherit_annotations(arena, linked[i][(*record)->index], *record);
             }
         }
     }

@@ -1,6 +1,7 @@
 // Declarators: how pointers, arrays and functions are derived from a specified type.
 #include "analyzer/front/limits.h"
 #include "analyzer/front/lower/lowering.h"
+#include "analyzer/ir/attributes.h"
 
 // Taken for an array whose length a missing header defines.
 enum {
@@ -114,6 +115,29 @@ static void derive(Lowering *lowering, Declared *declared, const Node *declarato
     }
 }
 
+static const char *parameter_name(Lowering *lowering, const Node *parameter) {
+    for (const Node *part = parameter->count > 1 ? parameter->children[1] : NULL; part;
+         part = inner_declarator(part)) {
+        if (part->kind == NODE_LEAF && part->piece->token) {
+            return kept_name(lowering, part->piece->token);
+        }
+    }
+    return NULL;
+}
+
+static void note_parameter_names(Lowering *lowering, Declared *declared) {
+    const Node *list = declared->function;
+    vec_each(attribute, &declared->attributes.list) {
+        if (!attribute->arguments.count || !attribute_is_annotation(attribute->name)) {
+            continue;
+        }
+        for (uint32_t i = list->starts_with_child; i < list->count; i++) {
+            vec_push(lowering->keep, &attribute->parameters,
+                     parameter_name(lowering, list->children[i]));
+        }
+    }
+}
+
 static Declared read_any_declarator(Lowering *lowering, const Specifiers *specifiers,
                                     const Type *base, const Node *declarator, bool is_parameter) {
     Declared declared = {.specifiers = specifiers};
@@ -141,6 +165,9 @@ static Declared read_any_declarator(Lowering *lowering, const Specifiers *specif
         if (type_depth(declared.type) > MOST_TYPE_DEPTH) {
             reject(lowering, "a type is nested more than %d deep", MOST_TYPE_DEPTH);
         }
+    }
+    if (declared.function && declared.type->kind == TYPE_FUNCTION) {
+        note_parameter_names(lowering, &declared);
     }
     return declared;
 }

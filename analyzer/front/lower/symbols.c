@@ -1,5 +1,6 @@
 // The functions and static variables of a unit, and how their declarations add up.
 #include "analyzer/front/lower/lowering.h"
+#include "analyzer/ir/attributes.h"
 
 Value function_address(Lowering *lowering, FunctionId id) {
     const Type *type = lowering->module->functions.items[id.index].type;
@@ -24,18 +25,6 @@ static const char *symbol_of(Lowering *lowering, const Declared *declared, const
     Text label = {.arena = lowering->keep};
     decode_strings(lowering, declared->extras->asm_label, &label);
     return text_string(&label);
-}
-
-static void merge_attributes(Lowering *lowering, AttributeVec *all, const AttributeVec *added) {
-    uint32_t earlier = all->count;
-    vec_each(attribute, added) {
-        const Attribute *known =
-            attribute_find(&(AttributeVec){all->items, earlier}, attribute->name);
-        if (!known || !same_string(strings_join(lowering->scratch, &known->arguments, ","),
-                                   strings_join(lowering->scratch, &attribute->arguments, ","))) {
-            vec_push(lowering->keep, all, *attribute);
-        }
-    }
 }
 
 // What the name is linked to already, or NULL.
@@ -116,7 +105,7 @@ FunctionId declare_function(Lowering *lowering, const Declared *declared) {
     function->is_noreturn |=
         declared_with(declared, TOKEN_NORETURN) || has_attribute(&declared->attributes, "noreturn");
     function->is_weak |= has_attribute(&declared->attributes, "weak");
-    merge_attributes(lowering, &function->attributes, &declared->attributes.list);
+    attributes_merge(lowering->keep, &function->attributes, &declared->attributes.list);
     scope_declare(lowering->scopes, SPACE_ORDINARY, name_number(lowering, declared->name),
                   (Meaning){.kind = MEANS_FUNCTION, .index = id.index});
     return id;
@@ -166,7 +155,7 @@ GlobalId declare_global(Lowering *lowering, const Declared *declared) {
     global->alignment = declared->attributes.alignment > global->alignment
                             ? declared->attributes.alignment
                             : global->alignment;
-    merge_attributes(lowering, &global->attributes, &declared->attributes.list);
+    attributes_merge(lowering->keep, &global->attributes, &declared->attributes.list);
     scope_declare(lowering->scopes, SPACE_ORDINARY, name_number(lowering, declared->name),
                   (Meaning){.kind = MEANS_GLOBAL, .index = id.index});
     return id;

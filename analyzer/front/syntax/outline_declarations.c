@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analyzer/front/syntax/outliner.h"
+#include "analyzer/ir/attributes.h"
 
 typedef struct {
     Place place;
@@ -262,6 +263,11 @@ static void outline_function_body(Outliner *outliner, const Declarator *declarat
 static bool has_attribute_that_keeps(const Outliner *outliner, const AttributeSyntax *attribute) {
     static const char *const keeping[] = {"constructor", "destructor", "alias"};
     for (; attribute; attribute = attribute->next) {
+        // The unit that defines the name may never see this declaration.
+        if (!token_is_system(outliner->stream, attribute->name) &&
+            attribute_is_annotation(token_name(outliner->stream, attribute->name))) {
+            return true;
+        }
         for (size_t i = 0; i < COUNT_OF(keeping); i++) {
             if (strstr(token_name(outliner->stream, attribute->name), keeping[i])) {
                 return true;

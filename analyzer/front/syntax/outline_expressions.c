@@ -119,9 +119,20 @@ static void outline_name(Outliner *outliner, bool has_prefix) {
     }
 }
 
+static bool starts_strings(const Outliner *outliner) {
+    uint32_t distance = 0;
+    while (outliner->guess_types && peek_at(outliner, distance) == TOKEN_IDENTIFIER) {
+        distance++;
+    }
+    return peek_at(outliner, distance) == TOKEN_STRING;
+}
+
 static void outline_strings(Outliner *outliner) {
+    // Beside a string, an undeclared name can only be a macro such as PRIu64 of a missing header.
+    while (peek(outliner) != TOKEN_STRING) {
+        outliner->next++;
+    }
     Piece *piece = take_as(outliner, "0");
-    // Between strings, an undeclared name can only be a macro such as PRIu64 of a missing header.
     while (peek(outliner) == TOKEN_STRING ||
            (outliner->guess_types && peek(outliner) == TOKEN_IDENTIFIER)) {
         outliner->next++;
@@ -131,12 +142,12 @@ static void outline_strings(Outliner *outliner) {
 
 static void outline_primary(Outliner *outliner, bool has_prefix) {
     TokenKind kind = peek(outliner);
-    if (kind == TOKEN_IDENTIFIER) {
+    if (starts_strings(outliner)) {
+        outline_strings(outliner);
+    } else if (kind == TOKEN_IDENTIFIER) {
         outline_name(outliner, has_prefix);
     } else if (kind == TOKEN_NUMBER || kind == TOKEN_CHARACTER) {
         take_as(outliner, "0");
-    } else if (kind == TOKEN_STRING) {
-        outline_strings(outliner);
     } else if (kind == TOKEN_GENERIC) {
         outline_generic(outliner);
     } else if (kind == TOKEN_OFFSETOF) {

@@ -188,13 +188,21 @@ static bool takes_typedef_name(const Outliner *outliner, Place place,
 
 // A macro of a missing header, such as `API` in `API int f(void)`.
 static bool is_unknown_decoration(const Outliner *outliner) {
-    return outliner->guess_types && peek(outliner) == TOKEN_IDENTIFIER &&
-           name_class(outliner, outliner->next) == NAME_UNDECLARED &&
-           (peek_at(outliner, 1) == TOKEN_IDENTIFIER
-                ? name_class(outliner, outliner->next + 1) == NAME_TYPE ||
-                      peek_at(outliner, 2) == TOKEN_STAR || peek_at(outliner, 2) == TOKEN_IDENTIFIER
-                : token_is_specifier(peek_at(outliner, 1)) && peek_at(outliner, 1) != TOKEN_CONST &&
-                      peek_at(outliner, 1) != TOKEN_ATTRIBUTE);
+    if (!outliner->guess_types || peek(outliner) != TOKEN_IDENTIFIER ||
+        name_class(outliner, outliner->next) != NAME_UNDECLARED) {
+        return false;
+    }
+    uint32_t distance = 1;
+    while (peek_at(outliner, distance) == TOKEN_CONST ||
+           peek_at(outliner, distance) == TOKEN_VOLATILE) {
+        distance++;
+    }
+    TokenKind next = peek_at(outliner, distance);
+    TokenKind after = peek_at(outliner, distance + 1);
+    return next == TOKEN_IDENTIFIER
+               ? name_class(outliner, outliner->next + distance) == NAME_TYPE ||
+                     after == TOKEN_STAR || after == TOKEN_IDENTIFIER
+               : token_is_specifier(next) && next != TOKEN_ATTRIBUTE;
 }
 
 static void read_base(Outliner *outliner, Specifiers *specifiers) {

@@ -56,21 +56,37 @@ static bool stems_from_missing_macros(Arena *arena, const char *complaints) {
     return complaints != NULL;
 }
 
-static bool preprocess_with_stand_ins(Arena *arena, const char *compiler, const Unit *unit,
-                                      const char *folder, Preprocessed *result, Error *error) {
-    Unit patched = {.path = unit->path, .directory = unit->directory};
-    vec_append(arena, &patched.flags, &unit->flags);
-    vec_push(arena, &patched.flags, "-idirafter");
-    vec_push(arena, &patched.flags, folder);
-    StringVec *missing = &result->missing_headers;
+// Guessed folders are searched last, so that they can't hide a header that was found before.
+static bool replace_header(Arena *arena, Unit *unit, const char *header, Preprocessed *result) {
+    const char *guess =
+        unit->guesses ? guesses_find_folder(arena, unit->guesses, header, unit->path) : NULL;
+    const char *stand_ins = path_join(arena, result->stand_in_folder, STAND_IN_FOLDER);
+    if (guess || !strings_contain(&unit->flags, stand_ins)) {
+        vec_push(arena, &unit->flags, "-idirafter");
+        vec_push(arena, &unit->flags, guess ? guess : stand_ins);
+    }
+    vec_push(arena, &result->replaced_headers, (ReplacedHeader){header, guess});
+    return guess || add_stand_in(arena, stand_ins, header);
+}
+
+static bool is_replaced(const Preprocessed *result, const char *header) {
+    vec_each(replaced, &result->replaced_headers) {
+        if (same_string(replaced->name, header)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool preprocess_with_stand_ins(Arena *arena, const char *compiler, Unit *unit,
+                                      Preprocessed *result, Error *error) {
     for (const char *header = missing_header(arena, error); header;
          header = missing_header(arena, error)) {
-        if (missing->count == MOST_MISSING_HEADERS || strings_contain(missing, header) ||
-            !add_stand_in(arena, folder, header)) {
+        if (result->replaced_headers.count == MOST_MISSING_HEADERS || is_replaced(result, header) ||
+            !replace_header(arena, unit, header, result)) {
             return false;
         }
-        vec_push(arena, missing, header);
-        if (compiler_trace_includes(arena, compiler, &patched, &result->text, &result->search_path,
+        if (compiler_trace_includes(arena, compiler, unit, &result->text, &result->search_path,
                                     error)) {
             return true;
         }
@@ -85,8 +101,13 @@ static bool preprocess_with_stand_ins(Arena *arena, const char *compiler, const 
 
 bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, Preprocessed *result,
                      Error *error) {
+    Unit patched = {unit->path, unit->directory, .guesses = unit->guesses};
+    if (unit->guesses && unit->guesses->has_config_header) {
+        vec_push(arena, &patched.flags, "-DHAVE_CONFIG_H");
+    }
+    vec_append(arena, &patched.flags, &unit->flags);
     *result = (Preprocessed){0};
-    if (compiler_trace_includes(arena, compiler, unit, &result->text, &result->search_path,
+    if (compiler_trace_includes(arena, compiler, &patched, &result->text, &result->search_path,
                                 error)) {
         return true;
     }
@@ -101,10 +122,27 @@ bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, Prepr
         directory_create_scratch(arena, temporary && temporary[0] ? temporary : "/tmp", &ignored);
     if (scratch) {
         result->stand_in_folder = path_resolve(arena, scratch);
-        const char *folder = path_join(arena, result->stand_in_folder, STAND_IN_FOLDER);
-        is_done = preprocess_with_stand_ins(arena, compiler, unit, folder, result, error);
+        is_done = preprocess_with_stand_ins(arena, compiler, &patched, result, error);
         directory_remove(scratch);
     }
     interrupt_release();
     return is_done;
+}
+
+bool preprocessed_is_guessed(const Preprocessed *source, const char *path) {
+    vec_each(replaced, &source->replaced_headers) {
+        if (replaced->folder && path_is_below(replaced->folder, path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool preprocessed_lacks_headers(const Preprocessed *source) {
+    vec_each(replaced, &source->replaced_headers) {
+        if (!replaced->folder) {
+            return true;
+        }
+    }
+    return source->complaints != NULL;
 }

@@ -1,4 +1,4 @@
-#include "analyzer/front/cache/survey.h"
+#include "analyzer/front/cache/inventory.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-struct Survey {
+struct Inventory {
     Arena *arena;
     struct timespec start;
     pthread_mutex_t lock; // Guards the arena and all below.
@@ -19,60 +19,60 @@ struct Survey {
     Vec(Sighting) sightings;
 };
 
-Survey *survey_create(void) {
+Inventory *inventory_create(void) {
     Arena *arena = arena_create();
-    Survey *survey = arena_new(arena, Survey);
-    survey->arena = arena;
-    clock_gettime(CLOCK_REALTIME, &survey->start);
-    pthread_mutex_init(&survey->lock, NULL);
-    return survey;
+    Inventory *inventory = arena_new(arena, Inventory);
+    inventory->arena = arena;
+    clock_gettime(CLOCK_REALTIME, &inventory->start);
+    pthread_mutex_init(&inventory->lock, NULL);
+    return inventory;
 }
 
-void survey_destroy(Survey *survey) {
-    pthread_mutex_destroy(&survey->lock);
-    arena_destroy(survey->arena);
+void inventory_destroy(Inventory *inventory) {
+    pthread_mutex_destroy(&inventory->lock);
+    arena_destroy(inventory->arena);
 }
 
-static bool recall(Survey *survey, uint64_t question, Sighting *sighting) {
+static bool recall(Inventory *inventory, uint64_t question, Sighting *sighting) {
     uint32_t index = 0;
-    pthread_mutex_lock(&survey->lock);
-    bool is_known = int_map_get(&survey->by_question, question, &index);
+    pthread_mutex_lock(&inventory->lock);
+    bool is_known = int_map_get(&inventory->by_question, question, &index);
     if (is_known) {
-        *sighting = survey->sightings.items[index];
+        *sighting = inventory->sightings.items[index];
     }
-    pthread_mutex_unlock(&survey->lock);
+    pthread_mutex_unlock(&inventory->lock);
     return is_known;
 }
 
 // If another thread was quicker, its answer stands.
-static Sighting remember(Survey *survey, uint64_t question, Sighting sighting) {
-    Arena *arena = survey->arena;
-    pthread_mutex_lock(&survey->lock);
+static Sighting remember(Inventory *inventory, uint64_t question, Sighting sighting) {
+    Arena *arena = inventory->arena;
+    pthread_mutex_lock(&inventory->lock);
     uint32_t index =
-        int_map_get_or_put(arena, &survey->by_question, question, survey->sightings.count);
-    if (index == survey->sightings.count) {
+        int_map_get_or_put(arena, &inventory->by_question, question, inventory->sightings.count);
+    if (index == inventory->sightings.count) {
         StringVec probes = {0};
         vec_each(probe, &sighting.probes) {
             vec_push(arena, &probes, arena_strdup(arena, *probe));
         }
         sighting.probes = probes;
-        vec_push(arena, &survey->sightings, sighting);
+        vec_push(arena, &inventory->sightings, sighting);
     }
-    sighting = survey->sightings.items[index];
-    pthread_mutex_unlock(&survey->lock);
+    sighting = inventory->sightings.items[index];
+    pthread_mutex_unlock(&inventory->lock);
     return sighting;
 }
 
 // The change time, unlike the modification time, can't be set back.
-static bool is_recent(const Survey *survey, const struct stat *status) {
-    return status->st_ctim.tv_sec != survey->start.tv_sec
-               ? status->st_ctim.tv_sec > survey->start.tv_sec
-               : status->st_ctim.tv_nsec >= survey->start.tv_nsec;
+static bool is_recent(const Inventory *inventory, const struct stat *status) {
+    return status->st_ctim.tv_sec != inventory->start.tv_sec
+               ? status->st_ctim.tv_sec > inventory->start.tv_sec
+               : status->st_ctim.tv_nsec >= inventory->start.tv_nsec;
 }
 
-bool survey_is_settled(const Survey *survey, const char *path) {
+bool inventory_is_settled(const Inventory *inventory, const char *path) {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && !is_recent(survey, &status);
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && !is_recent(inventory, &status);
 }
 
 static const char *skip_blanks(const char *text) {
@@ -108,10 +108,10 @@ static void find_probes(Arena *arena, FileContents file, Sighting *sighting) {
     sighting->has_hidden_inputs |= memmem(file.data, file.size, "#embed", strlen("#embed")) != NULL;
 }
 
-Sighting survey_file(Survey *survey, const char *path) {
+Sighting inventory_file(Inventory *inventory, const char *path) {
     uint64_t question = hash_string(path, 0);
     Sighting sighting = {0};
-    if (recall(survey, question, &sighting)) {
+    if (recall(inventory, question, &sighting)) {
         return sighting;
     }
     Arena *scratch = arena_create();
@@ -121,19 +121,19 @@ Sighting survey_file(Survey *survey, const char *path) {
     if (file_read(scratch, path, &file, &ignored)) {
         sighting.digest =
             hash_bytes(file.data, file.size, hash_string(path_resolve(scratch, path), 0));
-        sighting.is_recent = stat(path, &status) != 0 || is_recent(survey, &status);
+        sighting.is_recent = stat(path, &status) != 0 || is_recent(inventory, &status);
         find_probes(scratch, file, &sighting);
     }
-    sighting = remember(survey, question, sighting);
+    sighting = remember(inventory, question, sighting);
     arena_destroy(scratch);
     return sighting;
 }
 
-Sighting survey_name(Survey *survey, const StringVec *folders, uint64_t folders_id,
+Sighting inventory_name(Inventory *inventory, const StringVec *folders, uint64_t folders_id,
                      const char *name) {
     uint64_t question = hash_string(name, folders_id | 1);
     Sighting sighting = {0};
-    if (recall(survey, question, &sighting)) {
+    if (recall(inventory, question, &sighting)) {
         return sighting;
     }
     Arena *scratch = arena_create();
@@ -142,8 +142,8 @@ Sighting survey_name(Survey *survey, const StringVec *folders, uint64_t folders_
         bool is_there =
             stat(path_join(scratch, *folder, name), &status) == 0 && !S_ISDIR(status.st_mode);
         sighting.digest = hash_combine(sighting.digest, is_there + 1);
-        sighting.is_recent |= is_there && is_recent(survey, &status);
+        sighting.is_recent |= is_there && is_recent(inventory, &status);
     }
     arena_destroy(scratch);
-    return remember(survey, question, sighting);
+    return remember(inventory, question, sighting);
 }
