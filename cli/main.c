@@ -16,7 +16,7 @@ static const Command commands[] = {
       TAKES_SOURCES | TAKES_REPORT | TAKES_DUMP},
      command_check},
     {{"confirm", "[SOURCES] [-- ARGS]",
-      "Find them, and prove each by replaying it on the real binary.",
+      "Find races and deadlocks, and prove each on the real binary.",
       TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED | TAKES_REPORT |
           TAKES_SOLVER},
      command_confirm},
@@ -45,6 +45,7 @@ static void print_help(FILE *out) {
         fprintf(out, "  %-8s %s\n", commands[i].usage.name, commands[i].usage.summary);
     }
     fputs("\nSOURCES are .c and .i files, folders, or -p with a compile_commands.json.\n"
+          "`heddle cc --cc=clang ARGS` picks the compiler; so does $HEDDLE_CC.\n"
           "`heddle COMMAND --help` lists a command's options.\n"
           "Exit status: 0 nothing found; 1 findings; 2 bad input; 3 the job was not done.\n",
           out);

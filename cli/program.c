@@ -1,6 +1,7 @@
 #include "cli/program.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -24,8 +25,12 @@ bool program_target(Context *context, Target *target) {
         .arguments = options->arguments,
         .input = options->input ? path_resolve(arena, options->input) : NULL,
     };
-    if (options->input && (!file_exists(options->input) || file_is_directory(options->input))) {
-        return fail(&context->error, "%s: no such file", options->input);
+    struct stat input;
+    if (options->input && (stat(options->input, &input) != 0 || !S_ISREG(input.st_mode))) {
+        return fail(&context->error, "%s: %s", options->input,
+                    file_exists(options->input)
+                        ? "not a regular file, so it can't be read for each run"
+                        : "no such file");
     }
     if (options->command.count && !check_command(context, options->command.items[0])) {
         return false;

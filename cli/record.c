@@ -1,5 +1,8 @@
 #include "jobs/record.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/path.h"
 #include "cli/program.h"
 #include "core/out_dir.h"
@@ -10,6 +13,11 @@ Status command_record(Context *context) {
     Target target;
     if (!program_target(context, &target)) {
         return command_fail(context);
+    }
+    struct stat input;
+    if (!target.input && fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) &&
+        input.st_nlink && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0) {
+        target.input = path_resolve(options->arena, "/proc/self/fd/0"); // So a replay has it too.
     }
     const char *path = options->trace;
     if (!path) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 static int compare_uses(const void *left_item, const void *right_item) {
     const SourceUse *left = left_item;
     const SourceUse *right = right_item;
@@ -32,24 +34,26 @@ static uint32_t first_on_line(const AccessIndex *index, const Location *near) {
 
 // Compilers point into the expression, at its last operator; of nested expressions that hold the
 // column, the innermost is therefore the one meant.
-static uint64_t mismatch(const SourceUse *use, const Location *near, uint32_t size) {
+static uint64_t mismatch(const SourceUse *use, const Location *near, uint32_t size,
+                         const char *variable) {
     uint64_t start = use->at.column;
     uint64_t end = use->at.end_line == use->at.line ? use->at.end_column : start + 1000;
     uint64_t distance = near->column < start  ? start - near->column
                         : near->column >= end ? near->column - end + 1
                                               : 0;
     uint64_t wrong_size = size && use->size && size != use->size;
-    return wrong_size << 60 | distance << 30 | (end - start);
+    uint64_t wrong_name = variable && !same_string(use->subject, variable);
+    return wrong_name << 61 | wrong_size << 60 | distance << 30 | (end - start);
 }
 
 const SourceUse *access_index_find(const AccessIndex *index, const Location *near, UseKind kind,
-                                   uint32_t size) {
+                                   uint32_t size, const char *variable) {
     const SourceUse *best = NULL;
     for (uint32_t i = first_on_line(index, near);
          i < index->count && location_same_line(&index->items[i].at, near); i++) {
         const SourceUse *use = &index->items[i];
         if (use->kind == kind && !use->is_private &&
-            (!best || mismatch(use, near, size) < mismatch(best, near, size))) {
+            (!best || mismatch(use, near, size, variable) < mismatch(best, near, size, variable))) {
             best = use;
         }
     }

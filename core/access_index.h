@@ -8,7 +8,8 @@
 typedef enum {
     USE_READ,
     USE_WRITE,
-    USE_LOCK, // A call on a lock, condition variable, semaphore or barrier.
+    USE_STATE, // A call that writes a static buffer of the C library's.
+    USE_LOCK,  // A call on a lock, condition variable, semaphore or barrier.
 } UseKind;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef Vec(SourceUse) AccessIndex;
 
 void access_index_sort(AccessIndex *index);
 // The likeliest use on that line of a sorted index, or NULL. The column of `near` and `size` are
-// hints, since compilers place and split accesses as they like.
+// hints, since compilers place and split accesses as they like. So is `variable`, which may be
+// NULL.
 const SourceUse *access_index_find(const AccessIndex *index, const Location *near, UseKind kind,
-                                   uint32_t size);
+                                   uint32_t size, const char *variable);

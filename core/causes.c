@@ -1,5 +1,7 @@
 #include "core/causes.h"
 
+#include <string.h>
+
 #include "base/text.h"
 
 // Static analysis may point at the call of a lock's wrapper, where a run points inside it.
@@ -12,17 +14,37 @@ static bool covers_side(const Finding *finding, const Side *side) {
     return finding_touches_line(finding, &side->at);
 }
 
+// 1 for a variable's name, 2 for a field's, and 0 for what one engine may well call otherwise.
+static int sort_of_subject(const char *subject) {
+    return starts_with(subject, "struct ") && strchr(subject, '.') ? 2 : !strpbrk(subject, " .,");
+}
+
+static bool awaits_the_same(const Finding *known, const Side *side) {
+    vec_each(other, &known->sides) {
+        if (same_string(other->object, side->object)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// One line may touch several variables, and one wrapper takes many locks, so lines alone don't
+// tell.
 static bool has_same_cause(const Finding *known, const Finding *finding) {
-    if (known->rule != finding->rule) {
+    if (known->rule != finding->rule || same_string(known->subject, finding->subject)) {
+        return known->rule == finding->rule;
+    }
+    int sort = sort_of_subject(known->subject);
+    if (known->rule == RULE_DATA_RACE && sort && sort == sort_of_subject(finding->subject)) {
         return false;
     }
-    bool covers_all = true;
+    bool names_locks = known->rule == RULE_DEADLOCK && known->evidence != EVIDENCE_CANDIDATE;
     vec_each(side, &finding->sides) {
-        covers_all = covers_all && covers_side(known, side);
+        if (!covers_side(known, side) || (names_locks && !awaits_the_same(known, side))) {
+            return false;
+        }
     }
-    // One line may touch several variables, and one wrapper takes many locks.
-    bool is_named_otherwise = known->evidence != EVIDENCE_CANDIDATE && known->rule == RULE_DEADLOCK;
-    return same_string(known->subject, finding->subject) || (covers_all && !is_named_otherwise);
+    return true;
 }
 
 Finding *causes_find(const FindingVec *findings, const Finding *finding) {

@@ -78,6 +78,7 @@ typedef struct {
     Location at;
     const char *text; // A phrase such as "locks `queue->mutex`".
     bool at_fault;
+    uint32_t left_out_before; // How many steps since the last are not listed.
 } Step;
 
 typedef struct {
@@ -91,9 +92,8 @@ typedef struct {
     SideVec sides;       // At least one. The first is where the finding is shown.
     SideVec others;      // Further places with the same cause; their paths may be empty.
     Vec(Step) steps;
-    uint32_t steps_left_out; // How many more steps the interleaving has than those listed.
-    const char *schedule;    // The file that replays it, or NULL.
-    const char *picture;     // The SVG file of its interleaving, or NULL.
+    const char *schedule; // The file that replays it, or NULL.
+    const char *picture;  // The SVG file of its interleaving, or NULL.
 } Finding;
 
 typedef Vec(Finding) FindingVec;

@@ -21,6 +21,7 @@ static const uint64_t latest_time = (uint64_t)1 << 33;
 typedef struct {
     const Target *target;
     SourceText sources;
+    const char *edited; // A file in which a line has moved or changed.
 } Places;
 
 static const char *line_text(Places *places, const char *file, uint32_t number) {
@@ -113,7 +114,11 @@ static Location read_place(JsonReader *reader, Places *places, json_object *obje
     }
     Location at = {target_load_path(reader->arena, places->target, file),
                    (uint32_t)json_read_number(reader, object, "line", INT32_MAX)};
-    at.line = find_moved_line(places, &at, json_read_optional_string(reader, object, "text"));
+    const char *text = json_read_optional_string(reader, object, "text");
+    if (text && !same_string(text, line_text(places, at.file, at.line))) {
+        places->edited = at.file;
+        at.line = find_moved_line(places, &at, text);
+    }
     return at;
 }
 
@@ -207,6 +212,7 @@ bool schedule_read(Arena *arena, const char *path, Schedule *schedule, Error *er
         vec_push(arena, &schedule->steps,
                  read_step(&reader, &places, json_object_array_get_idx(steps, i)));
     }
+    schedule->edited_file = places.edited;
     json_object_put(root);
     return !reader.failed;
 }

@@ -33,6 +33,7 @@ typedef struct {
     const char *subject;
     FrameVec places; // Where each side of the fault stands.
     ScheduleStepVec steps;
+    const char *edited_file; // On reading: a source whose lines have moved or changed, or NULL.
 } Schedule;
 
 bool schedule_write(const Schedule *schedule, const char *path, Error *error);

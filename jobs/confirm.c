@@ -113,7 +113,8 @@ static bool record_and_search(Confirmation *job, Error *error) {
         }
     }
     if (done && (job->runs == 0 || trace.end == PROCESS_TIMED_OUT)) {
-        dynamic_judge_run(job->report, &trace, has_open_findings(job->report));
+        // Sources in which static analysis sees only the main thread have nothing to find.
+        dynamic_judge_run(job->report, &trace, report_statistic(job->report, "threads") != 1);
     }
     if (done) {
         job->runs++;

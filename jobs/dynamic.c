@@ -66,6 +66,9 @@ static bool write_queries(Arena *arena, const StringVec *queries, const char *pa
 
 bool dynamic_finish(Prover *prover, const RunOptions *options, Error *error) {
     prover_finish(prover);
+    if (prover->launcher) {
+        dynamic_judge_strays(prover->report, prover->launcher);
+    }
     return !options->dump_smt ||
            write_queries(prover->report->arena, &prover->queries, options->dump_smt, error);
 }
@@ -81,10 +84,37 @@ static const char *quote_output(Arena *arena, const char *output) {
                   : "";
 }
 
+static bool has_lines(const Trace *trace) {
+    vec_each(site, &trace->sites) {
+        if (site->frames.count) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void dynamic_judge_strays(Report *report, const Launcher *launcher) {
+    if (launcher->stray_count) {
+        report_notice(
+            report, NOTICE_SKIPPED, NULL,
+            "the program left processes running, which were ended and not analysed; if it "
+            "is a daemon, keep it in the foreground");
+    }
+}
+
 void dynamic_judge_run(Report *report, const Trace *trace, bool expects_threads) {
     Arena *arena = report->arena;
     bool succeeded = trace->end == PROCESS_EXITED && trace->end_code == 0;
-    if (trace->end == PROCESS_TIMED_OUT || trace->end == PROCESS_INTERRUPTED) {
+    if (!trace->modules.count) {
+        report_notice(
+            report, NOTICE_SKIPPED, NULL,
+            "the program was linked with `heddle cc`, but none of it was compiled with it, "
+            "so no access is seen; clean it, and build it again");
+    } else if (trace->sites.count > 1 && !has_lines(trace)) {
+        report_notice(report, NOTICE_SKIPPED, NULL,
+                      "the program has no debug information, so no race can be replayed; build it "
+                      "again, and do not strip it");
+    } else if (trace->end == PROCESS_TIMED_OUT || trace->end == PROCESS_INTERRUPTED) {
         report_notice(report, NOTICE_SKIPPED, NULL,
                       "the program %s, so only the start of its run was analysed%s",
                       trace_describe_end(arena, trace),
@@ -93,7 +123,7 @@ void dynamic_judge_run(Report *report, const Trace *trace, bool expects_threads)
     } else if (trace->threads.count < 2 && trace->fault.kind != FAULT_DEADLOCK) {
         report_notice(report, expects_threads || !succeeded ? NOTICE_SKIPPED : NOTICE_WARNING, NULL,
                       "the program %s without starting a thread, so its run shows nothing; "
-                      "arguments for it go after `--`%s",
+                      "if it needs arguments, they go after `--`%s",
                       trace_describe_end(arena, trace), quote_output(arena, trace->output));
     } else if (!succeeded && !trace->fault.kind) {
         report_notice(report, NOTICE_NOTE, NULL, "the recorded run %s%s",

@@ -23,5 +23,6 @@ Prover dynamic_prover(Report *report, Launcher *launcher, const AccessIndex *acc
                       const RunOptions *options);
 // Says what the prover left undecided, and writes its queries.
 bool dynamic_finish(Prover *prover, const RunOptions *options, Error *error);
+void dynamic_judge_strays(Report *report, const Launcher *launcher);
 // Says so if the run can't stand for the program: it started no thread, or was cut short.
 void dynamic_judge_run(Report *report, const Trace *trace, bool expects_threads);

@@ -36,6 +36,7 @@ bool job_record(const Target *target, const RunOptions *options, uint64_t seed, 
                 trace_save(&trace, recorded, &launcher.target, path, error);
     interrupt_release();
     if (done) {
+        dynamic_judge_strays(report, &launcher);
         tell_outcome(report, &trace, path);
     }
     launcher_close(&launcher);

@@ -1,6 +1,7 @@
 #include "jobs/replay.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -44,6 +45,32 @@ static bool check_program(Arena *arena, const char *path, const Schedule *schedu
            fail(error, "%s: the schedule is for another program: this one has no `%s` in %s", path,
                 absent->function ? absent->function : "code",
                 path_for_display(arena, absent->at.file));
+}
+
+static bool is_older(const char *path, const struct stat *other) {
+    struct stat own;
+    return stat(path, &own) == 0 && (own.st_mtim.tv_sec != other->st_mtim.tv_sec
+                                         ? own.st_mtim.tv_sec < other->st_mtim.tv_sec
+                                         : own.st_mtim.tv_nsec < other->st_mtim.tv_nsec);
+}
+
+// The steps follow the edited lines, so a binary that still has the old ones would only diverge.
+static bool check_rebuilt(Arena *arena, const Schedule *schedule, const Launcher *launcher,
+                          Error *error) {
+    struct stat source;
+    if (target_is_built_by_heddle(&launcher->target) || !schedule->edited_file ||
+        stat(schedule->edited_file, &source) != 0) {
+        return true;
+    }
+    vec_each(binary, &launcher->binaries) {
+        if (symbols_has_file(launcher->symbols, *binary, schedule->edited_file) &&
+            is_older(*binary, &source)) {
+            return fail(error, "%s has changed since %s was built; build it again with `heddle cc`",
+                        path_for_display(arena, schedule->edited_file),
+                        path_for_display(arena, *binary));
+        }
+    }
+    return true;
 }
 
 static void tell_divergence(Report *report, const Schedule *schedule, const Trace *trace,
@@ -128,6 +155,7 @@ bool job_replay(const char *path, const ReplayOptions *options, Report *report, 
     progress_clear(options->run.progress);
     Trace trace;
     bool done = check_program(arena, path, &schedule, &launcher, error) &&
+                check_rebuilt(arena, &schedule, &launcher, error) &&
                 launch_run(&launcher, &launch, arena, &trace, NULL, error);
     if (done) {
         tell_outcome(path, &schedule, options, &launcher, &trace, report);

@@ -26,7 +26,7 @@ bool job_witness(const char *path, const RunOptions *options, bool replays, Repo
     if (!trace_load(report->arena, path, &trace, &target, error)) {
         return false;
     }
-    dynamic_judge_run(report, &trace, false);
+    dynamic_judge_run(report, &trace, true);
     Launcher opened;
     Launcher *launcher =
         replays && open_program(&target, options, &opened, report) ? &opened : NULL;

@@ -73,6 +73,7 @@ typedef struct Thread {
     ThreadState state;
     Operation operation;
     uint64_t sync_count;
+    uint64_t blocked_since; // On the virtual clock.
     uint64_t
         ordinal_base; // While it runs, `run.tick` minus its accesses since it last synchronised.
     uint64_t parked_ordinal;

@@ -69,8 +69,9 @@ typedef enum {
 } WireKind;
 
 enum {
-    FLAG_FAILED = 1,   // The operation timed out, was interrupted, or found the object busy.
-    FLAG_MAY_FAIL = 2, // A try or a timed wait, which can't be part of a deadlock.
+    FLAG_FAILED = 1,       // The operation timed out, was interrupted, or found the object busy.
+    FLAG_MAY_FAIL = 2,     // A try or a timed wait, which can't be part of a deadlock.
+    FLAG_HIDDEN_STATE = 2, // On an access, the same bit: the memory is libc's own.
     FLAG_NO_VALUE = 4,
     FLAG_IN_HANDLER = 8,
     FLAG_FREE = 16, // The write stands for freeing the memory.

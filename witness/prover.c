@@ -220,7 +220,8 @@ static bool take_answer(Search *search, Question *question, Error *error) {
         }
         Finding predicted =
             describe_witness(&namer, search->model, question->sketch.rule, &prediction->witness);
-        predicted.confidence = replays ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM;
+        bool is_refuted = replays && !prover->launcher->barren_end;
+        predicted.confidence = is_refuted ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM;
         add_finding(prover, &predicted);
         prover->unreplayed += prover->launcher && !replays;
         if (!replays || ++*misses_of(prover, &question->sketch) >= MOST_MISSES) {
@@ -240,7 +241,7 @@ static void note_gaps(Report *report, const Trace *trace, const Model *model) {
                       "program less work");
     }
     if (trace->header.gaps & GAP_SAMPLED) {
-        report_notice(report, NOTICE_NOTE, NULL,
+        report_notice(report, NOTICE_WARNING, NULL,
                       "some lines touched shared memory so often that only their earlier accesses "
                       "were recorded");
     }
@@ -258,6 +259,7 @@ static void note_gaps(Report *report, const Trace *trace, const Model *model) {
 bool prover_search(Prover *prover, const Trace *trace, Error *error) {
     Report *report = prover->report;
     report_count(report, "events", trace->events.count);
+    prover->has_seen_threads |= trace->threads.count > 1;
     if (!take_fault(prover, trace, error)) {
         return false;
     }
@@ -290,6 +292,12 @@ void prover_finish(Prover *prover) {
     Report *report = prover->report;
     if (prover->launcher) {
         report_count(report, "schedules", prover->launcher->run_count);
+    }
+    if (prover->launcher && prover->launcher->barren_end && prover->has_seen_threads) {
+        report_notice(report, NOTICE_SKIPPED, NULL,
+                      "run again, the program %s without starting a thread; give it a job that can "
+                      "be repeated, and any input with --stdin",
+                      prover->launcher->barren_end);
     }
     if (prover->undecided) {
         report_notice(report, NOTICE_WARNING, NULL, "the solver left %s undecided",

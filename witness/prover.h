@@ -22,6 +22,7 @@ typedef struct {
     // The rest starts as zero.
     Tally misses;   // By subject: witnesses that did not replay.
     Tally refusals; // By lines: traces in which the solver found no witness.
+    bool has_seen_threads;
     uint64_t undecided, unasked, unreplayed;
 } Prover;
 

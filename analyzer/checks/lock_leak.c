@@ -3,6 +3,7 @@
 // A function may mean to return with the lock on some paths. So a leak is reported only if no
 // caller releases it or, where the callers are not known, if the path does not look like a success.
 #include "analyzer/annotations.h"
+#include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
 #include "base/text.h"
 
@@ -109,6 +110,44 @@ static bool looks_like_success(const Inquiry *inquiry, const Departure *leak) {
            (is_distinct && leak->result.low >= 0 && leak->result.high <= 1);
 }
 
+static bool is_own_event(const Outline *outline, const Event *event) {
+    return event->index < outline->events.count && outline->events.items[event->index] == event;
+}
+
+static const Symbol *tested_by(const Outline *outline, uint32_t block, const Event *event) {
+    Term *condition = outline->blocks[block].operand;
+    return condition && branch_controls(outline, block, event)
+               ? term_as_test(condition).subject->symbol
+               : NULL;
+}
+
+// Whether the lock is taken under a test of something, and released under another test of it.
+static bool are_correlated(const Outline *outline, const Event *taken, const Event *release) {
+    const FlowBlock *blocks = outline->graph.blocks;
+    for (uint32_t second = release->block; second > taken->block;) {
+        second = blocks[second].dominator;
+        const Symbol *tested = second >= taken->block ? tested_by(outline, second, release) : NULL;
+        for (uint32_t first = taken->block; tested && first;) {
+            first = blocks[first].dominator;
+            if (tested_by(outline, first, taken) == tested) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// A lock that a larger callee left held is that callee's to answer for.
+static Confidence confidence_of(const Inquiry *inquiry, const Event *release) {
+    const Outline *outline = inquiry->context->outline;
+    const Event *taken = inquiry->lock->taken;
+    if (inquiry->also_strays || !is_own_event(outline, taken) ||
+        (release && are_correlated(outline, taken, release))) {
+        return CONFIDENCE_LOW;
+    }
+    return release && release->kind == EVENT_RELEASE ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
+}
+
 static void report_leak(const Inquiry *inquiry, uint32_t block, const char *how,
                         const Event *release) {
     Survey *survey = inquiry->survey;
@@ -126,9 +165,7 @@ static void report_leak(const Inquiry *inquiry, uint32_t block, const char *how,
                                 : "";
     Finding finding = {
         RULE_LOCK_MISUSE,
-        .confidence = inquiry->also_strays ? CONFIDENCE_LOW
-                      : release            ? CONFIDENCE_HIGH
-                                           : CONFIDENCE_MEDIUM,
+        .confidence = confidence_of(inquiry, release),
         .subject = arena_printf(survey->arena, "%s kept by %s", lock_subject(survey->arena, lock),
                                 outline->function->name),
         .message = arena_printf(arena, "`%s` %s with `%s` still locked%s", outline->function->name,
@@ -148,11 +185,14 @@ static void report_skips(const Inquiry *inquiry, uint32_t block, const char *how
     }
     bool *leads_there = arena_array(inquiry->survey->arena, bool, graph->block_count);
     leads_there[block] = true;
-    for (uint32_t i = block + 1; i--;) {
-        for (uint32_t j = 0; leads_there[i] && inquiry->flows[i] == FLOW_MIXED &&
-                             j < graph->blocks[i].predecessors.count;
-             j++) {
-            leads_there[graph->blocks[i].predecessors.items[j]] = true;
+    for (bool grew = true; grew;) {
+        grew = false;
+        vec_each(way, &inquiry->departures) {
+            if (way->target > (int32_t)way->block && leads_there[way->target] &&
+                inquiry->flows[way->target] == FLOW_MIXED && !leads_there[way->block] &&
+                flow_of(way->state, inquiry->lock) == FLOW_HOLDS) {
+                leads_there[way->block] = grew = true;
+            }
         }
     }
     bool is_reported = false;
@@ -216,9 +256,7 @@ static void check_returns(const Inquiry *inquiry) {
 static void check_loop(const Inquiry *inquiry) {
     const Outline *outline = inquiry->context->outline;
     const Event *taken = inquiry->lock->taken;
-    bool is_own =
-        taken->index < outline->events.count && outline->events.items[taken->index] == taken;
-    const Loop *loop = is_own ? event_loop(outline, taken) : NULL;
+    const Loop *loop = is_own_event(outline, taken) ? event_loop(outline, taken) : NULL;
     const Event *release = loop ? find_release(inquiry, loop) : NULL;
     Point taking = {inquiry->context, taken};
     if (!release || !holdings_find(survey_own_locks(inquiry->survey, taking), inquiry->lock) ||
@@ -246,8 +284,8 @@ static void check_lock(Inquiry *inquiry) {
             inquiry->also_strays |= hold->is_release && holds_may_alias(hold, inquiry->lock);
         }
     }
-    check_returns(inquiry);
     check_loop(inquiry);
+    check_returns(inquiry);
 }
 
 static bool may_leak(const Survey *survey, const Context *context) {

@@ -18,7 +18,7 @@ static void note_writer(Checker *checker, const Context *context, const Event *e
     for (uint32_t i = 0; i < pointers->count; i++) {
         void **slot = memo_slot(checker->survey->arena, &checker->writers,
                                 pointers->targets[i]->object->index, pointers->targets[i]->offset);
-        *slot = !*slot || *slot == event ? (void *)event : (void *)checker;
+        *slot = *slot ? (void *)checker : (void *)event;
     }
 }
 
@@ -146,7 +146,8 @@ static void check_lock(Checker *checker, const Moment *set_up) {
     Survey *survey = checker->survey;
     const Pointers *lock = context_value(set_up->visit->context, set_up->event->address);
     const Target *target = pointers_exact(lock);
-    if (!target || set_up->held->count || !is_only_set_up(checker, set_up, target)) {
+    if (!target || (target->object->kind == OBJECT_HEAP && set_up->visit->caller) ||
+        set_up->held->count || !is_only_set_up(checker, set_up, target)) {
         return;
     }
     vec_each(visit, &survey->analysis->visits.items) {

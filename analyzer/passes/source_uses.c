@@ -81,7 +81,7 @@ static void list_library_call(const Lister *lister, const Instruction *call,
     }
     const LibraryObject *state = known->state;
     if (state && known->role == ROLE_NONE && !state->is_thread_local) {
-        add_use(lister, (Value){0}, (SourceUse){call->at, USE_WRITE, state->name, state->name});
+        add_use(lister, (Value){0}, (SourceUse){call->at, USE_STATE, state->name, state->name});
     }
 }
 

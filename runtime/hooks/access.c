@@ -51,17 +51,27 @@ static inline __attribute__((always_inline)) void access_fixed(uintptr_t address
     run_leave(self);
 }
 
-static void report(WireKind kind, const void *address, size_t size, uintptr_t pc) {
+static void report_flagged(WireKind kind, uint8_t flags, const void *address, size_t size,
+                           uintptr_t pc) {
     Thread *self = size ? run_enter() : NULL;
     if (self) {
         if (sites_is_instrumented(pc)) {
             access_range(self, (Operation){.kind = (uint8_t)kind,
+                                           .flags = flags,
                                            .object = (uintptr_t)address,
                                            .size = size,
                                            .pc = pc});
         }
         run_leave(self);
     }
+}
+
+static void report(WireKind kind, const void *address, size_t size, uintptr_t pc) {
+    report_flagged(kind, 0, address, size, pc);
+}
+
+void report_hidden_write(const void *address, size_t size, uintptr_t pc) {
+    report_flagged(EVENT_WRITE, FLAG_HIDDEN_STATE, address, size, pc);
 }
 
 void report_read(const void *address, size_t size, uintptr_t pc) {

@@ -19,6 +19,8 @@
 // Reports an access that libc makes for the caller at `pc`. They do nothing outside heddle.
 void report_read(const void *address, size_t size, uintptr_t pc);
 void report_write(const void *address, size_t size, uintptr_t pc);
+// The same, of a static buffer of libc's own.
+void report_hidden_write(const void *address, size_t size, uintptr_t pc);
 // The point before an access of any size, and its record.
 void access_range(Thread *self, Operation access);
 

@@ -85,11 +85,6 @@ static ssize_t filled(ssize_t count, const void *buffer, size_t size, uintptr_t 
     return count;
 }
 
-static ssize_t drained(ssize_t count, const void *buffer, uintptr_t pc) {
-    report_read(buffer, count > 0 ? (size_t)count : 0, pc);
-    return count;
-}
-
 #define INPUT(descriptor, flags, call) \
     (await_descriptor(EVENT_INPUT, descriptor, flags, CALLER) ? (call) : -1)
 #define OUTPUT(descriptor, flags, call) \
@@ -138,8 +133,10 @@ INTERPOSED int accept4(int socket, __SOCKADDR_ARG from, socklen_t *from_size, in
     return INPUT(socket, 0, REAL(accept4)(socket, from, from_size, flags));
 }
 
+// The read of the buffer comes first: once the bytes are sent, the receiver may free it.
 INTERPOSED ssize_t write(int descriptor, const void *buffer, size_t size) {
-    return drained(OUTPUT(descriptor, 0, REAL(write)(descriptor, buffer, size)), buffer, CALLER);
+    report_read(buffer, size, CALLER);
+    return OUTPUT(descriptor, 0, REAL(write)(descriptor, buffer, size));
 }
 
 INTERPOSED ssize_t writev(int descriptor, const struct iovec *parts, int count) {
@@ -147,13 +144,14 @@ INTERPOSED ssize_t writev(int descriptor, const struct iovec *parts, int count) 
 }
 
 INTERPOSED ssize_t send(int socket, const void *buffer, size_t size, int flags) {
-    return drained(OUTPUT(socket, flags, REAL(send)(socket, buffer, size, flags)), buffer, CALLER);
+    report_read(buffer, size, CALLER);
+    return OUTPUT(socket, flags, REAL(send)(socket, buffer, size, flags));
 }
 
 INTERPOSED ssize_t sendto(int socket, const void *buffer, size_t size, int flags,
                           __CONST_SOCKADDR_ARG to, socklen_t to_size) {
-    return drained(OUTPUT(socket, flags, REAL(sendto)(socket, buffer, size, flags, to, to_size)),
-                   buffer, CALLER);
+    report_read(buffer, size, CALLER);
+    return OUTPUT(socket, flags, REAL(sendto)(socket, buffer, size, flags, to, to_size));
 }
 
 INTERPOSED ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {

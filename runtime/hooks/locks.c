@@ -1,6 +1,7 @@
 // Mutexes, reader-writer locks and spinlocks. The real lock is always taken, by its try function,
 // so it stays right for a child process and for code that the scheduler does not see.
 #include <errno.h>
+#include <stdio.h>
 
 #include "runtime/hooks/hooks.h"
 #include "runtime/sched/clock.h"
@@ -24,7 +25,26 @@ static int try_mutex_again(void *lock) {
     return REAL(pthread_mutex_timedlock)(lock, &long_ago);
 }
 
+// Writers only ever try the real lock, so it can't know that one is waiting.
+static bool yields_to_a_writer(pthread_rwlock_t *lock) {
+    if (!current_thread || lock->__data.__flags != PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP ||
+        !deadlock_find_holder((uintptr_t)lock, EVENT_LOCK)) {
+        return false;
+    }
+    each_live(thread) {
+        const Operation *next = &thread->operation;
+        if (thread != current_thread && next->kind == EVENT_LOCK &&
+            next->object == (uintptr_t)lock && !(next->flags & FLAG_MAY_FAIL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static int try_reading(void *lock) {
+    if (yields_to_a_writer(lock)) {
+        return EBUSY;
+    }
     return REAL(pthread_rwlock_tryrdlock)(lock);
 }
 
@@ -40,6 +60,11 @@ static int try_spinlock(void *lock) {
     return REAL(pthread_spin_trylock)(lock);
 }
 
+static int try_stream(void *stream) {
+    return REAL(ftrylockfile)(stream) ? EBUSY : 0;
+}
+
+static const LockType stream_type = {EVENT_LOCK, try_stream, try_stream};
 static const LockType mutex_type = {EVENT_LOCK, try_mutex, try_mutex_again};
 static const LockType reading_type = {EVENT_READ_LOCK, try_reading, try_rwlock_again};
 static const LockType writing_type = {EVENT_LOCK, try_writing, try_rwlock_again};
@@ -61,7 +86,7 @@ static int wait_for_lock(Thread *self, const LockType *type, void *lock, uint64_
                 break;
             }
         }
-        run.touched_outside |= !holder;
+        run.touched_outside |= !deadlock_find_holder((uintptr_t)lock, EVENT_LOCK);
         if (deadline == NEVER) {
             deadlock_check_cycle(self);
         }
@@ -227,4 +252,25 @@ INTERPOSED int pthread_spin_trylock(pthread_spinlock_t *lock) {
 
 INTERPOSED int pthread_spin_unlock(pthread_spinlock_t *lock) {
     return release(unlock_spinlock, (void *)lock, CALLER);
+}
+
+static int unlock_stream(void *stream) {
+    REAL(funlockfile)(stream);
+    return 0;
+}
+
+INTERPOSED void flockfile(FILE *stream) {
+    if (run_is_scheduled()) {
+        acquire(&stream_type, stream, NEVER, CALLER);
+    } else {
+        REAL(flockfile)(stream);
+    }
+}
+
+INTERPOSED int ftrylockfile(FILE *stream) {
+    return acquire_if_free(&stream_type, stream, CALLER);
+}
+
+INTERPOSED void funlockfile(FILE *stream) {
+    release(unlock_stream, stream, CALLER);
 }

@@ -8,11 +8,11 @@
 #include "runtime/hooks/text.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): types can't be put in parentheses.
-#define STRUCT_WRAPPER(Result, name, Argument)                     \
-    WRAPPER(Result *, name, Argument argument) {                   \
-        Result *result = __real_##name(argument);                  \
-        report_write(result, result ? sizeof *result : 0, CALLER); \
-        return result;                                             \
+#define STRUCT_WRAPPER(Result, name, Argument)                            \
+    WRAPPER(Result *, name, Argument argument) {                          \
+        Result *result = __real_##name(argument);                         \
+        report_hidden_write(result, result ? sizeof *result : 0, CALLER); \
+        return result;                                                    \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -25,11 +25,11 @@ STRUCT_WRAPPER(struct passwd, getpwuid, uid_t)
 STRUCT_WRAPPER(struct group, getgrnam, const char *)
 STRUCT_WRAPPER(struct group, getgrgid, gid_t)
 
-#define TEXT_WRAPPER(name, Argument)                                 \
-    WRAPPER(char *, name, Argument argument) {                       \
-        char *result = __real_##name(argument);                      \
-        report_write(result, text_extent(result, SIZE_MAX), CALLER); \
-        return result;                                               \
+#define TEXT_WRAPPER(name, Argument)                                        \
+    WRAPPER(char *, name, Argument argument) {                              \
+        char *result = __real_##name(argument);                             \
+        report_hidden_write(result, text_extent(result, SIZE_MAX), CALLER); \
+        return result;                                                      \
     }
 
 TEXT_WRAPPER(asctime, const struct tm *)
@@ -46,18 +46,18 @@ WRAPPER(size_t, strftime, char *to, size_t size, const char *format, const struc
 // libc's own state is out of reach, so a byte here stands for it.
 WRAPPER(char *, strtok, char *text, const char *separators) {
     static char position;
-    report_write(&position, 1, CALLER);
+    report_hidden_write(&position, 1, CALLER);
     return __real_strtok(text, separators);
 }
 
 static char random_state;
 
 WRAPPER(double, drand48, void) {
-    report_write(&random_state, 1, CALLER);
+    report_hidden_write(&random_state, 1, CALLER);
     return __real_drand48();
 }
 
 WRAPPER(long, lrand48, void) {
-    report_write(&random_state, 1, CALLER);
+    report_hidden_write(&random_state, 1, CALLER);
     return __real_lrand48();
 }

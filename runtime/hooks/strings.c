@@ -184,3 +184,9 @@ WRAPPER(char *, strpbrk, const char *text, const char *set) {
 
 SPAN_WRAPPER(strspn)
 SPAN_WRAPPER(strcspn)
+
+WRAPPER(void, qsort, void *items, size_t count, size_t size,
+        int (*compare)(const void *, const void *)) {
+    report_write(items, count > 1 ? count * size : 0, CALLER);
+    __real_qsort(items, count, size, compare);
+}

@@ -117,3 +117,14 @@ INTERPOSED int sched_yield(void) {
     time_yield(CALLER);
     return 0;
 }
+
+// The kernel's timers run by the real clock, so the virtual one must not jump past them.
+WRAPPER(int, timerfd_create, int clock, int flags) {
+    run.touched_outside = true;
+    return __real_timerfd_create(clock, flags);
+}
+
+WRAPPER(int, timer_create, clockid_t clock, struct sigevent *event, timer_t *timer) {
+    run.touched_outside = true;
+    return __real_timer_create(clock, event, timer);
+}

@@ -7,10 +7,12 @@
 
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/fault.h"
+#include "runtime/sched/clock.h"
 #include "runtime/sched/watchdog.h"
 
 enum {
-    MOST_SIDES = 64
+    MOST_SIDES = 64,
+    RELOCK_PATIENCE = 3600, // In virtual seconds.
 };
 
 static bool keeps_out(const Thread *thread, uintptr_t lock, unsigned kind) {
@@ -78,6 +80,15 @@ void deadlock_check_cycle(Thread *self) {
     follow_waits(chain, 1, &budget);
 }
 
+void deadlock_check_relocks(void) {
+    each_live(thread) {
+        if (waits_for_ever(thread) && is_awaited_by(thread, thread) &&
+            clock_now() - thread->blocked_since > (uint64_t)RELOCK_PATIENCE * SECOND) {
+            fault_halt(FAULT_DEADLOCK, slot, 1);
+        }
+    }
+}
+
 static uint64_t kernel_thread_count(void) {
     struct stat tasks;
     bool known = system_call(SYS_newfstatat, AT_FDCWD, (long)"/proc/self/task", (long)&tasks) == 0;
@@ -116,6 +127,21 @@ static bool is_alarm_due(void) {
     return signals_is_handled(SIGALRM) && (timer.it_value.tv_sec || timer.it_value.tv_usec);
 }
 
+// A handler of any signal may post a semaphore, or end a sleep.
+static bool may_be_woken_by_a_handler(void) {
+    bool is_interruptible = false;
+    each_live(thread) {
+        unsigned kind = thread->operation.kind;
+        is_interruptible |= kind == EVENT_SEMAPHORE_WAIT || kind == EVENT_SLEEP;
+    }
+    for (int number = 1; is_interruptible && number < NSIG; number++) {
+        if (signals_is_handled(number) && !fault_is_crash_signal(number)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool deadlock_has_outside_wakers(bool last_resort) {
     static const int requests[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGCHLD, SIGIO};
     if (run.header->gaps & GAP_FOREIGN || is_alarm_due()) {
@@ -133,7 +159,8 @@ bool deadlock_has_outside_wakers(bool last_resort) {
             return true;
         }
     }
-    return (run.touched_outside && waits_on_shared_object()) || has_foreign_threads();
+    return may_be_woken_by_a_handler() || (run.touched_outside && waits_on_shared_object()) ||
+           has_foreign_threads();
 }
 
 void deadlock_halt_all(void) {

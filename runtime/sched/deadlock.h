@@ -13,3 +13,5 @@ bool deadlock_has_outside_wakers(bool last_resort);
 _Noreturn void deadlock_halt_all(void);
 // A thread, live or ended, whose hold on the lock keeps out an acquisition of that kind.
 Thread *deadlock_find_holder(uintptr_t lock, unsigned kind);
+// Halts if a thread has long waited for its own lock, which no other thread then means to release.
+void deadlock_check_relocks(void);

@@ -66,6 +66,7 @@ void idle_end_wait(Thread *thread) {
     if (thread->state != THREAD_BLOCKED) {
         return;
     }
+    deadlock_check_relocks();
     thread->state = THREAD_RUNNABLE;
     thread->operation.ends_early = true;
     // A test suite's watchdogs must not fire because some sleep was cut short.
@@ -113,6 +114,7 @@ void idle_wait(void) {
         if (earliest == NEVER) {
             deadlock_halt_all();
         }
+        deadlock_check_relocks();
         clock_jump_to(earliest);
         return;
     }

@@ -11,7 +11,7 @@ typedef enum {
 
 enum {
     POSTPONED_CHOICES = 200,
-    LONGEST_SKIPPED_SLEEP = 4, // In seconds. A longer one is likely a test's watchdog.
+    LONGEST_SKIPPED_SLEEP = 4, // In seconds, under --exec, where a longer one is likely a watchdog.
 };
 
 static struct {
@@ -55,9 +55,14 @@ bool policy_preempts(Thread *self) {
 }
 
 static bool may_wake_early(const Thread *thread) {
-    return thread->state == THREAD_BLOCKED && thread->operation.kind == EVENT_SLEEP &&
-           thread->operation.deadline <= clock_now() + (uint64_t)LONGEST_SKIPPED_SLEEP * SECOND &&
-           !run.touched_outside;
+    if (thread->state != THREAD_BLOCKED || thread->operation.kind != EVENT_SLEEP ||
+        run.touched_outside) {
+        return false;
+    }
+    uint64_t deadline = thread->operation.deadline;
+    return run.header->follows_wall_clock
+               ? deadline <= clock_now() + (uint64_t)LONGEST_SKIPPED_SLEEP * SECOND
+               : deadline != NEVER;
 }
 
 // Higher is better; 0 if the thread can't run.

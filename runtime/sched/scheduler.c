@@ -132,6 +132,7 @@ BlockEnd sync_block(Thread *self, uint64_t deadline) {
     if (deadline > clock_now() && !self->pending_signals) {
         self->operation.deadline = deadline;
         self->state = THREAD_BLOCKED;
+        self->blocked_since = clock_now();
         reschedule(self, true);
         self->spin.repeats = 0;
     }

@@ -30,10 +30,6 @@ Graph interleaving_graph(Arena *arena, const Finding *finding) {
         .name = finding_file_stem(arena, finding),
         .title = arena_printf(arena, "%s\n%s", finding->message, finding_standing(finding)),
     };
-    if (finding->steps_left_out) {
-        graph.title = arena_printf(arena, "%s Left out: %s.", graph.title,
-                                   counted(arena, finding->steps_left_out, "other step"));
-    }
     StringVec threads = {0};
     vec_each(step, &finding->steps) {
         if (!strings_contain(&threads, step->thread)) {
@@ -47,6 +43,10 @@ Graph interleaving_graph(Arena *arena, const Finding *finding) {
     for (uint32_t i = 0; i < finding->steps.count; i++) {
         const Step *step = &finding->steps.items[i];
         const char *label = arena_printf(arena, "%u. %s", i + 1, step->text);
+        if (step->left_out_before) {
+            label = arena_printf(arena, "(after %s)\n%s",
+                                 counted(arena, step->left_out_before, "other step"), label);
+        }
         vec_push(arena, &graph.nodes,
                  (GraphNode){label, step->at, lane_of(&threads, step->thread), step->at_fault});
         if (i > 0) {

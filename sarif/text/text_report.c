@@ -116,14 +116,13 @@ static void add_steps(Printer *printer, const Finding *finding) {
         thread_width = thread > thread_width ? thread : thread_width;
         place_width = place > place_width ? place : place_width;
     }
-    text_add(&printer->out, "  The interleaving");
-    if (finding->steps_left_out) {
-        text_printf(&printer->out, ", leaving out %s",
-                    counted(printer->arena, finding->steps_left_out, "other step"));
-    }
-    text_add(&printer->out, ":\n");
+    text_add(&printer->out, "  The interleaving:\n");
     for (uint32_t i = 0; i < finding->steps.count; i++) {
         const Step *step = &finding->steps.items[i];
+        if (step->left_out_before) {
+            text_printf(&printer->out, "         ... %s\n",
+                        counted(printer->arena, step->left_out_before, "other step"));
+        }
         text_printf(&printer->out, "%s%7u. %-*s  %-*s  %s%s\n", step->at_fault ? printer->bold : "",
                     i + 1, thread_width, safe(printer, step->thread), place_width,
                     file_and_line(printer, &step->at), safe(printer, step->text),

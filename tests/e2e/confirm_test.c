@@ -157,3 +157,77 @@ Test(confirm, does_not_pass_a_program_that_it_had_to_stop) {
     assert_status(outcome, 3);
     assert_contains(outcome.errors, "time limit");
 }
+
+Test(confirm, tells_apart_the_variables_of_one_line) {
+    write_file("a.c",
+               "#include <pthread.h>\n"
+               "static int hits, misses;\n"
+               "static void bump(int *counter) { ++*counter; }\n"
+               "static void *work(void *unused) { bump(&hits); bump(&misses); return unused; }\n"
+               "int main(void) {\n"
+               "    pthread_t thread;\n"
+               "    pthread_create(&thread, NULL, work, NULL);\n"
+               "    work(NULL);\n"
+               "    return pthread_join(thread, NULL);\n"
+               "}\n");
+    Outcome outcome = run_heddle("confirm", "a.c");
+    assert_contains(outcome.output, "error: `hits` is");
+    assert_contains(outcome.output, "error: `misses` is");
+    assert_contains(outcome.output, "\n2 confirmed (");
+}
+
+Test(confirm, does_not_pass_a_binary_that_it_cannot_see_into) {
+    write_file("a.c", optional_race);
+    assert_status(run_command("gcc", "-c", "a.c"), 0);
+    assert_status(run_heddle("cc", "a.o", "-o", "linked"), 0);
+    Outcome outcome = run_heddle("confirm", "--exec", "./linked yes");
+    assert_status(outcome, 3);
+    assert_contains(outcome.errors, "none of it was compiled");
+
+    assert_status(run_heddle("cc", "a.c", "-Wl,-O1,-s", "-o", "a"), 0);
+    assert_status(run_heddle("confirm", "--exec", "./a yes"), 1);
+    assert_status(run_command("strip", "a"), 0);
+    outcome = run_heddle("confirm", "--exec", "./a yes");
+    assert_status(outcome, 3);
+    assert_contains(outcome.errors, "no debug information");
+}
+
+Test(confirm, does_not_pass_a_program_that_only_runs_once) {
+    write_file("a.c", "#include <pthread.h>\n"
+                      "#include <sys/stat.h>\n"
+                      "static int hits;\n"
+                      "static void *work(void *unused) { hits++; return unused; }\n"
+                      "int main(void) {\n"
+                      "    pthread_t thread;\n"
+                      "    if (mkdir(\"made\", 0700) != 0) return 9;\n"
+                      "    pthread_create(&thread, NULL, work, NULL);\n"
+                      "    work(NULL);\n"
+                      "    return pthread_join(thread, NULL);\n"
+                      "}\n");
+    Outcome outcome = run_heddle("confirm", "a.c");
+    assert_status(outcome, 3);
+    assert_contains(outcome.errors, "run again, the program exited with status 9");
+    assert_contains(outcome.output, "[data-race, predicted]");
+}
+
+Test(confirm, ends_a_daemon_that_the_program_leaves_behind) {
+    write_file("a.c", "#include <stdio.h>\n"
+                      "#include <unistd.h>\n"
+                      "int main(void) {\n"
+                      "    int ends[2];\n"
+                      "    if (pipe(ends) == 0 && fork() == 0) {\n"
+                      "        setsid();\n"
+                      "        FILE *id = fopen(\"id\", \"w\");\n"
+                      "        fprintf(id, \"/proc/%d\", getpid());\n"
+                      "        fclose(id);\n"
+                      "        close(ends[1]);\n"
+                      "        return (int)sleep(30);\n"
+                      "    }\n"
+                      "    close(ends[1]);\n"
+                      "    return (int)read(ends[0], ends, 1);\n"
+                      "}\n");
+    Outcome outcome = run_heddle("confirm", "a.c");
+    assert_status(outcome, 3);
+    assert_contains(outcome.errors, "left processes running");
+    cr_assert(!file_exists(read_file("id")));
+}

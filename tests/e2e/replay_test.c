@@ -99,3 +99,15 @@ Test(replay, refuses_a_damaged_schedule) {
         assert_contains(outcome.errors, damages[i].said);
     }
 }
+
+Test(replay, asks_for_a_binary_to_be_rebuilt_once_its_lines_have_moved) {
+    assert_status(run_heddle("cc", copy_in("examples/log_level.c"), "-o", "a"), 0);
+    Outcome outcome = run_heddle("confirm", "--format=sarif", "--exec", "./a");
+    const char *schedule = json_text_at(confirmed_results(outcome.output), "0.properties.schedule");
+    edit("log_level.c", "#include", "\n\n\n#include");
+    outcome = run_heddle("replay", schedule);
+    assert_status(outcome, 2);
+    assert_contains(outcome.errors, "log_level.c has changed since a was built");
+    assert_status(run_heddle("cc", "log_level.c", "-o", "a"), 0);
+    assert_status(run_heddle("replay", "--strict", schedule), 1);
+}

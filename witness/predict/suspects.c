@@ -1,7 +1,11 @@
 #include "witness/predict/suspects.h"
 
+#include "base/hash.h"
+
 enum {
     FIRST_SIGHTINGS = 3,
+    SMALL_MODEL = 1000,
+    MOST_VARIANTS = 4,
     MOST_RECENT = 128, // Accesses remembered for one cell.
 };
 
@@ -16,6 +20,20 @@ static bool is_kept_sighting(uint64_t sighting) {
     return kept == sighting;
 }
 
+// One line may touch several variables, through a macro or a pointer. Where that is cheap, the
+// first few cells of the same lines are suspects of their own.
+static uint32_t variant_of(Suspects *suspects, const uint32_t *key, size_t size, const Goal *goal) {
+    const Model *model = suspects->model;
+    if (key[0] != RULE_DATA_RACE || model->nodes.count > SMALL_MODEL) {
+        return 0;
+    }
+    uint32_t *count = tally_of(suspects->arena, &suspects->variant_counts, key, size);
+    uint64_t cell = hash_bytes(key, size, model->nodes.items[goal->targets[1]].event->object);
+    uint32_t variant = int_map_get_or_put(suspects->arena, &suspects->variants, cell, *count);
+    *count += variant == *count && *count + 1 < MOST_VARIANTS;
+    return variant;
+}
+
 void suspects_add(Suspects *suspects, Rule rule, const Goal *goal) {
     uint32_t key[1 + MOST_TARGETS] = {rule};
     for (uint32_t i = 0; i < goal->count; i++) {
@@ -23,8 +41,9 @@ void suspects_add(Suspects *suspects, Rule rule, const Goal *goal) {
             suspects->site_lines[suspects->model->nodes.items[goal->targets[i]].event->site];
     }
     qsort(key + 1, goal->count, sizeof *key, compare_indexes);
-    uint32_t index =
-        intern_bytes(suspects->arena, &suspects->by_lines, key, (1 + goal->count) * sizeof *key);
+    size_t size = (1 + goal->count) * sizeof *key;
+    key[0] += RULE_COUNT * variant_of(suspects, key, size, goal);
+    uint32_t index = intern_bytes(suspects->arena, &suspects->by_lines, key, size);
     if (index == suspects->list.count) {
         vec_push(suspects->arena, &suspects->list, (Suspect){rule});
     }

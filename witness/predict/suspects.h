@@ -6,7 +6,7 @@
 #include "witness/predict/model.h"
 
 enum {
-    MOST_TARGETS = 5, // Threads in one cycle of locks.
+    MOST_TARGETS = 8, // Threads in one cycle of locks.
     MOST_GOALS = 8,
 };
 
@@ -29,6 +29,8 @@ typedef struct {
     const Model *model;
     Vec(Suspect) list; // In the order of their first sighting.
     Interner by_lines;
+    Tally variant_counts;
+    IntMap variants;
     uint32_t *site_lines; // For each site, a number that it shares with the rest of its line.
     bool is_cut_short;    // The search for cycles ran out of its budget.
 } Suspects;

@@ -53,28 +53,34 @@ static const char *without_indexes(Arena *arena, const char *name) {
     return text_string(&text);
 }
 
-static const SourceUse *find_use(const Namer *namer, const Event *event, const Location *at) {
+static const SourceUse *find_use(const Namer *namer, const Event *event, const Location *at,
+                                 const char *variable) {
     if (!at->file) {
         return NULL;
     }
     if (!wire_touches_memory(event->kind)) {
-        return access_index_find(namer->accesses, at, USE_LOCK, 0);
+        return access_index_find(namer->accesses, at, USE_LOCK, 0, variable);
     }
-    return access_index_find(namer->accesses, at, wire_writes(event->kind) ? USE_WRITE : USE_READ,
-                             event->flags & FLAG_NO_VALUE ? 0 : (uint32_t)event->size);
+    UseKind kind = event->flags & FLAG_HIDDEN_STATE ? USE_STATE
+                   : wire_writes(event->kind)       ? USE_WRITE
+                                                    : USE_READ;
+    return access_index_find(namer->accesses, at, kind,
+                             event->flags & FLAG_NO_VALUE ? 0 : (uint32_t)event->size, variable);
 }
 
 Named name_event(const Namer *namer, const Event *event) {
     Named named = {name_site(namer, event->site)};
-    const SourceUse *use = find_use(namer, event, &named.at);
     bool is_access = wire_touches_memory(event->kind);
     const char *variable = static_name(namer, event->object, is_access ? event->size : 0);
+    const SourceUse *use = find_use(namer, event, &named.at, variable);
     if (use) {
         named = (Named){use->at, use->spelling, use->subject};
     }
+    // "*counter" says less than the variable that it leads to.
+    bool is_obscure = !named.spelling || (named.spelling[0] == '*' && !named.subject);
     // One spelling, such as `account->lock`, may stand for several locks that a report must tell
     // apart; an access has its line beside it.
-    if (variable && (!is_access || !named.spelling)) {
+    if (variable && (!is_access || is_obscure)) {
         named.spelling = variable;
     }
     if (variable && !named.subject) {

@@ -5,7 +5,8 @@
 
 enum {
     LONGEST_WHOLE_STORY = 20,
-    STEPS_OF_A_SIDE = 6,
+    STEPS_OF_A_SIDE = 3,
+    LAST_STEPS = 8,
     LARGEST_SHOWN_VALUE = 99999, // A larger one is likely an address, which no two runs share.
 };
 
@@ -96,8 +97,17 @@ static bool is_aside(const Teller *teller, const Event *event) {
     return !is_near;
 }
 
-// Keeps the start of each side's thread, and the last steps of each; of other threads, only a few
-// of the very last.
+static void drop_asides(const Teller *teller, EventList *told) {
+    uint32_t kept = 0;
+    vec_each(event, told) {
+        if (!is_aside(teller, *event)) {
+            told->items[kept++] = *event;
+        }
+    }
+    told->count = kept;
+}
+
+// Keeps the start of each side's thread and its last steps, and the very last steps of all threads.
 static EventList shorten(const Teller *teller, const EventList *told) {
     uint32_t *left = arena_array(teller->scratch, uint32_t, teller->namer->trace->threads.count);
     bool *is_side = arena_array(teller->scratch, bool, teller->namer->trace->threads.count);
@@ -105,15 +115,15 @@ static EventList shorten(const Teller *teller, const EventList *told) {
         left[(*side)->thread] = STEPS_OF_A_SIDE;
         is_side[(*side)->thread] = true;
     }
-    uint32_t others_left = teller->sides->count == 1 ? 2 * STEPS_OF_A_SIDE : 0;
+    uint32_t last_left = teller->sides->count == 1 ? 2 * LAST_STEPS : LAST_STEPS;
     EventList reversed = {0};
     for (uint32_t i = told->count; i--;) {
         const Event *event = told->items[i];
-        uint32_t *budget = is_side[event->thread] ? &left[event->thread] : &others_left;
         bool starts_side =
             event->kind == EVENT_CREATE && !(event->flags & FLAG_FAILED) && is_side[event->object];
-        if (starts_side || (*budget && !is_aside(teller, event))) {
-            *budget -= !starts_side;
+        if (starts_side || last_left || left[event->thread]) {
+            last_left -= last_left > 0;
+            left[event->thread] -= left[event->thread] > 0;
             vec_push(teller->scratch, &reversed, event);
         }
     }
@@ -195,16 +205,28 @@ void story_tell(const Namer *namer, const EventList *events, const EventList *si
     Teller teller = {namer, arena_create(), sides};
     find_sharing(&teller, events);
     EventList told = pick_events(&teller, events);
+    if (told.count > LONGEST_WHOLE_STORY) {
+        drop_asides(&teller, &told);
+    }
     EventList kept = told.count > LONGEST_WHOLE_STORY ? shorten(&teller, &told) : told;
-    finding->steps_left_out = told.count - kept.count;
-    vec_each(event, &kept) {
-        vec_push(namer->arena, &finding->steps, describe_step(namer, *event));
+    uint32_t shown = 0;
+    uint32_t gap = 0;
+    vec_each(event, &told) {
+        if (shown < kept.count && kept.items[shown] == *event) {
+            vec_push(namer->arena, &finding->steps, describe_step(namer, kept.items[shown++]));
+            vec_last(&finding->steps).left_out_before = gap;
+            gap = 0;
+        } else {
+            gap++;
+        }
     }
     for (int has_ended = 1; has_ended >= 0; has_ended--) {
         vec_each(side, &finding->sides) {
             if ((side->action == ACTION_END) == has_ended) {
-                vec_push(namer->arena, &finding->steps,
-                         (Step){side->thread, side->at, describe_stand(namer->arena, side), true});
+                vec_push(
+                    namer->arena, &finding->steps,
+                    (Step){side->thread, side->at, describe_stand(namer->arena, side), true, gap});
+                gap = 0;
             }
         }
     }

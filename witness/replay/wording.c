@@ -102,6 +102,7 @@ static void word_stuck(Arena *arena, const StandVec *stands, Finding *finding) {
     };
     StringVec subjects = {0};
     StringVec waits = {0};
+    unsigned waiting = 0;
     vec_each(stand, stands) {
         if (stand->side.action == ACTION_END) {
             continue;
@@ -112,9 +113,12 @@ static void word_stuck(Arena *arena, const StandVec *stands, Finding *finding) {
         if (!strings_contain(&subjects, subject)) {
             vec_push(arena, &subjects, subject);
         }
-        if (waits.count < MOST_WORDED) {
+        if (waiting++ < MOST_WORDED) {
             vec_push(arena, &waits, describe_wait(arena, stands, stand));
         }
+    }
+    if (waiting > MOST_WORDED) {
+        vec_push(arena, &waits, arena_printf(arena, "and so on, for %u threads in all", waiting));
     }
     vec_sort(&subjects, compare_strings);
     finding->subject = strings_join(arena, &subjects, ", ");

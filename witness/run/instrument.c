@@ -116,10 +116,26 @@ static bool has_any(const StringVec *arguments, const char *flags) {
     return false;
 }
 
+// Takes items out of a flag such as `-Wl,a,b`. NULL if none is left.
+static const char *without_items(Arena *arena, const char *word, const char *flag,
+                                 const char *dropped) {
+    if (!word || !starts_with(word, flag)) {
+        return word;
+    }
+    StringVec kept = {0};
+    char *rest = arena_strdup(arena, word + strlen(flag));
+    for (const char *item; (item = strsep(&rest, ","));) {
+        if (!is_one_of(item, dropped)) {
+            vec_push(arena, &kept, item);
+        }
+    }
+    return kept.count ? arena_printf(arena, "%s%s", flag, strings_join(arena, &kept, ",")) : NULL;
+}
+
 bool toolchain_command(Arena *arena, const Toolchain *toolchain, const StringVec *arguments,
                        StringVec *command, Error *error) {
     // Reports need debug information, and a library's hooks are only found once it is loaded.
-    static const char dropped[] = "-fsanitize=thread -s -Wl,-s -Wl,--strip-all -gsplit-dwarf";
+    static const char dropped[] = "-s -gsplit-dwarf";
     static const char dropped_for_library[] = "-Wl,--no-undefined -Wl,-z,defs";
     bool links = !has_any(arguments, "-c -S -E -M -MM -fsyntax-only -r");
     bool is_library = has_any(arguments, "-shared");
@@ -129,8 +145,11 @@ bool toolchain_command(Arena *arena, const Toolchain *toolchain, const StringVec
     *command = (StringVec){0};
     vec_push(arena, command, toolchain->compiler);
     vec_each(word, arguments) {
-        if (!is_one_of(*word, dropped) && !(is_library && is_one_of(*word, dropped_for_library))) {
-            vec_push(arena, command, *word);
+        const char *kept = without_items(arena, *word, "-Wl,", "-s -S --strip-all --strip-debug");
+        kept = without_items(arena, kept, "-fsanitize=", "thread");
+        if (kept && !is_one_of(kept, dropped) &&
+            !(is_library && is_one_of(kept, dropped_for_library))) {
+            vec_push(arena, command, kept);
         }
     }
     if (has_input(arguments)) {

@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/strays.h"
 #include "core/out_dir.h"
 #include "witness/run/build.h"
 
@@ -116,7 +117,7 @@ static Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *
     return file;
 }
 
-static bool run_with_file(Arena *arena, const Launcher *launcher, const Launch *launch,
+static bool run_with_file(Arena *arena, Launcher *launcher, const Launch *launch,
                           ProcessResult *result, FileContents *recorded, Error *error) {
     const char *path = NULL;
     int descriptor =
@@ -138,8 +139,10 @@ static bool run_with_file(Arena *arena, const Launcher *launcher, const Launch *
         .timeout = launcher->timeout,
     };
     vec_push(arena, &spec.environment, arena_printf(arena, WIRE_VARIABLE "=%s", path));
-    bool ran = is_ready && process_run(arena, &spec, result, error) &&
-               file_read(arena, path, recorded, error);
+    IndexVec children = strays_expect(arena);
+    bool ran = is_ready && process_run(arena, &spec, result, error);
+    launcher->stray_count += strays_end(arena, &children);
+    ran = ran && file_read(arena, path, recorded, error);
     unlink(path);
     return ran;
 }
@@ -186,6 +189,9 @@ bool launch_run(Launcher *launcher, const Launch *launch, Arena *arena, Trace *t
         return false;
     }
     launcher->run_count++;
+    if (trace->threads.count < 2 && !trace->fault.kind && !launcher->barren_end) {
+        launcher->barren_end = process_describe_end(launcher->arena, result.end, result.code);
+    }
     launcher->timeout_count += result.end == PROCESS_TIMED_OUT;
     trace->end = result.end;
     trace->end_code = result.code;

@@ -15,6 +15,8 @@ typedef struct {
     double timeout;      // For one run; 0 for none.
     uint64_t start_time;
     uint64_t run_count, timeout_count;
+    uint64_t stray_count;   // Processes that outlived their run, and were ended.
+    const char *barren_end; // How the first run to start no thread ended, or NULL.
 } Launcher;
 
 typedef struct {
