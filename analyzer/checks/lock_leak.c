@@ -34,7 +34,8 @@ static bool is_same_lock(const Hold *left, const Hold *right) {
 
 static Flow flow_of(const Holdings *held, const Hold *lock) {
     for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
-        if (!hold->is_release && hold->is_certain && is_same_lock(hold, lock)) {
+        if (hold->kind == LOCK_MUTEX && !hold->is_release && hold->is_certain &&
+            is_same_lock(hold, lock)) {
             return FLOW_HOLDS;
         }
     }

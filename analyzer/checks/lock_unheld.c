@@ -72,7 +72,9 @@ static bool is_handed_over(const Survey *survey, const Use *use) {
             return true;
         }
     }
-    if (use->unheld.visit->call && use->unheld.visit->call->address->kind != TERM_FUNCTION) {
+    const Event *call =
+        use->unheld.event->kind == EVENT_CALL ? use->unheld.event : use->unheld.visit->call;
+    if (call && call->address->kind != TERM_FUNCTION) {
         return true; // A completion callback.
     }
     vec_each(thread, &survey->analysis->visits.threads->items) {

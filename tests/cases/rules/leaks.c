@@ -44,6 +44,7 @@ void round_the_loop(void) {
     for (int i = 0; i < 4; i++) {
         pthread_mutex_lock(&slots[i].lock);
         if (!slots[i].used) {
+            slots[i].used = 9;
             continue; // expect: lock-misuse
         }
         slots[i].used--;
