@@ -30,8 +30,9 @@ bool attribute_is_annotation(const char *name) {
 
 static bool same_strings(const StringVec *left, const StringVec *right) {
     bool is_same = left->count == right->count;
-    for (uint32_t i = 0; is_same && i < left->count; i++) {
-        is_same = same_string(left->items[i], right->items[i]);
+    vec_each(string, left) {
+        is_same =
+            is_same && right->items && same_string(*string, right->items[string - left->items]);
     }
     return is_same;
 }
@@ -50,15 +51,16 @@ static bool holds(const AttributeVec *all, const Attribute *wanted) {
 void attributes_merge(Arena *arena, AttributeVec *all, const AttributeVec *added) {
     AttributeVec longer = {0};
     vec_each(attribute, added) {
-        if (holds(longer.count ? &longer : all, attribute)) {
-            continue;
+        if (!holds(all, attribute)) {
+            if (!longer.items) {
+                vec_each(known, all) {
+                    vec_push(arena, &longer, *known);
+                }
+            }
+            vec_push(arena, &longer, *attribute);
+            *all = longer;
         }
-        if (!longer.count) {
-            vec_append(arena, &longer, all);
-        }
-        vec_push(arena, &longer, *attribute);
     }
-    *all = longer.count ? longer : *all;
 }
 
 static size_t word_length(const char *text) {

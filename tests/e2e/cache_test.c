@@ -51,6 +51,7 @@ static void assert_run(Outcome outcome, int status, int hits) {
 
 static StringVec entries(void) {
     StringVec paths = {0};
+    vec_reserve(test_arena(), &paths, 2);
     glob_t found;
     if (glob("heddle-out/cache/*", 0, NULL, &found) == 0) {
         for (size_t i = 0; i < found.gl_pathc; i++) {

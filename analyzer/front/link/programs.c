@@ -202,8 +202,8 @@ static void place_the_rest(Planner *planner, ProgramPlanVec *plans) {
     }
     if (library.units.count && (has_code || plans->count == 0)) {
         library.main_unit = library.units.items[0];
-        gather(planner, &library);
         vec_push(planner->arena, plans, library);
+        gather(planner, &vec_last(plans));
     } else if (plans->count) {
         vec_append(planner->arena, &plans->items[0].units, &library.units);
         vec_sort(&plans->items[0].units, compare_indexes);
