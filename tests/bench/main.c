@@ -49,6 +49,7 @@ static void add_own(Bench *bench, const char *name, const char *sources, bool ru
     Subject subject = {name, ".", .runs = runs};
     words_split(bench->arena, sources, &request.paths);
     words_split(bench->arena, "-std=gnu11 -D_GNU_SOURCE -I.", &request.compile_flags);
+    vec_push(bench->arena, &request.compile_flags, "-DHEDDLE_VERSION=\"" HEDDLE_VERSION "\"");
     vec_append(bench->arena, &subject.sources, &request.paths);
     vec_append(bench->arena, &subject.sources, &request.compile_flags);
     add_subject(bench, subject, &request);
