@@ -10,6 +10,8 @@ const LibraryObject library_specific_values = {"thread-specific values", .is_thr
 const LibraryObject library_default_loop = {"default event loop"};
 const LibraryObject library_atomic_section = {"atomic section"};
 
+const LibraryFunction library_assumption = {"assume", "v", ROLE_ASSUME};
+
 static const LibraryObject error_number = {"errno", .is_thread_local = true};
 static const LibraryObject time_buffer = {"static buffer of gmtime and localtime"};
 static const LibraryObject time_text = {"static buffer of asctime and ctime"};
@@ -108,6 +110,14 @@ static const LibraryFunction functions[] = {
     {"g_thread_new", "-fv", ROLE_SPAWN},
     {"g_thread_try_new", "-fv", ROLE_SPAWN},
     {"g_thread_join", "h", ROLE_JOIN},
+    {"g_mutex_init", "o", ROLE_LOCK_INIT},
+    {"g_mutex_clear", "o", ROLE_DESTROY},
+    {"g_rec_mutex_init", "o", ROLE_LOCK_INIT, TRAIT_RECURSIVE},
+    {"g_rec_mutex_clear", "o", ROLE_DESTROY},
+    {"g_rw_lock_init", "o", ROLE_SYNC_INIT},
+    {"g_rw_lock_clear", "o", ROLE_DESTROY},
+    {"g_cond_init", "o", ROLE_SYNC_INIT},
+    {"g_cond_clear", "o", ROLE_DESTROY},
     {"g_mutex_lock", "o", ROLE_LOCK},
     {"g_mutex_trylock", "o", ROLE_LOCK, TRY_TRUE},
     {"g_mutex_unlock", "o", ROLE_UNLOCK},
@@ -138,6 +148,16 @@ static const LibraryFunction functions[] = {
     {"uv_thread_create", "Hfv", ROLE_SPAWN},
     {"uv_thread_join", "H", ROLE_JOIN},
     {"uv_once", "of", ROLE_ONCE},
+    {"uv_thread_create_ex", "H-fv", ROLE_SPAWN},
+    {"uv_queue_work", "-vf", ROLE_SPAWN},
+    {"uv_mutex_init", "o", ROLE_LOCK_INIT},
+    {"uv_mutex_destroy", "o", ROLE_DESTROY},
+    {"uv_rwlock_init", "o", ROLE_SYNC_INIT},
+    {"uv_rwlock_destroy", "o", ROLE_DESTROY},
+    {"uv_cond_init", "o", ROLE_SYNC_INIT},
+    {"uv_cond_destroy", "o", ROLE_DESTROY},
+    {"uv_sem_destroy", "o", ROLE_DESTROY},
+    {"uv_sem_trywait", "o", ROLE_SEMAPHORE_WAIT, TRY},
     {"uv_mutex_lock", "o", ROLE_LOCK},
     {"uv_mutex_trylock", "o", ROLE_LOCK, TRY},
     {"uv_mutex_unlock", "o", ROLE_UNLOCK},
@@ -174,6 +194,13 @@ static const LibraryFunction functions[] = {
     // SV-COMP.
     {"__VERIFIER_atomic_begin", "", ROLE_LOCK, TRAIT_RECURSIVE, &library_atomic_section},
     {"__VERIFIER_atomic_end", "", ROLE_UNLOCK, 0, &library_atomic_section},
+    {"__VERIFIER_assume", "v", ROLE_ASSUME},
+    // The process.
+    {"abort", "", ROLE_EXIT},
+    {"exit", "", ROLE_EXIT},
+    {"_exit", "", ROLE_EXIT},
+    {"_Exit", "", ROLE_EXIT},
+    {"quick_exit", "", ROLE_EXIT},
     // Compilers.
     {"__builtin_expect", "v", ROLE_IDENTITY},
     // Signals.

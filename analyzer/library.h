@@ -36,6 +36,8 @@ typedef enum {
     ROLE_SIGNAL,    // Installs a signal handler.
     ROLE_SIGNAL_MASK,
     ROLE_CLOSE,    // Closes its descriptor.
+    ROLE_ASSUME,   // Returns only if its value is not zero.
+    ROLE_EXIT,     // Ends the process.
     ROLE_IDENTITY, // Returns its value.
 } LibraryRole;
 
@@ -86,6 +88,9 @@ extern const LibraryObject library_thread_results;  // What threads return to th
 extern const LibraryObject library_specific_values; // What threads keep under keys.
 extern const LibraryObject library_default_loop;    // The event loop of calls that name none.
 extern const LibraryObject library_atomic_section;  // SV-COMP's one global lock.
+
+// Stands in for a function of the program's that ends the process unless its argument is true.
+extern const LibraryFunction library_assumption;
 
 // The row that stands in for the function, or NULL. A program's own definition of a name wins,
 // unless the name is that of a lock, a thread or an allocator.

@@ -121,6 +121,13 @@ static bool has_bond(const Circumstances *side, Bond bond) {
 
 // A lock of the wrong object, or one global lock where the other side takes another.
 static bool takes_wrong_lock(const Circumstances *culprit, const Circumstances *victim) {
+    for (uint32_t i = 0; i < culprit->guards->count * victim->guards->count; i++) {
+        const Guard *left = &culprit->guards->items[i / victim->guards->count];
+        const Guard *right = &victim->guards->items[i % victim->guards->count];
+        if (guards_are_askew(left, right) && holds_may_alias(&left->hold, &right->hold)) {
+            return true;
+        }
+    }
     return has_bond(culprit, BOND_MISMATCHED) || has_bond(culprit, BOND_FOREIGN) ||
            has_bond(victim, BOND_MISMATCHED) ||
            (has_bond(culprit, BOND_UNIQUE) && has_bond(victim, BOND_UNIQUE) &&
@@ -131,7 +138,9 @@ static bool takes_wrong_lock(const Circumstances *culprit, const Circumstances *
 static bool shows_intent(const Race *race) {
     const Circumstances *culprit = race->culprit->circumstances;
     const Circumstances *victim = race->victim->circumstances;
-    if (!holds(race->victim, race->discipline.lock) || !victim->writes) {
+    if (!holds(race->victim, race->discipline.lock) ||
+        !(victim->writes ||
+          (culprit->guards->count && holds(race->culprit, race->discipline.lock)))) {
         return false;
     }
     return is_established(race->discipline) ||

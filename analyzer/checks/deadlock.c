@@ -31,6 +31,7 @@ typedef struct {
     Interner subjects; // Of the findings so far,
     IndexVec findings; // and their positions in the report.
     uint32_t steps;
+    bool has_longer_chain; // Than the longest cycle that is looked for.
 } Checker;
 
 static const LockNode *node_at(const Checker *checker, uint32_t index) {
@@ -286,6 +287,8 @@ static void extend(Checker *checker, Cycle *cycle, uint32_t count, uint32_t star
         } else if (count + 1 == cycle->length && edge->to == start &&
                    choose_nestings(checker, cycle, 0)) {
             report_cycle(checker, cycle);
+        } else if (count + 1 == LONGEST_CYCLE && !passes_through(cycle, count + 1, edge->to)) {
+            checker->has_longer_chain = true;
         }
     }
 }
@@ -414,11 +417,12 @@ static void check_ending(Checker *checker, const LockNode *node, const Nesting *
             continue;
         }
         Arena *arena = checker->report->arena;
-        // A thread that waits on a condition ends because it is told to, under that very lock.
-        bool is_told = outline_has_role(thread->entries.items[0]->outline, ROLE_CONDITION_WAIT) &&
-                       !bits_has(phase_threads(waiter->moment.phase, PHASE_JOINED), thread->index);
+        // If the waiter may well come first, what is sure is only the leak, which is `lock-misuse`.
+        bool is_after =
+            bits_has(phase_threads(waiter->moment.phase, PHASE_JOINED), thread->index) ||
+            bits_has(phase_threads(waiter->moment.phase, PHASE_DRAINED), thread->index);
         Finding finding = {.confidence =
-                               hold->is_certain && !is_told ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
+                               hold->is_certain && is_after ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
                            .subject = node->subject};
         Side ended = side_in_full(arena, &taker->moment, ACTION_END, NULL);
         vec_push(arena, &ended.held, (HeldLock){arena_strdup(arena, node->name), ended.at});
@@ -428,7 +432,9 @@ static void check_ending(Checker *checker, const LockNode *node, const Nesting *
                                        finding.sides.items[0].thread, node->name, ended.thread,
                                        hold->is_certain ? "ends" : "may end");
         add_finding(checker, finding);
-        return;
+        if (is_after) {
+            return;
+        }
     }
 }
 
@@ -517,6 +523,10 @@ void check_deadlocks(const LockOrder *order, Overlap *overlap, const Locksets *l
             report, NOTICE_WARNING, NULL,
             "the search for lock cycles stopped after %d steps; shorter cycles came first",
             MOST_STEPS);
+    }
+    if (checker.has_longer_chain) {
+        report_notice(report, NOTICE_NOTE, NULL, "cycles of more than %d locks were not looked for",
+                      LONGEST_CYCLE);
     }
     draw(&checker);
     arena_destroy(checker.scratch);

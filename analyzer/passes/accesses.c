@@ -100,7 +100,7 @@ static void add_vague(Collector *collector, const Access *access) {
     if (event->kind != EVENT_FREE && !event->is_guess) {
         add_by_type(collector, access, field, type, &budget);
     }
-    if (budget == MOST_LEAF_FIELDS &&
+    if ((budget == MOST_LEAF_FIELDS || budget <= 0) &&
         memo_add(collector->arena, &collector->untracked, KEY(event))) {
         collector->result->untracked_count++;
     }
@@ -281,6 +281,7 @@ static void divide_object(Collector *collector, const Object *object, const Touc
 
 Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap, GuardTable *guards,
                            Memory *memory) {
+    const LentLocks *loans = lent_locks_find(arena, guards->contexts, visits, overlap);
     Collector collector = {arena,
                            visits,
                            overlap,
@@ -288,8 +289,8 @@ Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap,
                            memory,
                            arena_new(arena, Accesses),
                            arena_array(arena, TouchVec, memory->objects.count),
-                           start_gates_find(arena, guards->contexts, visits),
-                           lent_locks_find(arena, guards->contexts, visits, overlap)};
+                           start_gates_find(arena, guards->contexts, visits, overlap, loans),
+                           loans};
     vec_each(visit, &visits->items) {
         vec_each(event, &(*visit)->context->outline->events) {
             if (event_is_access(*event) && (*event)->source) {
@@ -309,7 +310,7 @@ const char *cell_subject(Arena *arena, const Cell *cell) {
     }
     const Object *object = cell->target->object;
     if (object->name || !object->instance) {
-        return object_name(arena, object);
+        return object_subject(arena, object);
     }
     // Without a line number, which would not survive an edit.
     const Instance *maker = object->instance;

@@ -40,7 +40,7 @@ const Analysis *analysis_run(Arena *arena, const Program *program, const Config 
     visits->locksets = locksets_compute(arena, outlines, wrappers, contexts);
     visits->phases = phases_compute(arena, contexts, visits->threads);
     visits->ownership = ownership_compute(arena, outlines, wrappers, contexts);
-    visits->handshakes = handshakes_compute(arena, contexts);
+    visits->handshakes = handshakes_compute(arena, contexts, program);
     visits_explore(arena, visits);
 
     GuardTable guards = {arena, contexts, analysis->escapes};
@@ -71,13 +71,27 @@ void analysis_report_limits(const Analysis *analysis, Report *report) {
     note_count(report, unresolved_count, "call",
                "taken to do nothing, as the pointer has no known target");
     note_count(report, analysis->accesses->untracked_count, "expression",
-               "not checked for races, as neither the object nor a field is known");
+               "not checked for races, as neither the object nor all its fields are known");
     note_count(report, analysis->contexts->widened_count, "function",
                "called with too many different arguments to keep all apart");
     note_count(report, analysis->visits.widened_count, "calling context",
                "entered with too many different locksets to keep all apart");
     note_count(report, analysis->lock_order->left_out, "acquisition",
                "left out of the lock order, as the lock is not known or its edge is full");
+    note_count(report, locksets_crowded_count(analysis->visits.locksets), "calling context",
+               "with too many differently locked paths to keep all apart");
+    uint32_t dropping_count = 0;
+    for (uint32_t i = 0; i < analysis->outlines->count; i++) {
+        dropping_count +=
+            analysis->outlines->items[i] && analysis->outlines->items[i]->drops_pointers;
+    }
+    note_count(report, dropping_count, "function",
+               "copying a record with too many pointers to follow all");
+    if (handshakes_are_crowded(analysis->visits.handshakes)) {
+        report_notice(report, NOTICE_NOTE, NULL,
+                      "there are too many conditions, flags or atomics to keep all apart, so some "
+                      "races may be shown only with --all");
+    }
     if (locksets_table(analysis->visits.locksets)->has_overflowed) {
         report_notice(report, NOTICE_NOTE, NULL, "only %d locks are followed on one path",
                       MOST_HOLDS);

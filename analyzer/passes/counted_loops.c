@@ -35,6 +35,11 @@ static bool count_turns(const Outline *outline, const Loop *loop, Turns *turns) 
     return true;
 }
 
+bool counter_starts_at(const Term *counter, int64_t value) {
+    const Term *start = term_is_counter(counter) ? counter->inputs.items[0] : NULL;
+    return start && start->kind == TERM_CONSTANT && start->number == value;
+}
+
 bool loop_falls_short(const Outline *outline, const Loop *loop, const Outline *other_outline,
                       const Loop *other) {
     Turns mine;

@@ -5,6 +5,8 @@
 
 #include "analyzer/passes/terms.h"
 
+// Whether the counter starts at that value.
+bool counter_starts_at(const Term *counter, int64_t value);
 // Whether `loop` visibly has fewer turns than `other`. Either may be NULL.
 bool loop_falls_short(const Outline *outline, const Loop *loop, const Outline *other_outline,
                       const Loop *other);

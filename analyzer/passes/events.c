@@ -77,6 +77,7 @@ void events_add_copy(TermMaker *maker, Term *to, Term *from, const Type *type) {
     int budget = MOST_COPIED_POINTERS;
     if (holds_pointer(type)) {
         copy_pointers(maker, to, from, type, &budget);
+        maker->outline->drops_pointers |= budget <= 0;
     }
 }
 
@@ -422,6 +423,10 @@ static Term *add_role(const LibraryCall *call) {
     case ROLE_SEND:
     case ROLE_RECEIVE:
         add_transfer(call, value);
+        return NULL;
+    case ROLE_ASSUME:
+    case ROLE_EXIT:
+        add(call, EVENT_ASSUME, NULL)->value = value ? value : term_constant(maker, 0);
         return NULL;
     case ROLE_IDENTITY:
         return value;

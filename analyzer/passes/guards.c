@@ -24,15 +24,33 @@ static bool is_element_of(const Symbol *symbol, const Symbol *array) {
            symbol->right != array->right;
 }
 
+// `p[1].count` under `p->lock`.
+static bool is_neighbour(const Hold *hold, const Term *address) {
+    const Term *record = address->kind == TERM_FIELD ? address->left : NULL;
+    return record && record->kind == TERM_ELEMENT && hold->field->type->kind != TYPE_ARRAY &&
+           symbol_offset(record->symbol) + (int64_t)hold->field->offset !=
+               symbol_offset(hold->symbol);
+}
+
+// The lock and the data are in what two calls of one function without a body gave.
+static bool is_fetched_again(const Hold *hold, const Term *address) {
+    const Term *lock = hold->taken->kind == EVENT_ACQUIRE ? term_root(hold->taken->address) : NULL;
+    const Term *data = term_root(address);
+    return lock && lock->kind == TERM_OPAQUE && data->kind == TERM_OPAQUE && lock->number &&
+           lock->number == data->number && lock->symbol == symbol_base(hold->symbol);
+}
+
 // The two may still be one object if either is the result of a call or a choice.
 static bool is_mismatched(const Hold *hold, const Term *address) {
     const Symbol *lock = symbol_base(hold->symbol);
     const Symbol *data = symbol_base(address->symbol);
-    if (!lock || lock == data || !hold->field || !address->field ||
-        hold->field->owner != address->field->owner) {
+    if (!lock || !hold->field || !address->field || hold->field->owner != address->field->owner) {
         return false;
     }
-    return is_element_of(lock, data) ||
+    if (lock == data) {
+        return is_neighbour(hold, address);
+    }
+    return is_element_of(lock, data) || is_fetched_again(hold, address) ||
            (lock->kind == SYMBOL_PARAMETER && data->kind == SYMBOL_PARAMETER);
 }
 
@@ -90,13 +108,14 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, Point access) {
         // is more likely held than not.
         bool is_plainly_free = !hold->is_certain && guard.bond <= BOND_FOREIGN &&
                                hold_is_taken_in(hold, access.context->outline);
-        if (is_plainly_free || is_private(table, hold->targets)) {
+        if (is_plainly_free || hold_is_wild(hold) || is_private(table, hold->targets)) {
             continue;
         }
+        guard.hold.pairing = hold_pairing(hold, access.event->address);
         guard.hold.symbol = guard.bond == BOND_STATIC ? hold->symbol : NULL;
         key[3 * count] = KEY(hold->targets) | guard.bond;
         key[3 * count + 1] = KEY(guard.hold.symbol) | hold->is_shared | hold->is_certain << 1;
-        key[3 * count + 2] = KEY(hold->field) | hold->kind;
+        key[3 * count + 2] = KEY(hold->field) | hold->kind | (uint64_t)guard.hold.pairing << 62;
         guards[count++] = guard;
     }
     void **slot = memo_slot_of(table->arena, &table->known, key, 3 * count + 1);
@@ -130,6 +149,17 @@ static bool is_one_of_several(const Guard *guard) {
     return true;
 }
 
+// One side names a lock, and the other follows a global pointer that is set to others too.
+static bool is_switched_away(const Guard *named, const Guard *chosen) {
+    return named->bond == BOND_UNIQUE && chosen->bond == BOND_STATIC &&
+           chosen->hold.targets->count > 1 && is_one_of_several(chosen);
+}
+
+bool guards_are_askew(const Guard *left, const Guard *right) {
+    return left->hold.pairing && right->hold.pairing && left->hold.pairing != right->hold.pairing &&
+           !(left->bond == BOND_UNIQUE && right->bond == BOND_UNIQUE);
+}
+
 static Exclusion exclusion_by(const Guard *left, const Guard *right, bool is_one_place) {
     bool is_same_path = left->hold.symbol && left->hold.symbol == right->hold.symbol;
     if ((left->hold.is_shared && right->hold.is_shared) ||
@@ -138,6 +168,10 @@ static Exclusion exclusion_by(const Guard *left, const Guard *right, bool is_one
     }
     if (!left->hold.is_certain || !right->hold.is_certain) {
         return EXCLUSION_LIKELY;
+    }
+    if (guards_are_askew(left, right) ||
+        (is_one_place && (is_switched_away(left, right) || is_switched_away(right, left)))) {
+        return EXCLUSION_NONE;
     }
     Bond stronger = left->bond < right->bond ? left->bond : right->bond;
     Bond weaker = left->bond < right->bond ? right->bond : left->bond;

@@ -1,5 +1,7 @@
 #include "analyzer/passes/handshakes.h"
 
+#include "analyzer/passes/head_counts.h"
+
 // Each kind of channel has its own part of a mask.
 typedef enum {
     CHANNEL_ATOMIC,
@@ -25,6 +27,7 @@ typedef struct {
 struct Handshakes {
     Arena *arena;
     Exchange *items; // By context.
+    const HeadCounts *counts;
     Memo channels;
     uint32_t channel_counts[CHANNEL_KIND_COUNT];
 };
@@ -86,6 +89,24 @@ static bool is_wait(const Event *event) {
            (event->is_atomic && event->result && event->result->is_decisive);
 }
 
+// Whether the event signals that a count has fallen, though the count proves nothing.
+static bool announces_broken_count(const Handshakes *handshakes, Point point) {
+    const Outline *outline = point.context->outline;
+    for (uint32_t i = outline->blocks[point.event->block].first_event; i < point.event->index;
+         i++) {
+        Point earlier = {point.context, outline->events.items[i]};
+        if (head_count_at(handshakes->counts, earlier) == HEAD_COUNT_BROKEN) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool counts_heads(const Handshakes *handshakes, Point point, EventKind kind) {
+    return point.event->kind == kind &&
+           head_count_at(handshakes->counts, point) == HEAD_COUNT_SOUND;
+}
+
 static void note_channel(Handshakes *handshakes, Point point) {
     const Pointers *pointers = context_value(point.context, point.event->address);
     for (uint32_t i = 0; i < pointers->count; i++) {
@@ -103,7 +124,8 @@ static void note_channel(Handshakes *handshakes, Point point) {
         }
         Channel *channel = *slot;
         channel->is_ambiguous |=
-            channel->notifier != point.event && event_has_role(point.event, ROLE_NOTIFY);
+            event_has_role(point.event, ROLE_NOTIFY) &&
+            (channel->notifier != point.event || announces_broken_count(handshakes, point));
     }
 }
 
@@ -137,8 +159,9 @@ static Handshake effect_of(const Handshakes *handshakes, Point point, int depth)
     Handshake effect = {
         .awaited = is_wait(event) ? channels_of(handshakes, point, false) : 0,
         .announced = is_notification(outline, event) ? channels_of(handshakes, point, false)
-                     : raises_flag(event)            ? channels_of(handshakes, point, true)
-                                                     : 0,
+                     : raises_flag(event) || counts_heads(handshakes, point, EVENT_WRITE)
+                         ? channels_of(handshakes, point, true)
+                         : 0,
         .barriers = event->kind == EVENT_AWAIT && event_has_role(event, ROLE_BARRIER),
     };
     ContextVec callees = context_callees(point.context, event);
@@ -258,7 +281,8 @@ static void note_channels(Handshakes *handshakes, const Context *context) {
         outline_has_role(outline, ROLE_LOCK) || outline_has_role(outline, ROLE_CONDITION_WAIT);
     vec_each(event, &outline->events) {
         Point point = {context, *event};
-        if (is_notification(outline, *event) || (locks && tests_flag(outline, *event))) {
+        if (is_notification(outline, *event) || (locks && tests_flag(outline, *event)) ||
+            counts_heads(handshakes, point, EVENT_READ)) {
             note_channel(handshakes, point);
         }
         if (locks && tests_flag(outline, *event) && outline->blocks[(*event)->block].returns) {
@@ -287,9 +311,10 @@ static void summarise(Handshakes *handshakes, const Context *context) {
     exchange->around = is_empty(all) ? NULL : follow_handshakes(handshakes, context);
 }
 
-Handshakes *handshakes_compute(Arena *arena, const Contexts *contexts) {
+Handshakes *handshakes_compute(Arena *arena, const Contexts *contexts, const Program *program) {
     Handshakes *handshakes = arena_new(arena, Handshakes);
-    *handshakes = (Handshakes){arena, arena_array(arena, Exchange, contexts->items.count)};
+    *handshakes = (Handshakes){arena, arena_array(arena, Exchange, contexts->items.count),
+                               head_counts_find(arena, contexts, program)};
     vec_each(context, &contexts->items) {
         note_channels(handshakes, *context);
     }
@@ -297,6 +322,15 @@ Handshakes *handshakes_compute(Arena *arena, const Contexts *contexts) {
         summarise(handshakes, *context);
     }
     return handshakes;
+}
+
+bool handshakes_are_crowded(const Handshakes *handshakes) {
+    for (int kind = 0; kind < CHANNEL_KIND_COUNT; kind++) {
+        if (handshakes->channel_counts[kind] > CHANNELS_OF_A_KIND) {
+            return true;
+        }
+    }
+    return false;
 }
 
 Handshake handshakes_around(const Handshakes *handshakes, Handshake outside, Point point) {
@@ -316,7 +350,6 @@ Handshake handshake_common(Handshake left, Handshake right) {
 }
 
 static bool comes_before(Handshake first, Handshake second, bool is_one_place) {
-
     uint64_t forward = first.announced & second.awaited;
     uint64_t backward = second.announced & first.awaited;
     bool takes_turns = (backward & ~forward) != 0;

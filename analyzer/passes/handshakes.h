@@ -1,5 +1,5 @@
-// Handshakes: order that threads get from semaphores, condition variables, barriers, pipes, atomics
-// and flags that are polled under a lock.
+// Handshakes: order that threads get from semaphores, condition variables, barriers, pipes,
+// atomics, head counts and flags that are polled under a lock.
 //
 // Invariant: this recognises an idiom, "access, then notify" against "await, then access". It does
 // not prove that the notification is the one awaited, so it may only lower a finding's confidence.
@@ -17,7 +17,9 @@ typedef struct {
 
 typedef struct Handshakes Handshakes;
 
-Handshakes *handshakes_compute(Arena *arena, const Contexts *contexts);
+Handshakes *handshakes_compute(Arena *arena, const Contexts *contexts, const Program *program);
+// Whether some objects of synchronisation had to share a bit.
+bool handshakes_are_crowded(const Handshakes *handshakes);
 // What surrounds an event, given what surrounds the call of its context.
 Handshake handshakes_around(const Handshakes *handshakes, Handshake outside, Point point);
 // What two ways to one place have in common.

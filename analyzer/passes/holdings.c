@@ -24,7 +24,7 @@ const Holdings *holds_close(HoldingsTable *table, const HoldList *list) {
         made->items[made->count++] = *hold;
         key[3 * i] = KEY(hold->targets) | hold->kind;
         key[3 * i + 1] = KEY(hold->symbol) | hold->is_shared | hold->is_certain << 1;
-        key[3 * i + 2] = KEY(hold->field) | hold->is_release;
+        key[3 * i + 2] = KEY(hold->field) | hold->is_release | hold->pairing << 1;
     }
     made->shape = memo_slot_of(table->arena, &table->shapes, key, list->count * 3);
     return made;
@@ -112,8 +112,20 @@ static void doubt_all(HoldList *list) {
     }
 }
 
+// An unlock of an element whose index is not known could end the hold on any named element.
+static void doubt_elements(HoldList *list, const Hold *release) {
+    for (Hold *hold = list->items; hold < list->items + list->count; hold++) {
+        hold->is_certain &=
+            !pointers_exact(hold->targets) || !pointers_overlap(hold->targets, release->targets);
+    }
+}
+
 void holds_release(HoldingsTable *table, HoldList *list, Hold release) {
     int held = find_match(list, &release, false, LIKENESS_MAY_ALIAS);
+    if (held >= 0 && release.symbol && symbol_base(release.symbol)->kind == SYMBOL_ELEMENT &&
+        list->items[held].symbol && list->items[held].symbol != release.symbol) {
+        doubt_elements(list, &release);
+    }
     if (held >= 0 && release.is_certain) {
         remove_at(list, held);
     } else if (held >= 0) {
@@ -130,6 +142,7 @@ void holds_release(HoldingsTable *table, HoldList *list, Hold release) {
 static void merge_hold(Hold *into, const Hold *other) {
     into->is_certain &= other->is_certain;
     into->is_shared |= other->is_shared;
+    into->pairing = into->pairing == other->pairing ? into->pairing : PAIRING_UNKNOWN;
     into->symbol = into->symbol == other->symbol ? into->symbol : NULL;
 }
 
@@ -177,6 +190,48 @@ bool hold_is_taken_in(const Hold *hold, const Outline *outline) {
     const Event *taken = hold->taken;
     return taken->kind != EVENT_CALL && taken->index < outline->events.count &&
            outline->events.items[taken->index] == taken;
+}
+
+bool hold_is_wild(const Hold *hold) {
+    return hold->taken->kind == EVENT_ACQUIRE && hold->taken->address->kind == TERM_UNSET;
+}
+
+// The index of the array element from which the pointer is reached, unless that is a constant.
+static const Symbol *selecting_index(const Term *data) {
+    enum {
+        LONGEST_CHAIN = 12
+    };
+    for (int i = 0; data && i < LONGEST_CHAIN; i++) {
+        if (data->kind == TERM_ELEMENT && data->right->kind != TERM_CONSTANT) {
+            return data->right->symbol;
+        }
+        data = data->inputs.count ? data->inputs.items[0] : data->left;
+    }
+    return NULL;
+}
+
+static bool is_shifted_from(const Symbol *index, const Symbol *other) {
+    return index->kind == SYMBOL_OPERATION && index->number <= OPERATOR_SUBTRACT &&
+           index->left == other && index->right->kind == SYMBOL_CONSTANT && index->right->number;
+}
+
+Pairing hold_pairing(const Hold *hold, const Term *data) {
+    const Symbol *lock = symbol_base(hold->symbol);
+    const Term *taken = hold->taken->kind == EVENT_ACQUIRE ? hold->taken->address : NULL;
+    bool is_fixed =
+        lock && taken && taken->kind == TERM_ELEMENT && taken->right->kind == TERM_CONSTANT;
+    const Symbol *index =
+        is_fixed || (lock && lock->kind == SYMBOL_ELEMENT) ? selecting_index(data) : NULL;
+    if (!index) {
+        return data->uses_parameter ? hold->pairing : PAIRING_UNKNOWN;
+    }
+    if (lock->kind != SYMBOL_ELEMENT) {
+        return PAIRING_ASKEW;
+    }
+    return lock->right == index ? PAIRING_SAME
+           : is_shifted_from(lock->right, index) || is_shifted_from(index, lock->right)
+               ? PAIRING_ASKEW
+               : PAIRING_UNKNOWN;
 }
 
 const char *hold_name(Arena *arena, const Hold *hold) {

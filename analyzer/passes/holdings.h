@@ -16,11 +16,19 @@ typedef enum {
     LOCK_ONCE,      // Exclusive while its function runs, and shared for ever after.
 } LockKind;
 
+// How the index of a lock in its array compares with the index that selects the data.
+typedef enum {
+    PAIRING_UNKNOWN,
+    PAIRING_SAME,
+    PAIRING_ASKEW, // They differ by a constant, or only the lock's is fixed.
+} Pairing;
+
 typedef struct {
     const Pointers *targets;
     const Symbol *symbol; // NULL if the current function has no path to the lock.
     const Field *field;   // May be NULL.
     LockKind kind;
+    Pairing pairing; // With what the current function's arguments point to.
     bool is_shared, is_certain;
     bool is_release;
     const Event *taken; // The call that took it, as seen from outside any wrapper.
@@ -61,6 +69,9 @@ bool holds_may_alias(const Hold *left, const Hold *right);
 bool hold_is_atomic_section(const Hold *hold);
 // Whether the function takes the lock itself, so that its own branches are why it may be free.
 bool hold_is_taken_in(const Hold *hold, const Outline *outline);
+// Whether it was taken through a pointer that was never assigned, and so may be any lock.
+bool hold_is_wild(const Hold *hold);
+Pairing hold_pairing(const Hold *hold, const Term *data);
 // The lock's own name if it has one, and else the user's spelling.
 const char *hold_name(Arena *arena, const Hold *hold);
 void holdings_print(Arena *arena, const Holdings *holdings, FILE *out);

@@ -97,6 +97,16 @@ uint32_t lent_locks_borrowed(const LentLocks *loans, const Thread *thread) {
     return borrowed;
 }
 
+bool lent_locks_cover(const LentLocks *loans, const Thread *lender, const Thread *borrower,
+                      const Pointers *lock) {
+    vec_each(loan, &loans->items) {
+        if (loan->lender == lender && loan->borrower == borrower && loan->lock == lock) {
+            return true;
+        }
+    }
+    return false;
+}
+
 uint32_t lent_locks_excluded(const LentLocks *loans, const Thread *thread, const Holdings *held) {
     uint32_t excluded = 0;
     for (uint32_t i = 0; i < loans->items.count; i++) {

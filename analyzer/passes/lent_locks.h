@@ -12,5 +12,7 @@ LentLocks *lent_locks_find(Arena *arena, const Contexts *contexts, const Visits 
                            Overlap *overlap);
 // A bit for each loan that the thread runs under.
 uint32_t lent_locks_borrowed(const LentLocks *loans, const Thread *thread);
+bool lent_locks_cover(const LentLocks *loans, const Thread *lender, const Thread *borrower,
+                      const Pointers *lock);
 // A bit for each loan that can't be under way, since this thread has the lock by another right.
 uint32_t lent_locks_excluded(const LentLocks *loans, const Thread *thread, const Holdings *held);

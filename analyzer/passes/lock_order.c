@@ -13,6 +13,7 @@ typedef struct {
     LockOrder *order;
     IntMap nodes;
     Memo edges, seen;
+    NestingVec wild; // Those in which one of the two may be any lock.
 } Builder;
 
 typedef struct {
@@ -30,7 +31,7 @@ static uint32_t node_for(Builder *builder, const Target *target, const Hold *hol
         LockNode node = {.target = target,
                          .is_unique = contexts_is_unique(builder->contexts, target)};
         node.subject = field                            ? field_full_name(arena, field)
-                       : target && target->object->name ? target->object->name
+                       : target && target->object->name ? object_subject(arena, target->object)
                                                         : hold_name(arena, hold);
         node.name = target && target->object->name ? target_name(arena, target)
                     : node.is_unique               ? hold_name(arena, hold)
@@ -94,10 +95,28 @@ static void add_acquisition(Builder *builder, const Moment *moment) {
     }
     const Holdings *held = moment->held;
     for (const Hold *outer = held->items; outer < held->items + held->count; outer++) {
+        if (hold_is_wild(outer) != hold_is_wild(&inner) && builder->wild.count < MOST_NESTINGS) {
+            vec_push(builder->arena, &builder->wild, (Nesting){*moment, outer, inner});
+        }
         Aliases had = aliases_of(builder, outer);
         for (uint32_t i = 0; i < had.count * wanted.count; i++) {
             add_edge(builder, had.items[i / wanted.count], wanted.items[i % wanted.count],
                      (Nesting){*moment, outer, inner});
+        }
+    }
+}
+
+// A lock that may be any other is taken to be each of those that would close a cycle.
+static void add_wild_nesting(Builder *builder, Nesting nesting) {
+    bool is_outer_wild = hold_is_wild(nesting.outer);
+    Aliases known = aliases_of(builder, is_outer_wild ? &nesting.inner : nesting.outer);
+    for (uint32_t i = 0; i < known.count; i++) {
+        for (uint32_t other = 0; other < builder->order->nodes.count; other++) {
+            uint32_t from = is_outer_wild ? other : known.items[i];
+            uint32_t to = is_outer_wild ? known.items[i] : other;
+            if (from != to && memo_find(&builder->edges, pair_key(to, from))) {
+                add_edge(builder, from, to, nesting);
+            }
         }
     }
 }
@@ -112,6 +131,9 @@ LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits
                 add_acquisition(&builder, &moment);
             }
         }
+    }
+    vec_each(nesting, &builder.wild) {
+        add_wild_nesting(&builder, *nesting);
     }
     return builder.order;
 }

@@ -21,6 +21,7 @@ struct Locksets {
     Property property;
     Summaries summaries;
     Memo binary_semaphores, recursive_locks; // Sets of places; the second also of fields.
+    Memo raised_semaphores;                  // Places too.
     Memo applied;
 };
 
@@ -52,6 +53,22 @@ static void note_set_up(Locksets *locksets, Point point) {
     }
     if (places && event->address->field) {
         memo_add(locksets->arena, places, KEY(event->address->field));
+    }
+}
+
+// A post in the function that sets a semaphore up, with no call or wait between, adds to its value.
+static void note_extra_post(Locksets *locksets, Point set_up) {
+    const Outline *outline = set_up.context->outline;
+    const Target *place = pointers_exact(context_value(set_up.context, set_up.event->address));
+    for (uint32_t i = set_up.event->index + 1; place && i < outline->events.count; i++) {
+        const Event *event = outline->events.items[i];
+        if (event->kind == EVENT_CALL || event->kind == EVENT_AWAIT) {
+            return;
+        }
+        if (event_has_role(event, ROLE_SEMAPHORE_POST) && event->address == set_up.event->address) {
+            memo_add(locksets->arena, &locksets->raised_semaphores, place->object->index,
+                     place->offset);
+        }
     }
 }
 
@@ -104,9 +121,36 @@ Hold locksets_subject(Point point) {
 static bool matters(void *self, Point point) {
     const Locksets *locksets = self;
     const Event *event = point.event;
-    return event->kind == EVENT_ACQUIRE || event->kind == EVENT_RELEASE ||
-           (is_on_semaphore(event) && !event_is_access(event) &&
-            lists_any(&locksets->binary_semaphores, context_value(point.context, event->address)));
+    if (!is_on_semaphore(event) || event_is_access(event)) {
+        return event->kind == EVENT_ACQUIRE || event->kind == EVENT_RELEASE;
+    }
+    const Pointers *semaphore = context_value(point.context, event->address);
+    return lists_any(&locksets->binary_semaphores, semaphore) &&
+           !lists_any(&locksets->raised_semaphores, semaphore);
+}
+
+// Whether the lock that this unlock would be taken to end is unlocked later, under its own name.
+static bool is_meant_for_another(const Holdings *held, const Hold *release, Point point) {
+    const Outline *outline = point.context->outline;
+    const Hold *match = NULL;
+    for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
+        if (hold->symbol == release->symbol) {
+            return false;
+        }
+        match = !hold->is_release && holds_may_alias(hold, release) ? hold : match;
+    }
+    if (!match || pointers_exact(release->targets) || !hold_is_taken_in(match, outline)) {
+        return false;
+    }
+    for (uint32_t i = point.event->index + 1; i < outline->blocks[point.event->block].end_event;
+         i++) {
+        const Event *later = outline->events.items[i];
+        if (later->kind != EVENT_READ && later->address &&
+            later->address->symbol == match->symbol) {
+            return later->kind == EVENT_RELEASE;
+        }
+    }
+    return false;
 }
 
 static uint32_t step(void *self, Point point, const void *state, Ending *endings) {
@@ -119,6 +163,7 @@ static uint32_t step(void *self, Point point, const void *state, Ending *endings
         hold.is_shared |= event->kind == EVENT_RELEASE;
         holds_acquire(locksets->table, &list, hold);
     } else {
+        hold.is_certain = !is_meant_for_another(state, &hold, point);
         holds_release(locksets->table, &list, hold);
     }
     return endings_of_attempt(event, state, holds_close(locksets->table, &list),
@@ -315,6 +360,9 @@ Locksets *locksets_compute(Arena *arena, const Outlines *outlines, const Wrapper
         vec_each(event, &(*context)->outline->events) {
             if ((*event)->kind == EVENT_SET_UP && (*context)->is_live[(*event)->block]) {
                 note_set_up(locksets, (Point){*context, *event});
+                if (event_has_role(*event, ROLE_SEMAPHORE_INIT)) {
+                    note_extra_post(locksets, (Point){*context, *event});
+                }
             }
         }
     }
@@ -322,6 +370,10 @@ Locksets *locksets_compute(Arena *arena, const Outlines *outlines, const Wrapper
         (Property){locksets, locksets->table->none, matters, step, call, follow, merge, are_alike};
     locksets->summaries = paths_summarise(arena, contexts, &locksets->property);
     return locksets;
+}
+
+uint32_t locksets_crowded_count(const Locksets *locksets) {
+    return locksets->summaries.crowded_count;
 }
 
 HoldingsTable *locksets_table(const Locksets *locksets) {
@@ -380,6 +432,13 @@ const Holdings *locksets_for_callee(Locksets *locksets, const Holdings *held, co
     bool is_changed = false;
     for (Hold *hold = list.items; hold < list.items + list.count; hold++) {
         const Symbol *before = hold->symbol;
+        Pairing pairing = PAIRING_UNKNOWN;
+        for (uint32_t i = 0; i < count && !pairing; i++) {
+            const Term *argument = call->arguments.items[i];
+            pairing = argument->pointee ? hold_pairing(hold, argument) : PAIRING_UNKNOWN;
+        }
+        is_changed |= hold->pairing != pairing;
+        hold->pairing = pairing;
         if (contexts_is_unique(locksets->contexts, pointers_exact(hold->targets))) {
             hold->symbol = NULL;
         } else if (before && !before->is_static) {

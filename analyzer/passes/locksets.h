@@ -11,6 +11,8 @@ typedef struct Locksets Locksets;
 Locksets *locksets_compute(Arena *arena, const Outlines *outlines, const Wrapper *wrappers,
                            const Contexts *contexts);
 HoldingsTable *locksets_table(const Locksets *locksets);
+// The number of contexts in which paths with different locks had to be merged.
+uint32_t locksets_crowded_count(const Locksets *locksets);
 // The locks held before an event, given those on entry to its context. NULL if it is never reached.
 const Holdings *locksets_before(Locksets *locksets, const Holdings *on_entry, Point point);
 // What the context itself has taken and released before an event. NULL if that is never reached.

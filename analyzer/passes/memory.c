@@ -1,5 +1,6 @@
 #include "analyzer/passes/memory.h"
 
+#include "analyzer/passes/spellings.h"
 #include "analyzer/passes/terms.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -219,6 +220,11 @@ const char *object_name(Arena *arena, const Object *object) {
     const char *noun = object->kind == OBJECT_HANDLE ? "thread" : "memory";
     return arena_printf(arena, "%s from %s", is_record ? object->type->record->name : noun,
                         location_brief(arena, &object->at));
+}
+
+const char *object_subject(Arena *arena, const Object *object) {
+    return object->scope ? spelling_of_static(arena, object->name, object->scope->name)
+                         : object_name(arena, object);
 }
 
 const char *target_name(Arena *arena, const Target *target) {

@@ -30,6 +30,7 @@ typedef struct Object {
     // Of a view, which is all records of one type in some raw memory: that memory. A view has no
     // term.
     const struct Object *storage;
+    const Function *scope; // Of a static variable: the function that declares it, or NULL.
 } Object;
 
 enum {
@@ -78,6 +79,8 @@ bool targets_overlap(const Target *left, const Target *right);
 const Field *target_field(const Target *target);
 // "pool", "struct job from pool.c:40".
 const char *object_name(Arena *arena, const Object *object);
+// As in Finding: "pool", "count in next_id".
+const char *object_subject(Arena *arena, const Object *object);
 // "pool.queue.lock", "struct job.next", "memory from pool.c:40".
 const char *target_name(Arena *arena, const Target *target);
 

@@ -167,8 +167,12 @@ static Term *outline_call(Outliner *outliner, const Instruction *call) {
 
     bool has_contract = annotations_find(&function->attributes, SAYS_REQUIRES) ||
                         annotations_find(&function->attributes, SAYS_REQUIRES_SHARED);
-    return function->is_defined || has_contract ? events_add_call(maker, callee, &site)
-                                                : events_add_unknown_call(maker, function, &site);
+    if (function->is_defined || has_contract) {
+        return events_add_call(maker, callee, &site);
+    }
+    Term *result = events_add_unknown_call(maker, function, &site);
+    result->number = callee->number + 1;
+    return result;
 }
 
 static Term *outline_computation(Outliner *outliner, const Instruction *instruction) {
@@ -303,6 +307,11 @@ static void count_tests(Arena *scratch, Outline *outline) {
             vec_push(scratch, &tested, outline->blocks[i].operand);
         }
     }
+    vec_each(event, &outline->events) {
+        if ((*event)->kind == EVENT_ASSUME) {
+            vec_push(scratch, &tested, (*event)->value);
+        }
+    }
     while (tested.count) {
         Test test = term_as_test(vec_pop(&tested));
         Term *subject = test.subject;
@@ -350,6 +359,23 @@ static void outline_library_function(TermMaker maker, const LibraryFunction *kno
         (OutlineBlock){.end_event = outline->events.count, .operand = result, .returns = true};
 }
 
+static bool is_fatal(const Outline *outline) {
+    if (!outline->never_returns || outline->graph.loop_count ||
+        strcmp(outline->function->name, "main") == 0) {
+        return false;
+    }
+    for (uint32_t i = 0; i < outline->graph.block_count; i++) {
+        const OutlineBlock *block = &outline->blocks[i];
+        bool ends =
+            outline->graph.blocks[i].is_reached && !outline->graph.blocks[i].successors.count;
+        if (ends && (block->first_event == block->end_event ||
+                     !event_has_role(outline->events.items[block->end_event - 1], ROLE_EXIT))) {
+            return false;
+        }
+    }
+    return !outline_has_role(outline, ROLE_SPAWN);
+}
+
 static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *callees,
                                  uint32_t index) {
     const Function *function = &callees->program->functions.items[index];
@@ -368,9 +394,43 @@ static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *
     }
     count_tests(maker.scratch, outline);
     outline->masks_signals = outline_has_role(outline, ROLE_SIGNAL_MASK);
+    outline->is_fatal = is_fatal(outline);
     outline->is_first_use = first_use_blocks(arena, outline);
     arena_destroy(maker.scratch);
     return outline;
+}
+
+// `void require(int ok) { if (!ok) abort(); }`
+static bool is_assumption(const Outline *outline) {
+    const OutlineBlock *entry = &outline->blocks[0];
+    if (outline->events.count != 1 || outline->events.items[0]->kind != EVENT_ASSUME ||
+        !entry->operand || entry->terminator->opcode != OP_BRANCH) {
+        return false;
+    }
+    Test test = term_as_test(entry->operand);
+    uint32_t if_zero = test.operation == OPERATOR_NOT_EQUAL;
+    return test.subject->kind == TERM_PARAMETER && test.constant == 0 &&
+           test.operation <= OPERATOR_NOT_EQUAL &&
+           outline->graph.blocks[0].successors.items[if_zero].target ==
+               outline->events.items[0]->block;
+}
+
+static void find_assumptions(const Callees *callees) {
+    enum {
+        MOST_BLOCKS = 4
+    };
+    Arena *scratch = arena_create();
+    Symbols symbols = {scratch};
+    for (uint32_t i = 0; i < callees->program->functions.count; i++) {
+        const Function *function = &callees->program->functions.items[i];
+        if (function->is_defined && !callees->library[i] && function->parameter_count == 1 &&
+            function->type->target->kind == TYPE_VOID && function->blocks.count <= MOST_BLOCKS &&
+            function->blocks.count > 1 &&
+            is_assumption(outline_function(scratch, &symbols, callees, i))) {
+            callees->library[i] = &library_assumption;
+        }
+    }
+    arena_destroy(scratch);
 }
 
 Outlines *outlines_build(Arena *arena, const Program *program, const Config *config) {
@@ -381,6 +441,7 @@ Outlines *outlines_build(Arena *arena, const Program *program, const Config *con
     outlines->symbols->arena = arena;
     Callees callees = {program, primitives_resolve(arena, program, config),
                        find_functions_that_never_return(arena, program)};
+    find_assumptions(&callees);
     for (uint32_t i = 0; i < count; i++) {
         outlines->items[i] = outline_function(arena, outlines->symbols, &callees, i);
     }

@@ -14,7 +14,7 @@
 
 typedef enum {
     TERM_CONSTANT, // `number`
-    TERM_OPAQUE,   // Nothing is known of it.
+    TERM_OPAQUE,   // Nothing is known of it. `number` may be 1 + the function that returned it.
     TERM_UNSET,    // The value of a variable that was never assigned.
     TERM_PARAMETER,
     // The address of the global, local or function with that `number`, or of a library's object.
@@ -76,6 +76,7 @@ typedef enum {
     EVENT_SET_UP, // Of a lock or a semaphore, with `value`.
     EVENT_USE,    // Of the descriptor or stream `address`, which is a load.
     EVENT_CLOSE,  // The same; or the end of an object of synchronisation.
+    EVENT_ASSUME, // Goes on only if `value` is not zero.
 } EventKind;
 
 struct Event {
@@ -114,7 +115,9 @@ typedef struct {
     uint32_t call_count;
     bool never_returns;
     bool has_fence, masks_signals;
-    bool counts_down; // Decrements a field, as one does who drops a reference.
+    bool is_fatal;       // Does little but end the process.
+    bool drops_pointers; // Copies a record with more pointers than are followed.
+    bool counts_down;    // Decrements a field, as one does who drops a reference.
 } Outline;
 
 typedef struct {

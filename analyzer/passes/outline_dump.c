@@ -75,7 +75,8 @@ static void print_event(const Printer *printer, const Event *event) {
         [EVENT_COPY] = "copy",       [EVENT_ALLOCATE] = "allocate", [EVENT_CALL] = "call",
         [EVENT_SPAWN] = "spawn",     [EVENT_JOIN] = "join",         [EVENT_ACQUIRE] = "acquire",
         [EVENT_RELEASE] = "release", [EVENT_AWAIT] = "await",       [EVENT_NOTIFY] = "notify",
-        [EVENT_SET_UP] = "set up",   [EVENT_USE] = "use",           [EVENT_CLOSE] = "close",
+        [EVENT_ASSUME] = "assume",   [EVENT_SET_UP] = "set up",     [EVENT_USE] = "use",
+        [EVENT_CLOSE] = "close",
     };
     fprintf(printer->out, "  line %u: %s%s%s ", event->source ? event->source->at.line : 0,
             event->is_guess ? "guessed " : "", event->is_atomic ? "atomic " : "",

@@ -4,9 +4,11 @@
 
 // Each set has a bit for each thread.
 typedef struct {
-    uint64_t *family;    // The thread and its descendants.
-    uint64_t *survivors; // The descendants that may outlive it.
-    uint64_t *peers;     // Those that it overlaps other than as their ancestor.
+    uint64_t *family;     // The thread and its descendants.
+    uint64_t *survivors;  // The descendants that may outlive it.
+    uint64_t *peers;      // Those that it overlaps other than as their ancestor.
+    const Thread *parent; // NULL if it has none, or several.
+    bool has_several_parents;
     bool shares_argument, is_started_on_demand;
 } Relations;
 
@@ -95,6 +97,11 @@ static bool inherit_peers(Overlap *overlap, const Start *start) {
     return changed;
 }
 
+static void note_parent(Relations *child, const Thread *parent) {
+    child->has_several_parents |= child->parent && child->parent != parent;
+    child->parent = child->has_several_parents ? NULL : parent;
+}
+
 Overlap *overlap_compute(Arena *arena, const Visits *visits) {
     Overlap *overlap = arena_new(arena, Overlap);
     uint32_t count = visits->threads->items.count;
@@ -112,6 +119,7 @@ Overlap *overlap_compute(Arena *arena, const Visits *visits) {
     for (bool changed = true; changed;) {
         changed = false;
         vec_each(start, &visits->starts) {
+            note_parent(&overlap->threads[start->child->index], start->parent);
             overlap->threads[start->child->index].shares_argument |= !start->passes_own;
             overlap->threads[start->child->index].is_started_on_demand |= start->is_event_driven;
             changed |= inherit_peers(overlap, start);
@@ -120,10 +128,29 @@ Overlap *overlap_compute(Arena *arena, const Visits *visits) {
     return overlap;
 }
 
+// Whether `later` has joined a thread that `earlier` has yet to start.
+static bool precedes_through_child(const Overlap *overlap, Stage earlier, Stage later) {
+    uint32_t own = earlier.thread->index;
+    for (size_t word = 0; word < bits_words(overlap->count); word++) {
+        uint64_t candidates = phase_threads(later.phase, PHASE_JOINED)[word] &
+                              overlap->threads[own].family[word] &
+                              ~phase_threads(earlier.phase, PHASE_STARTED)[word];
+        for (; candidates; candidates &= candidates - 1) {
+            size_t child = word * 64 + (size_t)__builtin_ctzll(candidates);
+            if (overlap->threads[child].parent == earlier.thread && !is_peer(overlap, own, own)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool overlap_allows(Overlap *overlap, Stage left, Stage right) {
     uint32_t first = left.thread->index;
     uint32_t second = right.thread->index;
-    if (left.thread->kind == THREAD_HANDLER && right.thread->kind == THREAD_HANDLER) {
+    if ((left.thread->kind == THREAD_HANDLER && right.thread->kind == THREAD_HANDLER) ||
+        precedes_through_child(overlap, left, right) ||
+        precedes_through_child(overlap, right, left)) {
         return false;
     }
     return bits_has(alive_in(overlap, left.phase), second) ||
@@ -144,7 +171,13 @@ bool overlap_is_alone(Overlap *overlap, Stage stage) {
 bool overlap_is_idle_child(Overlap *overlap, Stage stage, const Thread *thread) {
     return thread != stage.thread &&
            bits_has(overlap->threads[stage.thread->index].family, thread->index) &&
-           !bits_has(alive_in(overlap, stage.phase), thread->index);
+           (!bits_has(alive_in(overlap, stage.phase), thread->index) ||
+            (overlap->threads[thread->index].parent != stage.thread &&
+             has_joined(overlap, stage, thread->index)));
+}
+
+const Thread *overlap_parent(const Overlap *overlap, const Thread *thread) {
+    return overlap->threads[thread->index].parent;
 }
 
 bool overlap_has_own_argument(const Overlap *overlap, const Thread *thread) {

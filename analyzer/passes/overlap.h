@@ -19,6 +19,8 @@ bool overlap_allows(Overlap *overlap, Stage left, Stage right);
 bool overlap_is_alone(Overlap *overlap, Stage stage);
 // Whether `thread` descends from the stage's thread, which has not yet started it or has joined it.
 bool overlap_is_idle_child(Overlap *overlap, Stage stage, const Thread *thread);
+// The one thread that starts it, or NULL.
+const Thread *overlap_parent(const Overlap *overlap, const Thread *thread);
 // Whether each instance of the thread gets an argument of its own.
 bool overlap_has_own_argument(const Overlap *overlap, const Thread *thread);
 // Whether a callback of an event loop starts the thread.

@@ -260,8 +260,13 @@ static Tenure parameter_tenure(Query *query, const Term *parameter) {
     return unless_published(query, parameter, tenure);
 }
 
+// Whether the operation gives neighbouring values of its left operand one result.
+static bool merges_neighbours(const Term *term) {
+    return term->operation == OPERATOR_DIVIDE || term->operation == OPERATOR_SHIFT_RIGHT;
+}
+
 static bool is_ticket(const Facts *facts, const Term *term) {
-    while (term->kind == TERM_OPERATION) {
+    while (term->kind == TERM_OPERATION && !merges_neighbours(term)) {
         term = term->left;
     }
     const Usage *usage = term->kind == TERM_LOAD && term->producer ? usage_of(facts, term) : NULL;
@@ -365,8 +370,9 @@ static Tenure pointer_tenure(Query *query, const Term *term) {
     }
     switch (term->kind) {
     case TERM_FIELD:
-    case TERM_OPERATION:
         return pointer_tenure(query, term->left);
+    case TERM_OPERATION:
+        return merges_neighbours(term) ? TENURE_NONE : pointer_tenure(query, term->left);
     case TERM_ELEMENT:
         return stronger(pointer_tenure(query, term->left), index_tenure(query, term->right));
     case TERM_LOCAL:
@@ -506,6 +512,11 @@ bool ownership_passes_own(Ownership *ownership, const Context *context, Tenures 
     Tenure tenure = pointer_tenure(&query, argument);
     tenure = tenure || argument->pointee ? tenure : index_tenure(&query, argument);
     if (tenure >= TENURE_TAKEN || tenure == TENURE_TICKET) {
+        return true;
+    }
+    // An object that holds the handle of its thread has one at a time.
+    if (spawn->place && spawn->place->kind == TERM_FIELD && spawn->place->left == argument &&
+        argument->kind == TERM_PARAMETER && context_value(context, argument)->is_open) {
         return true;
     }
     const Loop *loop = event_loop(outline, spawn);

@@ -38,7 +38,7 @@ typedef struct {
     Summary *summary;
     Arrivals *arrivals; // By block.
     uint64_t *pending;
-    bool has_gone_back;
+    bool has_gone_back, is_crowded;
     DepartureVec *departures; // May be NULL.
 } Walker;
 
@@ -136,7 +136,7 @@ static bool add_arrival(Walker *walker, Arrivals *arrivals, const Path *path) {
         while (arrivals->count > 1) {
             merge_path(property, arrivals->paths[0], arrivals->paths[--arrivals->count]);
         }
-        arrivals->is_merged = true;
+        arrivals->is_merged = walker->is_crowded = true;
         merge_path(property, arrivals->paths[0], path);
         return true;
     }
@@ -194,8 +194,25 @@ static bool calls_with_effect(const Summaries *known, Point point) {
     return false;
 }
 
+static void assume(const Walker *walker, Term *condition, Bundle *bundle) {
+    Test test = term_as_test(condition);
+    uint32_t kept = 0;
+    for (Path *path = bundle->paths; path < bundle->paths + bundle->count; path++) {
+        Range range = range_on(walker, path, test.subject);
+        if (range_assume(&range, test)) {
+            learn(path, test.subject, range);
+            bundle->paths[kept++] = *path;
+        }
+    }
+    bundle->count = kept;
+}
+
 static void step(const Walker *walker, Point point, Bundle *bundle) {
     const Property *property = walker->property;
+    if (point.event->kind == EVENT_ASSUME) {
+        assume(walker, point.event->value, bundle);
+        return;
+    }
     bool is_call = calls_with_effect(walker->known, point);
     if (!is_call && !property->matters(property->self, point)) {
         return;
@@ -352,7 +369,8 @@ static bool can_have_effect(const Property *property, const Summaries *known,
     vec_each(event, &context->outline->events) {
         Point point = {context, *event};
         if (context->is_live[(*event)->block] &&
-            (calls_with_effect(known, point) || property->matters(property->self, point))) {
+            (event_has_role(*event, ROLE_ASSUME) || calls_with_effect(known, point) ||
+             property->matters(property->self, point))) {
             return true;
         }
     }
@@ -367,6 +385,7 @@ Summaries paths_summarise(Arena *arena, const Contexts *contexts, const Property
             Walker walker = {arena,  arena_create(), property,
                              &known, *context,       &items[(*context)->index]};
             summarise(&walker);
+            known.crowded_count += walker.is_crowded;
             arena_destroy(walker.scratch);
         }
     }

@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     const void *no_effect;
-    const Summary *items; // By context. One that can have no effect has no `before`.
+    const Summary *items;   // By context. One that can have no effect has no `before`.
+    uint32_t crowded_count; // Of the contexts that had too many paths to keep apart.
 } Summaries;
 
 typedef struct {

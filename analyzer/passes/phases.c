@@ -113,12 +113,24 @@ static const Target *sole_place(Point spawn) {
     return target;
 }
 
+// Whether `spawn` puts its handle in the element that the first turn of an earlier loop filled.
+static bool reuses_element(Point spawn, Point earlier) {
+    const Term *place = spawn.event->place;
+    const Term *filled = earlier.event->place;
+    return spawn.context == earlier.context && place && place->kind == TERM_ELEMENT &&
+           filled->kind == TERM_ELEMENT && place->left->symbol == filled->left->symbol &&
+           place->right->kind == TERM_CONSTANT &&
+           counter_starts_at(filled->right, place->right->number);
+}
+
 static const Phase *after_spawn(Phases *phases, Point spawn, const Phase *before) {
     const Target *place = sole_place(spawn);
     begin_draft(phases, phases->initial);
     vec_each(thread, &phases->threads->items) {
         const Pointers *other = (*thread)->spawn.event ? handle_place((*thread)->spawn) : NULL;
-        if (place && other && pointers_exact(other) == place &&
+        if (other &&
+            ((place && pointers_exact(other) == place) ||
+             reuses_element(spawn, (*thread)->spawn)) &&
             bits_has(phase_threads(before, PHASE_RUNNING), (*thread)->index)) {
             bits_add(drafted(phases, PHASE_LOST), (*thread)->index);
         }

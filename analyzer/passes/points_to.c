@@ -27,7 +27,8 @@ static bool is_constant(const Type *type) {
     return type->qualifiers & QUALIFIER_CONST;
 }
 
-static const Object *global_object(Builder *builder, uint32_t index) {
+// `user` is the function whose code, or whose static variable, names the global.
+static const Object *global_object(Builder *builder, uint32_t index, const Function *user) {
     void **slot = memo_slot(builder->arena, &builder->objects, OBJECT_GLOBAL, index);
     if (!*slot) {
         const Global *global = &builder->outlines->program->globals.items[index];
@@ -38,6 +39,7 @@ static const Object *global_object(Builder *builder, uint32_t index) {
                          global->at,
                          global->is_thread_local,
                          is_constant(global->type)};
+        object.scope = global->kind == GLOBAL_STATIC_LOCAL && global->name ? user : NULL;
         *slot = (void *)memory_add_object(builder->result->memory, object);
         vec_push(builder->arena, &builder->new_globals, *slot);
     }
@@ -74,7 +76,8 @@ static const Target *start_of(Builder *builder, const Object *object) {
     return memory_target(builder->result->memory, object, 0, 0);
 }
 
-static const Target *initial_target(Builder *builder, const InitialValue *initial) {
+static const Target *initial_target(Builder *builder, const InitialValue *initial,
+                                    const Function *user) {
     if (initial->value.kind == VALUE_FUNCTION) {
         return start_of(builder, function_object(builder, initial->value.function.index));
     }
@@ -85,14 +88,14 @@ static const Target *initial_target(Builder *builder, const InitialValue *initia
         return start_of(builder, library_object(builder, &library_constants));
     }
     return memory_target_at_byte(builder->result->memory,
-                                 global_object(builder, initial->value.global.index),
+                                 global_object(builder, initial->value.global.index, user),
                                  (uint64_t)initial->addend);
 }
 
 static void describe_global(Builder *builder, const Object *object) {
     const Global *global = &builder->outlines->program->globals.items[object->number];
     vec_each(initial, &global->initial) {
-        const Target *value = initial_target(builder, initial);
+        const Target *value = initial_target(builder, initial, object->scope);
         if (value) {
             inclusion_initialize(
                 builder->solver,
@@ -140,7 +143,7 @@ static Location place_of_new(const Instance *instance, const Term *made) {
 static const Object *object_of(Builder *builder, const Instance *instance, const Term *term) {
     Object object = {.instance = instance, .term = term};
     if (term->kind == TERM_GLOBAL) {
-        return global_object(builder, (uint32_t)term->number);
+        return global_object(builder, (uint32_t)term->number, instance->outline->function);
     }
     if (term->kind == TERM_FUNCTION) {
         return function_object(builder, (uint32_t)term->number);

@@ -28,7 +28,9 @@ static void describe_address(const Lister *lister, Value address, SourceUse *use
         use->is_private = !local->is_address_taken;
     } else if (address.kind == VALUE_GLOBAL) {
         const Global *global = program_global(lister->program, address.global);
-        name = global->name;
+        name = global->kind == GLOBAL_STATIC_LOCAL && global->name
+                   ? spelling_of_static(lister->arena, global->name, lister->function->name)
+                   : global->name;
         use->is_private = global->kind == GLOBAL_STRING;
     }
     use->subject = use->subject ? use->subject : name;

@@ -44,3 +44,7 @@ const char *spelling_of_pointee(Arena *arena, const char *argument, bool keeps_p
     }
     return keeps_pointer ? argument : arena_printf(arena, "*%s", argument);
 }
+
+const char *spelling_of_static(Arena *arena, const char *variable, const char *function) {
+    return arena_printf(arena, "%s in %s", variable, function);
+}

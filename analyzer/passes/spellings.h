@@ -10,3 +10,5 @@
 // As a user would write it: "total" for "&total" or "(void *)&total", and "*p" for "p" unless
 // `keeps_pointer` is set. NULL for NULL.
 const char *spelling_of_pointee(Arena *arena, const char *argument, bool keeps_pointer);
+// The subject of a variable that a function declares `static`: "count in next_id".
+const char *spelling_of_static(Arena *arena, const char *variable, const char *function);

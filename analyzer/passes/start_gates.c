@@ -1,7 +1,8 @@
 #include "analyzer/passes/start_gates.h"
 
 enum {
-    MOST_GATES = 64
+    MOST_GATES = 64,
+    DEEPEST_DESCENDANT = 4
 };
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
 
 struct StartGates {
     Vec(Gate) items;
+    uint64_t *behind; // By thread: the gates that were passed before it was started,
+    uint64_t *inside; // and those that stay closed for all its life.
 };
 
 static bool keeps(const Holdings *held, const Hold *gate) {
@@ -50,7 +53,7 @@ static const Event *find_entrance(const Context *entry, const Hold *gate) {
     return NULL;
 }
 
-StartGates *start_gates_find(Arena *arena, const Contexts *contexts, const Visits *visits) {
+static StartGates *find_gates(Arena *arena, const Contexts *contexts, const Visits *visits) {
     StartGates *gates = arena_new(arena, StartGates);
     Memo seen = {0};
     vec_each(start, &visits->starts) {
@@ -69,16 +72,61 @@ StartGates *start_gates_find(Arena *arena, const Contexts *contexts, const Visit
     return gates;
 }
 
-static bool dominates(const FlowGraph *graph, const Event *earlier, const Event *later) {
-    uint32_t block = later->block;
-    while (block > earlier->block) {
-        block = graph->blocks[block].dominator;
+static bool comes_after_entrance(const Gate *gate, const Event *event) {
+    return gate->entrance->index < event->index &&
+           flow_graph_dominates(&gate->child->entries.items[0]->outline->graph,
+                                gate->entrance->block, event->block);
+}
+
+// The thread's ancestor, or itself, that `parent` starts; or NULL.
+static const Thread *branch_below(const Overlap *overlap, const Thread *parent,
+                                  const Thread *thread) {
+    for (int depth = 0; thread && depth < DEEPEST_DESCENDANT; depth++) {
+        if (overlap_parent(overlap, thread) == parent) {
+            return thread;
+        }
+        thread = overlap_parent(overlap, thread);
     }
-    return block == earlier->block && earlier->index < later->index;
+    return NULL;
+}
+
+static bool is_started_behind(const Overlap *overlap, const Gate *gate, const Thread *thread) {
+    const Thread *branch = branch_below(overlap, gate->child, thread);
+    return branch && branch->spawn.context == gate->child->entries.items[0] &&
+           comes_after_entrance(gate, branch->spawn.event);
+}
+
+static bool is_started_inside(const Visits *visits, const Overlap *overlap, const Gate *gate,
+                              const Thread *thread) {
+    const Thread *branch = branch_below(overlap, gate->parent, thread);
+    vec_each(start, &visits->starts) {
+        if (start->child == branch && !keeps(start->held, &gate->hold)) {
+            return false;
+        }
+    }
+    return branch && branch != gate->child;
+}
+
+StartGates *start_gates_find(Arena *arena, const Contexts *contexts, const Visits *visits,
+                             const Overlap *overlap, const LentLocks *loans) {
+    StartGates *gates = find_gates(arena, contexts, visits);
+    gates->behind = arena_array(arena, uint64_t, visits->threads->items.count);
+    gates->inside = arena_array(arena, uint64_t, visits->threads->items.count);
+    for (uint32_t i = 0; i < gates->items.count; i++) {
+        const Gate *gate = &gates->items.items[i];
+        vec_each(thread, &visits->threads->items) {
+            bool is_inside = lent_locks_cover(loans, gate->parent, *thread, gate->hold.targets) &&
+                             is_started_inside(visits, overlap, gate, *thread);
+            gates->inside[(*thread)->index] |= (uint64_t)is_inside << i;
+            gates->behind[(*thread)->index] |= (uint64_t)is_started_behind(overlap, gate, *thread)
+                                               << i;
+        }
+    }
+    return gates;
 }
 
 uint64_t start_gates_passed(const StartGates *gates, const Visit *visit, const Event *event) {
-    uint64_t passed = 0;
+    uint64_t passed = gates->behind[visit->thread->index];
     for (uint32_t i = 0; i < gates->items.count; i++) {
         const Gate *gate = &gates->items.items[i];
         if (gate->child != visit->thread) {
@@ -87,13 +135,13 @@ uint64_t start_gates_passed(const StartGates *gates, const Visit *visit, const E
         for (; visit->caller; visit = visit->caller) {
             event = visit->call;
         }
-        passed |= (uint64_t)dominates(&visit->context->outline->graph, gate->entrance, event) << i;
+        passed |= (uint64_t)comes_after_entrance(gate, event) << i;
     }
     return passed;
 }
 
 uint64_t start_gates_closed(const StartGates *gates, const Thread *thread, const Holdings *held) {
-    uint64_t closed = 0;
+    uint64_t closed = gates->inside[thread->index];
     for (uint32_t i = 0; i < gates->items.count; i++) {
         const Gate *gate = &gates->items.items[i];
         closed |= (uint64_t)(gate->parent == thread && keeps(held, &gate->hold)) << i;

@@ -203,8 +203,26 @@ bool operation_fold(Operator operation, bool is_unsigned, int64_t left, int64_t 
     }
 }
 
+int64_t term_addend(const Term *term) {
+    if (term->kind != TERM_OPERATION || term->operation > OPERATOR_SUBTRACT ||
+        term->right->kind != TERM_CONSTANT || term->right->number == INT64_MIN) {
+        return 0;
+    }
+    return term->operation == OPERATOR_ADD ? term->right->number : -term->right->number;
+}
+
+// Whether `left` `operation` `right` takes back the constant that `left` adds.
+static bool undoes(Operator operation, const Term *left, const Term *right) {
+    int64_t addend = term_addend(left);
+    return addend && operation <= OPERATOR_SUBTRACT && right->kind == TERM_CONSTANT &&
+           right->number == (operation == OPERATOR_ADD ? -addend : addend);
+}
+
 Term *term_operation(TermMaker *maker, Operator operation, Term *left, Term *right,
                      const Type *type) {
+    if (undoes(operation, left, right)) {
+        return left->left;
+    }
     bool is_unsigned = operation >= OPERATOR_LESS && operation <= OPERATOR_GREATER_EQUAL &&
                        !(type->kind == TYPE_INTEGER && type->is_signed);
     int64_t folded;

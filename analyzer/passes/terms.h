@@ -34,6 +34,8 @@ Term *term_convert(TermMaker *maker, Term *term, const Type *from, const Type *t
 // Fails for what C leaves undefined.
 bool operation_fold(Operator operation, bool is_unsigned, int64_t left, int64_t right,
                     int64_t *result);
+// The constant that the term adds to its left operand, or 0.
+int64_t term_addend(const Term *term);
 // Without the fields and elements that it selects.
 const Term *term_root(const Term *term);
 // Whether the term is a flag that is kept in memory, or some of its bits.

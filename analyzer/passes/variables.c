@@ -10,6 +10,7 @@ struct Variables {
     IndexVec *phi_locals; // By block.
     IntMap values;        // From a block and a local to the index of its latest term there.
     Term *unset;
+    Term **unset_reads; // By local: two variables that were never assigned need not be equal.
 };
 
 typedef struct {
@@ -64,6 +65,7 @@ Variables *variables_create(TermMaker *maker) {
         .is_followed = arena_array(scratch, bool, function->locals.count),
         .phi_locals = arena_array(scratch, IndexVec, graph->block_count),
         .unset = term_new(maker, TERM_UNSET, NULL),
+        .unset_reads = arena_array(scratch, Term *, function->locals.count),
     };
     for (uint32_t i = 0; i < function->locals.count; i++) {
         const Local *local = &function->locals.items[i];
@@ -122,7 +124,12 @@ static Term *value_at_end(Variables *variables, uint32_t block, uint32_t local) 
 }
 
 Term *variables_read(Variables *variables, uint32_t local) {
-    return value_at_end(variables, variables->maker->block, local);
+    Term *value = value_at_end(variables, variables->maker->block, local);
+    if (value != variables->unset) {
+        return value;
+    }
+    Term **own = &variables->unset_reads[local];
+    return *own = *own ? *own : term_new(variables->maker, TERM_UNSET, NULL);
 }
 
 // By how much `next` exceeds `phi`, or 0.

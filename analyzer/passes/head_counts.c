@@ -1,0 +1,124 @@
+#include "analyzer/passes/head_counts.h"
+
+typedef struct {
+    int64_t rise, fall; // The constant steps, or 0 if there is none.
+    const Outline *raiser, *lowerer;
+    bool is_irregular;  // Has several kinds of rise or of fall.
+    bool is_awaited;    // Until it is zero,
+    bool has_roll_call; // and until it has some other value.
+    bool starts_negative;
+} Tally;
+
+struct HeadCounts {
+    Arena *arena;
+    const Program *program;
+    Memo tallies; // By place.
+};
+
+static int64_t step_of(const Event *event) {
+    const Term *value = event->kind == EVENT_WRITE ? event->value : NULL;
+    int64_t step = value ? term_addend(value) : 0;
+    return step && value->left->kind == TERM_LOAD &&
+                   value->left->left->symbol == event->address->symbol
+               ? step
+               : 0;
+}
+
+// The condition under which a loop goes on, if the value that the event reads decides it.
+static bool polls(const Outline *outline, const Event *event, Test *test) {
+    const FlowBlock *block = &outline->graph.blocks[event->block];
+    Term *condition = outline->blocks[event->block].operand;
+    if (event->kind != EVENT_READ || !event->result || !event->result->is_decisive ||
+        event->result->pointee || !block->loop || !condition || block->successors.count != 2) {
+        return false;
+    }
+    bool stays[2];
+    for (int i = 0; i < 2; i++) {
+        stays[i] =
+            loop_contains(block->loop, &outline->graph.blocks[block->successors.items[i].target]);
+    }
+    *test = stays[0] ? term_as_test(condition) : test_negated(term_as_test(condition));
+    const Term *subject = test->subject;
+    return stays[0] != stays[1] &&
+           (subject == event->result ||
+            (subject->kind == TERM_OPERATION &&
+             (subject->left == event->result || subject->right == event->result)));
+}
+
+static bool polls_for_zero(const Outline *outline, const Event *event) {
+    Test test;
+    return polls(outline, event, &test) && test.subject == event->result && test.constant == 0 &&
+           (test.operation == OPERATOR_NOT_EQUAL || test.operation == OPERATOR_GREATER);
+}
+
+static bool starts_negative(const Program *program, const Target *target) {
+    if (target->object->kind == OBJECT_GLOBAL) {
+        vec_each(initial, &program->globals.items[target->object->number].initial) {
+            if (initial->offset == target->offset && initial->value.kind == VALUE_INTEGER) {
+                return initial->value.integer < 0;
+            }
+        }
+    }
+    return false;
+}
+
+static void note_step(Tally *tally, const Outline *outline, int64_t step) {
+    int64_t *known = step > 0 ? &tally->rise : &tally->fall;
+    tally->is_irregular |= *known && *known != step;
+    *known = step;
+    *(step > 0 ? &tally->raiser : &tally->lowerer) = outline;
+}
+
+static void note_event(HeadCounts *counts, Point point) {
+    const Outline *outline = point.context->outline;
+    int64_t step = step_of(point.event);
+    Test test;
+    if (!step && !polls(outline, point.event, &test)) {
+        return;
+    }
+    const Target *target = pointers_exact(context_value(point.context, point.event->address));
+    if (!target) {
+        return;
+    }
+    void **slot = memo_slot(counts->arena, &counts->tallies, KEY(target));
+    if (!*slot) {
+        Tally first = {.starts_negative = starts_negative(counts->program, target)};
+        *slot = arena_copy(counts->arena, &first, sizeof first);
+    }
+    Tally *tally = *slot;
+    if (step) {
+        note_step(tally, outline, step);
+    } else if (polls_for_zero(outline, point.event)) {
+        tally->is_awaited = true;
+    } else {
+        tally->has_roll_call = true;
+    }
+}
+
+HeadCounts *head_counts_find(Arena *arena, const Contexts *contexts, const Program *program) {
+    HeadCounts *counts = arena_new(arena, HeadCounts);
+    *counts = (HeadCounts){arena, program};
+    vec_each(context, &contexts->items) {
+        vec_each(event, &(*context)->outline->events) {
+            note_event(counts, (Point){*context, *event});
+        }
+    }
+    return counts;
+}
+
+HeadCount head_count_at(const HeadCounts *counts, Point point) {
+    if (step_of(point.event) >= 0 && !polls_for_zero(point.context->outline, point.event)) {
+        return HEAD_COUNT_NONE;
+    }
+    const Target *target = pointers_exact(context_value(point.context, point.event->address));
+    const Tally *tally = memo_find(&counts->tallies, KEY(target));
+    if (!tally || !tally->is_awaited || !tally->fall || tally->is_irregular) {
+        return HEAD_COUNT_NONE;
+    }
+    if (tally->starts_negative || (tally->rise && tally->rise + tally->fall < 0)) {
+        return HEAD_COUNT_BROKEN;
+    }
+    // Threads that count themselves in may not have begun, unless someone waits until they have.
+    return tally->raiser != tally->lowerer || tally->has_roll_call ? HEAD_COUNT_SOUND
+                                                                   : HEAD_COUNT_NONE;
+}
