@@ -41,7 +41,7 @@ const Analysis *analysis_run(Arena *arena, const Program *program, const Config 
     visits->phases = phases_compute(arena, contexts, visits->threads);
     visits->ownership = ownership_compute(arena, outlines, wrappers, contexts);
     visits->handshakes = handshakes_compute(arena, contexts, program);
-    visits_explore(arena, visits);
+    visits_explore(arena, contexts, visits);
 
     GuardTable guards = {arena, contexts, analysis->escapes};
     analysis->overlap = overlap_compute(arena, visits);
@@ -87,6 +87,11 @@ void analysis_report_limits(const Analysis *analysis, Report *report) {
     }
     note_count(report, dropping_count, "function",
                "copying a record with too many pointers to follow all");
+    if (analysis->visits.is_cut_short) {
+        report_notice(report, NOTICE_NOTE, NULL,
+                      "the call graph is so large that the deepest calls of some threads were not "
+                      "followed");
+    }
     if (handshakes_are_crowded(analysis->visits.handshakes)) {
         report_notice(report, NOTICE_NOTE, NULL,
                       "there are too many conditions, flags or atomics to keep all apart, so some "

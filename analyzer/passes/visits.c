@@ -6,7 +6,9 @@
 
 enum {
     MOST_VISITS = 24,
-    MOST_LEAF_VISITS = 512 // To a context that is cheap to visit.
+    MOST_LEAF_VISITS = 512, // To a context that is cheap to visit.
+    HUGE_PROGRAM = 200000,  // In events, over all contexts.
+    THREAD_SHARE = 40000    // The events that a thread of such a program may visit freely.
 };
 
 typedef struct {
@@ -19,6 +21,8 @@ typedef struct {
     Visits *visits;
     Memo known, crowds, starts;
     Vec(Visit *) queue;
+    uint64_t *spent; // By thread.
+    bool is_huge;
 } Explorer;
 
 static void enqueue(Explorer *explorer, Visit *visit) {
@@ -60,28 +64,44 @@ static uint32_t most_visits(const Outline *outline) {
     return outline->events.count <= 4 ? MOST_LEAF_VISITS : MOST_VISITS;
 }
 
+// Visits are made nearest to the entry first, so those that a huge program can't afford are the
+// deepest. The main thread still enters each context once, so that all threads are found.
+static bool is_left_out(const Explorer *explorer, const Visit *wanted, const Crowd *crowd) {
+    ThreadKind kind = wanted->thread->kind;
+    uint64_t share = kind == THREAD_HANDLER ? THREAD_SHARE / 16 : THREAD_SHARE;
+    return explorer->is_huge && explorer->spent[wanted->thread->index] > share &&
+           (crowd || kind == THREAD_HANDLER || kind == THREAD_SPAWNED);
+}
+
 static void enter(Explorer *explorer, Visit wanted) {
     Arena *arena = explorer->arena;
     uint64_t place = pair_key(wanted.thread->index, wanted.context->index);
     // Recursion must not count barriers for ever.
     uint64_t barriers = wanted.handshake.barriers % 16;
-    void **slot = memo_slot(arena, &explorer->known, place, KEY(wanted.held->shape),
-                            KEY(wanted.phase), wanted.tenures, barriers);
-    if (!*slot) {
-        void **counted = memo_slot(arena, &explorer->crowds, place);
-        Crowd *crowd = *counted = *counted ? *counted : arena_new(arena, Crowd);
-        *slot = crowd->widened;
-        if (!*slot) {
-            Visit *visit = *slot = arena_copy(arena, &wanted, sizeof wanted);
-            visit->is_widened = crowd->count++ == most_visits(wanted.context->outline);
-            crowd->widened = visit->is_widened ? visit : NULL;
-            explorer->visits->widened_count += visit->is_widened;
-            vec_push(arena, &explorer->visits->items, visit);
-            enqueue(explorer, visit);
-            return;
-        }
+    uint64_t key[] = {place, KEY(wanted.held->shape), KEY(wanted.phase), wanted.tenures, barriers};
+    Visit *visit = memo_find_of(&explorer->known, key, COUNT_OF(key));
+    Crowd *crowd = visit ? NULL : memo_find(&explorer->crowds, place);
+    visit = crowd ? crowd->widened : visit;
+    if (visit) {
+        merge_into(explorer, visit, &wanted);
+        return;
     }
-    merge_into(explorer, *slot, &wanted);
+    uint64_t *spent = &explorer->spent[wanted.thread->index];
+    if (is_left_out(explorer, &wanted, crowd)) {
+        explorer->visits->is_cut_short = true;
+        return;
+    }
+    if (!crowd) {
+        crowd = *memo_slot(arena, &explorer->crowds, place) = arena_new(arena, Crowd);
+    }
+    visit = arena_copy(arena, &wanted, sizeof wanted);
+    *memo_slot_of(arena, &explorer->known, key, COUNT_OF(key)) = visit;
+    visit->is_widened = crowd->count++ == most_visits(wanted.context->outline);
+    crowd->widened = visit->is_widened ? visit : NULL;
+    *spent += wanted.context->outline->events.count + 1;
+    explorer->visits->widened_count += visit->is_widened;
+    vec_push(arena, &explorer->visits->items, visit);
+    enqueue(explorer, visit);
 }
 
 static void enter_thread(Explorer *explorer, const Thread *thread) {
@@ -154,8 +174,23 @@ static void explore(Explorer *explorer, const Visit *visit) {
     }
 }
 
-void visits_explore(Arena *arena, Visits *visits) {
-    Explorer explorer = {arena, visits};
+// Whether telling calls apart has multiplied an already large program.
+static bool is_huge(Arena *arena, const Contexts *contexts) {
+    Memo functions = {0};
+    uint64_t written = 0;
+    uint64_t unfolded = 0;
+    vec_each(context, &contexts->items) {
+        const Outline *outline = (*context)->outline;
+        unfolded += outline->events.count;
+        written += memo_add(arena, &functions, outline->index) ? outline->events.count : 0;
+    }
+    return unfolded > HUGE_PROGRAM && unfolded > 2 * written;
+}
+
+void visits_explore(Arena *arena, const Contexts *contexts, Visits *visits) {
+    Explorer explorer = {arena, visits,
+                         .spent = arena_array(arena, uint64_t, visits->threads->items.count),
+                         .is_huge = is_huge(arena, contexts)};
     vec_each(thread, &visits->threads->items) {
         if (!(*thread)->spawn.event) {
             enter_thread(&explorer, *thread);

@@ -55,10 +55,11 @@ typedef struct {
     Vec(Visit *) items;
     Vec(Start) starts;
     uint32_t widened_count;
+    bool is_cut_short; // The program is so large that some calls were not followed.
 } Visits;
 
 // Fills in the lists of `visits`, which comes with the passes that they are made from.
-void visits_explore(Arena *arena, Visits *visits);
+void visits_explore(Arena *arena, const Contexts *contexts, Visits *visits);
 // Fails if the visit never reaches the event.
 bool visits_moment(const Visits *visits, const Visit *visit, const Event *event, Moment *moment);
 void visits_dump(const Visits *visits, FILE *out);
