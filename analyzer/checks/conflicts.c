@@ -52,24 +52,36 @@ static bool is_in(const Circumstances *left, const Circumstances *right, ThreadK
     return left->stage.thread->kind == kind || right->stage.thread->kind == kind;
 }
 
+// Having called `pthread_once` is not holding a lock.
+static bool is_bare(const Circumstances *side) {
+    for (uint32_t i = 0; i < side->guards->count; i++) {
+        if (side->guards->items[i].hold.kind != LOCK_ONCE) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool is_doubtful(const Circumstances *side, const Circumstances *other, bool is_one_place) {
     // A handler that only raises a flag, only looks, or ends the program is following a convention.
     const Thread *thread = side->stage.thread;
     bool is_mild_handler = thread->kind == THREAD_HANDLER &&
                            (thread->entries.items[0]->outline->never_returns || other->is_masked ||
-                            ((side->is_flag || !side->writes) && other->guards->count == 0));
+                            ((side->is_flag || !side->writes) && is_bare(other)));
     bool may_have_joined =
-        side->guards->count == 0 &&
+        is_bare(side) &&
         bits_has(phase_threads(side->stage.phase, PHASE_DISMISSED), other->stage.thread->index);
     bool is_last_reference =
         side->is_counted ||
         (side->frees && other->frees && (side->handshake.awaited & other->handshake.awaited));
     // Taking an object from a queue does not help if its maker goes on writing to it.
     bool is_still_used = is_one_place && other->tenure == TENURE_MAKER && other->writes &&
-                         !other->frees && !other->guards->count && !other->handshake.awaited;
-    return side->is_guess || is_mild_handler || may_have_joined || is_last_reference ||
+                         !other->frees && is_bare(other) && !other->handshake.awaited;
+    return side->is_guess || (side->is_fatal && is_bare(side)) || is_mild_handler ||
+           may_have_joined || is_last_reference ||
            (side->tenure == TENURE_TAKEN && !is_still_used) ||
-           (side->frees && (!is_one_place || side->is_anonymous)) ||
+           (side->frees &&
+            (!is_one_place || side->is_anonymous || (side->is_serving && side->is_start_up))) ||
            (side->tenure == TENURE_TICKET && other->tenure == TENURE_TICKET);
 }
 
@@ -89,9 +101,25 @@ static bool is_set_up_for(const Overlap *overlap, const Circumstances *side,
 }
 
 // Whether the two may well be in different objects, or at different times, for all that is known.
-static bool needs_evidence(const Circumstances *side) {
+static bool needs_evidence(const Circumstances *side, const Circumstances *other) {
+    const Thread *thread = other->stage.thread;
+    // Loops that share a callback seldom run the same parts of it.
+    bool are_callbacks =
+        side->is_event_driven && other->is_event_driven && side->stage.thread != thread;
+    // A server's helpers wait for work, which comes only once it has started up.
+    bool is_before_work = side->is_serving && side->is_start_up && thread->kind == THREAD_SPAWNED &&
+                          thread->entries.items[0]->outline->awaits_condition;
     return side->stage.thread->kind == THREAD_CALLERS || side->is_called_back || side->is_diffuse ||
-           side->is_anonymous;
+           side->is_anonymous || are_callbacks || is_before_work;
+}
+
+// A library that starts a thread for each object of its callers' keeps those threads apart.
+static bool serve_different_callers(const Overlap *overlap, const Cell *cell, const Thread *left,
+                                    const Thread *right) {
+    const Thread *parent = overlap_parent(overlap, left);
+    return left == right && parent && parent->kind == THREAD_CALLERS &&
+           overlap_has_own_argument(overlap, left) && !cell->target &&
+           !event_loop(left->spawn.context->outline, left->spawn.event);
 }
 
 static Exclusion exclusion_of(Judge *judge, const Guards *left, const Guards *right,
@@ -154,5 +182,11 @@ Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
                          first->stage.thread == second->stage.thread)) {
         return VERDICT_DOUBTFUL;
     }
-    return needs_evidence(first) || needs_evidence(second) ? VERDICT_IF_GUARDED : VERDICT_LIKELY;
+    if (serve_different_callers(overlap, cell, first->stage.thread, second->stage.thread)) {
+        return VERDICT_DOUBTFUL;
+    }
+    if (!needs_evidence(first, second) && !needs_evidence(second, first)) {
+        return VERDICT_LIKELY;
+    }
+    return first->is_life_cycle || second->is_life_cycle ? VERDICT_DOUBTFUL : VERDICT_IF_GUARDED;
 }

@@ -2,23 +2,17 @@
 
 #include <string.h>
 
-#include <string.h>
-
 #include "analyzer/checks/conflicts.h"
+#include "analyzer/checks/discipline.h"
 #include "analyzer/checks/sides.h"
 #include "base/map.h"
 #include "base/text.h"
 
 enum {
     MOST_PAIRS = 100000, // Of one cell.
-    MOST_OTHERS = 100
+    MOST_OTHERS = 100,
+    MOST_NAMED = 3 // Further locations in one message.
 };
-
-// The lock that is held at most of the places that access a cell.
-typedef struct {
-    const Hold *lock; // NULL if there is none.
-    uint32_t guarded, total;
-} Discipline;
 
 typedef struct {
     const Cell *cell;
@@ -33,10 +27,14 @@ typedef struct {
     Confidence confidence;
 } Party;
 
-typedef struct {
+// The races on one variable or field.
+typedef struct Cause {
     const char *subject;
+    uint32_t number;
     Race best;
     Vec(Party) parties;
+    struct Cause *next, *last; // Those that are reported along with it.
+    bool is_follower;
 } Cause;
 
 typedef struct {
@@ -45,70 +43,10 @@ typedef struct {
     Vec(Cause) causes;
     IntMap cause_indexes;
     Report *report;
-    Memo unhidden_groups;
+    Disciplines *disciplines;
+    Memo unhidden_groups, families;
     uint32_t crowded_count;
 } Checker;
-
-static bool holds(const AccessGroup *group, const Hold *lock) {
-    const Guards *guards = group->circumstances->guards;
-    for (uint32_t i = 0; lock && i < guards->count; i++) {
-        if (guards->items[i].hold.is_certain && holds_may_alias(&guards->items[i].hold, lock)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Counts lines, so that `n++` is one access. A line is guarded only if it always is.
-static Discipline count_guarded(const Cell *cell, const Hold *lock) {
-    Arena *scratch = arena_create();
-    Memo lines = {0};
-    Memo unguarded = {0};
-    vec_each(group, &cell->groups) {
-        const Circumstances *circumstances = (*group)->circumstances;
-        if (circumstances->frees || circumstances->is_guess) {
-            continue;
-        }
-        bool is_guarded = holds(*group, lock);
-        vec_each(access, &(*group)->accesses) {
-            const Event *event = (*access)->event;
-            uint64_t line =
-                pair_key((*access)->visit->context->outline->index, event->source->at.line);
-            memo_add(scratch, &lines, line);
-            if (!is_guarded) {
-                memo_add(scratch, &unguarded, line);
-            }
-        }
-    }
-    arena_destroy(scratch);
-    return (Discipline){lock, lines.count - unguarded.count, lines.count};
-}
-
-static Discipline infer_discipline(Arena *scratch, const Cell *cell) {
-    enum {
-        MOST_CANDIDATES = 8
-    };
-    Discipline best = {0};
-    Memo tried = {0};
-    vec_each(group, &cell->groups) {
-        const Guards *guards = (*group)->circumstances->guards;
-        for (uint32_t i = 0; i < guards->count && tried.count < MOST_CANDIDATES; i++) {
-            const Hold *lock = &guards->items[i].hold;
-            if (lock->is_certain && lock->kind != LOCK_ONCE &&
-                memo_add(scratch, &tried, KEY(lock->targets))) {
-                Discipline here = count_guarded(cell, lock);
-                bool is_closer =
-                    here.guarded == best.guarded && guards->items[i].bond == BOND_RELATED;
-                best = here.guarded > best.guarded || is_closer ? here : best;
-            }
-        }
-    }
-    return best;
-}
-
-static bool is_established(Discipline discipline) {
-    return discipline.guarded >= 2 && discipline.guarded * 3 >= discipline.total * 2;
-}
 
 static bool has_bond(const Circumstances *side, Bond bond) {
     for (uint32_t i = 0; i < side->guards->count; i++) {
@@ -134,32 +72,40 @@ static bool takes_wrong_lock(const Circumstances *culprit, const Circumstances *
             victim->guards->count == 1 && culprit->guards->count == 1);
 }
 
+// A buffer is filled under a lock and then handed on, unlike a record that has a lock of its own.
+static bool is_recycled(const Cell *cell, const Hold *lock) {
+    const Object *object = cell->target ? cell->target->object : NULL;
+    bool is_sibling = cell->field && lock->field && cell->field->owner == lock->field->owner;
+    return object && object->kind == OBJECT_HEAP && (object->storage || !cell->field) &&
+           !is_sibling;
+}
+
 // Whether the locks themselves suggest that the two accesses are of shared data.
 static bool shows_intent(const Race *race) {
     const Circumstances *culprit = race->culprit->circumstances;
     const Circumstances *victim = race->victim->circumstances;
-    if (!holds(race->victim, race->discipline.lock) ||
+    if (!group_holds(race->victim, race->discipline.lock) ||
         !(victim->writes ||
-          (culprit->guards->count && holds(race->culprit, race->discipline.lock)))) {
+          (culprit->guards->count && group_holds(race->culprit, race->discipline.lock)))) {
         return false;
     }
-    return is_established(race->discipline) ||
+    return (race->discipline.is_established && !is_recycled(race->cell, race->discipline.lock)) ||
            (takes_wrong_lock(culprit, victim) && !culprit->is_diffuse && !victim->is_diffuse);
 }
 
 static Race assess(const Cell *cell, Discipline discipline, Verdict verdict,
                    const AccessGroup *left, const AccessGroup *right) {
-    int left_blame = 4 * !holds(left, discipline.lock) + 2 * !left->circumstances->guards->count +
-                     left->circumstances->writes;
-    int right_blame = 4 * !holds(right, discipline.lock) +
+    int left_blame = 4 * !group_holds(left, discipline.lock) +
+                     2 * !left->circumstances->guards->count + left->circumstances->writes;
+    int right_blame = 4 * !group_holds(right, discipline.lock) +
                       2 * !right->circumstances->guards->count + right->circumstances->writes;
     bool is_swapped = right_blame > left_blame;
     Race race = {cell, is_swapped ? right : left, is_swapped ? left : right, discipline};
     bool breaks_discipline =
-        holds(race.victim, discipline.lock) && !holds(race.culprit, discipline.lock);
+        group_holds(race.victim, discipline.lock) && !group_holds(race.culprit, discipline.lock);
     if (verdict == VERDICT_LIKELY) {
         race.confidence =
-            breaks_discipline && is_established(discipline) ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
+            breaks_discipline && discipline.is_established ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
     } else if (verdict == VERDICT_IF_GUARDED && shows_intent(&race)) {
         race.confidence = CONFIDENCE_MEDIUM;
     }
@@ -176,7 +122,8 @@ static Cause *cause_of(Checker *checker, const Cell *cell) {
     uint32_t index =
         int_map_get_or_put(checker->scratch, &checker->cause_indexes, key, checker->causes.count);
     if (index == checker->causes.count) {
-        vec_push(checker->scratch, &checker->causes, (Cause){cell_subject(checker->scratch, cell)});
+        vec_push(checker->scratch, &checker->causes,
+                 (Cause){cell_subject(checker->scratch, cell), index});
     }
     return &checker->causes.items[index];
 }
@@ -225,7 +172,7 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
     }
     if (!inquiry->cause) {
         inquiry->cause = cause_of(checker, cell);
-        inquiry->discipline = infer_discipline(checker->scratch, cell);
+        inquiry->discipline = discipline_infer(checker->disciplines, cell);
         inquiry->involvement = arena_array(checker->scratch, uint8_t, cell->groups.count);
     }
     if (verdict == VERDICT_DOUBTFUL && inquiry->involvement[left] && inquiry->involvement[right]) {
@@ -282,20 +229,28 @@ static const char *guard_name(Arena *arena, const Access *access, const Hold *lo
     return hold_name(arena, lock);
 }
 
+// "*out" says less than the variable or field that it leads to.
+static const char *name_of(const Cause *cause) {
+    const Race *race = &cause->best;
+    const Cell *cell = race->cell;
+    const Event *event = race->culprit->accesses.items[0]->event;
+    const char *spelling = event->spelling;
+    bool is_named = cell->field || (cell->target && cell->target->object->name);
+    bool is_obscure = !spelling || (spelling[0] == '*' && !strpbrk(spelling, ".-") && is_named &&
+                                    !race->culprit->circumstances->frees);
+    bool is_part = cause->is_follower && cell->field && event->address->field != cell->field;
+    return is_obscure || is_part ? cause->subject : spelling;
+}
+
 static const char *describe(Arena *arena, const Cause *cause, const Finding *finding) {
     const Race *race = &cause->best;
     const Side *culprit = &finding->sides.items[0];
     const Side *victim = &finding->sides.items[1];
-    // "*out" says less than the variable or field that it leads to.
-    const Cell *cell = race->cell;
-    bool is_named = cell->field || (cell->target && cell->target->object->name);
-    bool is_obscure =
-        !culprit->object || (culprit->object[0] == '*' && !strpbrk(culprit->object, ".-") &&
-                             is_named && !race->culprit->circumstances->frees);
-    const char *name = is_obscure ? cause->subject : culprit->object;
+    const char *name = name_of(cause);
     const char *here = location_brief(arena, &culprit->at);
     Discipline discipline = race->discipline;
-    if (holds(race->victim, discipline.lock) && !holds(race->culprit, discipline.lock) &&
+    if (group_holds(race->victim, discipline.lock) &&
+        !group_holds(race->culprit, discipline.lock) &&
         discipline.guarded * 2 >= discipline.total && !race->culprit->circumstances->frees) {
         return arena_printf(arena, "`%s` is guarded by `%s` at %u of %u accesses, but not at %s",
                             name,
@@ -303,7 +258,7 @@ static const char *describe(Arena *arena, const Cause *cause, const Finding *fin
                             discipline.guarded, discipline.total, here);
     }
     const char *locking = "with no lock in common";
-    if (holds(race->victim, discipline.lock) && holds(race->culprit, discipline.lock)) {
+    if (group_holds(race->victim, discipline.lock) && group_holds(race->culprit, discipline.lock)) {
         locking =
             arena_printf(arena,
                          discipline.lock->is_shared ? "with `%s` held only for reading"
@@ -324,39 +279,65 @@ static int compare_sides(const void *left, const void *right) {
     return location_compare(&((const Side *)left)->at, &((const Side *)right)->at);
 }
 
-static uint64_t line_of(const Access *access) {
-    return pair_key(access->visit->context->outline->index, access->event->source->at.line);
+static void add_line(Checker *checker, Memo *lines, const Access *access, Finding *finding) {
+    if (memo_add(checker->scratch, lines, access_line(access)) &&
+        finding->others.count < MOST_OTHERS) {
+        Arena *arena = checker->report->arena;
+        vec_push(arena, &finding->others, side_of(arena, access, false));
+    }
 }
 
-// Lines that lack the usual lock come first, in case there are too many to list.
-static void add_others(Checker *checker, const Cause *cause, Finding *finding, Report *report) {
-    Memo lines = {0};
-    memo_add(checker->scratch, &lines, line_of(cause->best.culprit->accesses.items[0]));
-    memo_add(checker->scratch, &lines, line_of(cause->best.victim->accesses.items[0]));
-    for (int is_guarded = 0; is_guarded < 2; is_guarded++) {
-        vec_each(party, &cause->parties) {
-            if ((party->confidence == CONFIDENCE_LOW && finding->confidence != CONFIDENCE_LOW) ||
-                holds(party->group, cause->best.discipline.lock) != is_guarded) {
-                continue;
-            }
+static void add_parties(Checker *checker, Memo *lines, const Cause *cause, bool are_guarded,
+                        Finding *finding) {
+    vec_each(party, &cause->parties) {
+        if ((party->confidence != CONFIDENCE_LOW || finding->confidence == CONFIDENCE_LOW) &&
+            group_holds(party->group, cause->best.discipline.lock) == are_guarded) {
             vec_each(access, &party->group->accesses) {
-                if (memo_add(checker->scratch, &lines, line_of(*access)) &&
-                    finding->others.count < MOST_OTHERS) {
-                    vec_push(report->arena, &finding->others,
-                             side_of(report->arena, *access, false));
-                }
+                add_line(checker, lines, *access, finding);
             }
+        }
+    }
+}
+
+// In case there are too many to list, each location's own pair comes first, and then the lines that
+// lack the usual lock.
+static void add_others(Checker *checker, const Cause *leader, Finding *finding) {
+    Memo lines = {0};
+    memo_add(checker->scratch, &lines, access_line(leader->best.culprit->accesses.items[0]));
+    memo_add(checker->scratch, &lines, access_line(leader->best.victim->accesses.items[0]));
+    for (const Cause *cause = leader->next; cause; cause = cause->next) {
+        add_line(checker, &lines, cause->best.culprit->accesses.items[0], finding);
+        add_line(checker, &lines, cause->best.victim->accesses.items[0], finding);
+    }
+    for (int are_guarded = 0; are_guarded < 2; are_guarded++) {
+        for (const Cause *cause = leader; cause; cause = cause->next) {
+            add_parties(checker, &lines, cause, are_guarded, finding);
         }
     }
     vec_sort(&finding->others, compare_sides);
     if (lines.count > MOST_OTHERS + 2) {
-        report_notice(report, NOTICE_NOTE, NULL, "a race lists at most %d further lines",
+        report_notice(checker->report, NOTICE_NOTE, NULL, "a race lists at most %d further lines",
                       MOST_OTHERS);
     }
 }
 
-static void report_cause(Checker *checker, const Cause *cause, Report *report) {
-    Arena *arena = report->arena;
+static const char *name_followers(Arena *arena, const Cause *leader) {
+    Text text = {.arena = arena};
+    uint32_t count = 0;
+    for (const Cause *cause = leader->next; cause; cause = cause->next) {
+        if (count++ < MOST_NAMED) {
+            const char *joint = count == 1 ? "; the same goes for " : cause->next ? ", " : " and ";
+            text_printf(&text, "%s`%s`", joint, name_of(cause));
+        }
+    }
+    if (count > MOST_NAMED) {
+        text_printf(&text, " and %u more", count - MOST_NAMED);
+    }
+    return text_string(&text);
+}
+
+static void report_cause(Checker *checker, const Cause *cause) {
+    Arena *arena = checker->report->arena;
     Finding finding = {
         .rule = RULE_DATA_RACE,
         .confidence = cause->best.confidence,
@@ -364,27 +345,100 @@ static void report_cause(Checker *checker, const Cause *cause, Report *report) {
     };
     vec_push(arena, &finding.sides, side_of(arena, cause->best.culprit->accesses.items[0], true));
     vec_push(arena, &finding.sides, side_of(arena, cause->best.victim->accesses.items[0], true));
-    finding.message = describe(arena, cause, &finding);
-    add_others(checker, cause, &finding, report);
-    vec_push(arena, &report->findings, finding);
+    finding.message = arena_printf(arena, "%s%s", describe(arena, cause, &finding),
+                                   name_followers(checker->scratch, cause));
+    add_others(checker, cause, &finding);
+    vec_push(arena, &checker->report->findings, finding);
+}
+
+// What races on different locations can have in common, so that one repair serves for all.
+typedef enum {
+    KINSHIP_ACCESS, // One access of a whole record.
+    KINSHIP_RECORD, // Fields of one global that no lock is established for.
+    KINSHIP_LOCK,   // One function lacks one lock; or one file, if the lock is not established.
+    KINSHIP_WRITER, // One function writes them, and no lock is established for them.
+    KINSHIP_COUNT,
+} Kinship;
+
+// Where the causes that are akin to this one are listed; NULL if it can have no such kin.
+static void **family_of(Checker *checker, Kinship kinship, const Cause *cause) {
+    const Race *race = &cause->best;
+    const Access *culprit = race->culprit->accesses.items[0];
+    const Access *writer =
+        culprit->circumstances->writes ? culprit : race->victim->accesses.items[0];
+    const Target *target = race->cell->target;
+    const Hold *lock = race->discipline.lock;
+    bool lacks_lock = group_holds(race->victim, lock) && !group_holds(race->culprit, lock);
+    bool is_established = race->discipline.is_established;
+    const Outline *outline = culprit->visit->context->outline;
+    uint64_t region = is_established ? KEY(outline) : outline->function->unit + 1;
+    bool is_global = target && target->object->kind == OBJECT_GLOBAL;
+    const uint64_t shared[] = {
+        [KINSHIP_ACCESS] = KEY(culprit->event),
+        [KINSHIP_RECORD] = is_global && !is_established ? KEY(target->object) : 0,
+        [KINSHIP_LOCK] = lacks_lock ? region : 0,
+        [KINSHIP_WRITER] = is_established ? 0 : KEY(writer->visit->context->outline),
+    };
+    if (!shared[kinship]) {
+        return NULL;
+    }
+    return memo_slot(checker->scratch, &checker->families, kinship, shared[kinship],
+                     kinship == KINSHIP_LOCK ? KEY(lock->targets) : 0,
+                     race->confidence == CONFIDENCE_LOW);
+}
+
+static void follow(Cause *leader, Cause *cause) {
+    (leader->last ? leader->last : leader)->next = cause;
+    leader->last = cause->last ? cause->last : cause;
+    cause->is_follower = true;
+}
+
+// Two unguarded variables may well be two bugs; three in one record or function are a habit.
+static void join_families(Checker *checker, Kinship kinship) {
+    typedef Vec(Cause *) Family;
+    Vec(Family *) families = {0};
+    vec_each(cause, &checker->causes) {
+        void **slot = cause->is_follower ? NULL : family_of(checker, kinship, cause);
+        if (slot && !*slot) {
+            *slot = arena_new(checker->scratch, Family);
+            vec_push(checker->scratch, &families, *slot);
+        }
+        if (slot) {
+            vec_push(checker->scratch, (Family *)*slot, cause);
+        }
+    }
+    vec_each(family, &families) {
+        uint32_t least = kinship == KINSHIP_ACCESS || kinship == KINSHIP_LOCK ? 2 : 3;
+        for (uint32_t i = 1; (*family)->count >= least && i < (*family)->count; i++) {
+            follow((*family)->items[0], (*family)->items[i]);
+        }
+    }
+}
+
+static int compare_causes(const void *left, const void *right) {
+    const Cause *first = left;
+    const Cause *second = right;
+    return first->best.rank != second->best.rank ? COMPARE(second->best.rank, first->best.rank)
+                                                 : COMPARE(first->number, second->number);
 }
 
 void check_data_races(const Accesses *accesses, Overlap *overlap, const Contexts *contexts,
                       Report *report) {
     Arena *scratch = arena_create();
-    Checker checker = {scratch, {scratch, overlap, contexts}, .report = report};
+    Checker checker = {scratch,
+                       {scratch, overlap, contexts},
+                       .report = report,
+                       disciplines_create(scratch, accesses)};
     vec_each(cell, &accesses->cells) {
         check_cell(&checker, *cell);
     }
-    // One access of a whole record that races with many of its fields is one cause.
-    Memo culprits = {0};
-    for (int confidence = CONFIDENCE_HIGH; confidence >= CONFIDENCE_LOW; confidence--) {
-        vec_each(cause, &checker.causes) {
-            if ((int)cause->best.confidence == confidence &&
-                memo_add(checker.scratch, &culprits,
-                         KEY(cause->best.culprit->accesses.items[0]->event))) {
-                report_cause(&checker, cause, report);
-            }
+    vec_sort(&checker.causes, compare_causes);
+    for (Kinship kinship = 0; kinship < KINSHIP_COUNT; kinship++) {
+        join_families(&checker, kinship);
+    }
+    vec_each(cause, &checker.causes) {
+        if (cause->best.rank && !cause->is_follower) {
+            report_cause(&checker, cause);
         }
     }
     if (checker.crowded_count) {

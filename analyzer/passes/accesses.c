@@ -2,6 +2,7 @@
 
 #include "analyzer/passes/lent_locks.h"
 #include "analyzer/passes/start_gates.h"
+#include "base/map.h"
 
 enum {
     MOST_SHARP_TARGETS = 12,
@@ -25,16 +26,18 @@ typedef struct {
     TouchVec *touches; // By object.
     const StartGates *gates;
     const LentLocks *loans;
+    bool is_serving;
     Memo circumstances, seen, groups, field_cells, object_cells, untracked;
 } Collector;
 
-static const Circumstances *intern(Collector *collector, Circumstances wanted) {
+static Circumstances *intern(Collector *collector, Circumstances wanted) {
     uint64_t flags = (uint64_t)wanted.tenure << 16 | wanted.is_event_driven << 8 |
                      wanted.is_start_up << 9 | wanted.is_anonymous << 10 |
                      wanted.is_first_use << 11 | wanted.is_counted << 12 | wanted.is_masked << 13 |
                      wanted.writes | wanted.frees << 1 | wanted.is_atomic << 2 |
                      wanted.is_signal_safe << 3 | wanted.is_guess << 4 | wanted.is_flag << 5 |
-                     wanted.is_diffuse << 6 | wanted.is_called_back << 7;
+                     wanted.is_diffuse << 6 | wanted.is_life_cycle << 14 | wanted.is_fatal << 15 |
+                     wanted.is_called_back << 7;
     Handshake handshake = wanted.handshake;
     void **slot = memo_slot(collector->arena, &collector->circumstances, KEY(wanted.stage.thread),
                             KEY(wanted.stage.phase), KEY(wanted.guards), flags, handshake.awaited,
@@ -42,6 +45,7 @@ static const Circumstances *intern(Collector *collector, Circumstances wanted) {
                             wanted.gates_passed, wanted.gates_closed, wanted.loans_excluded);
     if (!*slot) {
         *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
+        vec_push(collector->arena, &collector->result->circumstances, *slot);
     }
     return *slot;
 }
@@ -120,8 +124,16 @@ static bool may_be_shared(const Collector *collector, const Pointers *pointers) 
 }
 
 // Whether the address is in a global, or in what a fixed path from one leads to.
-static bool is_named(const Term *address) {
-    return term_root(address)->symbol->is_static;
+// The head of a list that the function moves on names another node each time.
+static bool is_named(const Ownership *ownership, const Outline *outline, const Term *address) {
+    const Term *root = term_root(address);
+    while (root->kind == TERM_LOAD && root->symbol->is_static) {
+        if (ownership_moves_on(ownership, outline, root)) {
+            return false;
+        }
+        root = term_root(root->left);
+    }
+    return root->symbol->is_static;
 }
 
 static bool is_one_of_many(const Contexts *contexts, const Pointers *pointers) {
@@ -136,6 +148,28 @@ static bool is_one_of_many(const Contexts *contexts, const Pointers *pointers) {
     return false;
 }
 
+// A function that ends by releasing a lock that it does not seem to hold was probably handed it: by
+// another thread, or across a `longjmp`.
+static const Holdings *with_handed_lock(const Collector *collector, const Moment *moment) {
+    const Context *context = moment->visit->context;
+    const Event *release = context->outline->last_release;
+    if (!release || release->index < moment->event->index) {
+        return moment->held;
+    }
+    Hold handed = locksets_subject((Point){context, release});
+    handed.is_certain = false;
+    for (uint32_t i = 0; i < moment->held->count; i++) {
+        if (holds_may_alias(&moment->held->items[i], &handed)) {
+            return moment->held;
+        }
+    }
+    HoldingsTable *table = locksets_table(collector->visits->locksets);
+    HoldList list;
+    holds_open(&list, moment->held);
+    holds_acquire(table, &list, handed);
+    return holds_close(table, &list);
+}
+
 static Circumstances describe(Collector *collector, const Moment *moment, Tenure tenure) {
     const Event *event = moment->event;
     const Pointers *pointers = context_value(moment->visit->context, event->address);
@@ -144,8 +178,8 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         moment->visit->caller ? moment->visit->caller->context->outline : outline;
     return (Circumstances){
         .stage = {moment->visit->thread, moment->phase},
-        .guards =
-            guards_at(collector->guards, moment->held, (Point){moment->visit->context, event}),
+        .guards = guards_at(collector->guards, with_handed_lock(collector, moment),
+                            (Point){moment->visit->context, event}),
         .handshake = moment->handshake,
         .gates_passed = start_gates_passed(collector->gates, moment->visit, event),
         .gates_closed = start_gates_closed(collector->gates, moment->visit->thread, moment->held),
@@ -160,10 +194,14 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         .is_guess = event->is_guess,
         .is_called_back = moment->visit->is_guess,
         .is_event_driven = moment->visit->is_event_driven,
-        .is_start_up =
-            moment->visit->thread->kind == THREAD_MAIN && !moment->visit->context->repeats,
+        .is_start_up = moment->visit->thread->kind == THREAD_MAIN &&
+                       (!moment->visit->context->repeats ||
+                        (collector->is_serving && !moment->visit->is_event_driven)),
+        .is_serving = collector->is_serving,
+        .is_life_cycle = moment->visit->is_life_cycle,
+        .is_fatal = outline->is_fatal,
         .is_anonymous = tenure != TENURE_ARGUMENT && tenure != TENURE_MAKER &&
-                        !is_named(event->address) &&
+                        !is_named(collector->visits->ownership, outline, event->address) &&
                         is_one_of_many(collector->guards->contexts, pointers),
         .is_first_use = moment->is_first_use,
         .is_counted = event->kind == EVENT_FREE && (outline->counts_down || above->counts_down),
@@ -186,12 +224,13 @@ static void collect(Collector *collector, const Visit *visit, const Event *event
     if (tenure == TENURE_FRESH) {
         return;
     }
-    Access wanted = {visit, event, moment.held,
-                     intern(collector, describe(collector, &moment, tenure))};
+    Circumstances *circumstances = intern(collector, describe(collector, &moment, tenure));
+    Access wanted = {visit, event, moment.held, circumstances};
     if (!memo_add(collector->arena, &collector->seen, KEY(event), KEY(pointers),
                   KEY(wanted.circumstances))) {
         return;
     }
+    circumstances->access_count++;
     const Access *access = arena_copy(collector->arena, &wanted, sizeof wanted);
     if (pointers->is_open || access->circumstances->is_diffuse) {
         add_vague(collector, access);
@@ -292,6 +331,9 @@ Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap,
                            start_gates_find(arena, guards->contexts, visits, overlap, loans),
                            loans};
     vec_each(visit, &visits->items) {
+        collector.is_serving |= (*visit)->is_event_driven && (*visit)->thread->kind == THREAD_MAIN;
+    }
+    vec_each(visit, &visits->items) {
         vec_each(event, &(*visit)->context->outline->events) {
             if (event_is_access(*event) && (*event)->source) {
                 collect(&collector, *visit, *event);
@@ -302,6 +344,10 @@ Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap,
         divide_object(&collector, *object, &collector.touches[(*object)->index]);
     }
     return collector.result;
+}
+
+uint64_t access_line(const Access *access) {
+    return pair_key(access->visit->context->outline->index, access->event->source->at.line);
 }
 
 const char *cell_subject(Arena *arena, const Cell *cell) {

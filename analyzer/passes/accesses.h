@@ -20,12 +20,16 @@ typedef struct {
     bool is_called_back;  // By a library, perhaps at another time or in another thread.
     bool is_flag;         // Stores a constant.
     bool is_event_driven; // In a callback of an event loop.
-    bool is_start_up;     // In code of the main thread that runs once.
+    bool is_start_up;     // In code of the main thread that runs once, or outside its event loop.
     bool is_first_use;
-    bool is_counted;   // Frees where a count of references is dropped.
-    bool is_masked;    // Near a call that may block signals.
-    bool is_anonymous; // Of one of many like objects, found by following pointers.
-    bool is_diffuse;   // Its pointer has so many targets that this one is probably not real.
+    bool is_life_cycle;    // In code that sets up or destroys an object along with its lock.
+    bool is_fatal;         // On the way to ending the process.
+    bool is_serving;       // In a program whose main thread runs an event loop.
+    bool is_counted;       // Frees where a count of references is dropped.
+    bool is_masked;        // Near a call that may block signals.
+    bool is_anonymous;     // Of one of many like objects, found by following pointers.
+    bool is_diffuse;       // Its pointer has so many targets that this one is probably not real.
+    uint32_t access_count; // How many have these circumstances.
 } Circumstances;
 
 typedef struct {
@@ -52,11 +56,14 @@ typedef struct {
 
 typedef struct {
     Vec(Cell *) cells;
+    Vec(const Circumstances *) circumstances;
     uint32_t untracked_count; // Of the places in the source that access unknown, untyped memory.
 } Accesses;
 
 Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap, GuardTable *guards,
                            Memory *memory);
+// The same for all accesses on one line of one function.
+uint64_t access_line(const Access *access);
 // "hits", "struct ring.dropped".
 const char *cell_subject(Arena *arena, const Cell *cell);
 void accesses_dump(const Accesses *accesses, FILE *out);

@@ -107,6 +107,7 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, Point access) {
         // A lock that is uncertain for reasons out of sight, or one of an array that a loop takes,
         // is more likely held than not.
         bool is_plainly_free = !hold->is_certain && guard.bond <= BOND_FOREIGN &&
+                               hold->taken->kind != EVENT_RELEASE &&
                                hold_is_taken_in(hold, access.context->outline);
         if (is_plainly_free || hold_is_wild(hold) || is_private(table, hold->targets)) {
             continue;
@@ -182,8 +183,9 @@ static Exclusion exclusion_by(const Guard *left, const Guard *right, bool is_one
         (stronger != BOND_STATIC || weaker != BOND_STATIC || is_same_path)) {
         return EXCLUSION_CERTAIN;
     }
+    bool are_paired = left->hold.pairing == PAIRING_SAME && right->hold.pairing == PAIRING_SAME;
     if (weaker == BOND_MISMATCHED ||
-        (is_one_place && (is_one_of_several(left) || is_one_of_several(right)))) {
+        (is_one_place && !are_paired && (is_one_of_several(left) || is_one_of_several(right)))) {
         return EXCLUSION_NONE;
     }
     return EXCLUSION_LIKELY;

@@ -376,6 +376,27 @@ static bool is_fatal(const Outline *outline) {
     return !outline_has_role(outline, ROLE_SPAWN);
 }
 
+static bool is_life_cycle(const Outline *outline) {
+    vec_each(event, &outline->events) {
+        if ((event_has_role(*event, ROLE_LOCK_INIT) || event_has_role(*event, ROLE_DESTROY)) &&
+            (*event)->address->field && term_root((*event)->address)->kind == TERM_PARAMETER) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const Event *last_release(const Outline *outline) {
+    const Event *release = NULL;
+    vec_each(event, &outline->events) {
+        if ((*event)->kind == EVENT_ACQUIRE || ((*event)->kind == EVENT_RELEASE && release)) {
+            return NULL;
+        }
+        release = (*event)->kind == EVENT_RELEASE ? *event : release;
+    }
+    return release && outline->blocks[release->block].returns ? release : NULL;
+}
+
 static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *callees,
                                  uint32_t index) {
     const Function *function = &callees->program->functions.items[index];
@@ -394,6 +415,9 @@ static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *
     }
     count_tests(maker.scratch, outline);
     outline->masks_signals = outline_has_role(outline, ROLE_SIGNAL_MASK);
+    outline->is_life_cycle = is_life_cycle(outline);
+    outline->awaits_condition = outline_has_role(outline, ROLE_CONDITION_WAIT);
+    outline->last_release = last_release(outline);
     outline->is_fatal = is_fatal(outline);
     outline->is_first_use = first_use_blocks(arena, outline);
     arena_destroy(maker.scratch);

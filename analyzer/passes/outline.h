@@ -110,11 +110,13 @@ typedef struct {
     FlowGraph graph;
     OutlineBlock *blocks;
     TermVec terms, parameters;
-    Vec(Event *) events;      // In block order.
-    const bool *is_first_use; // By block; see first_use.h.
+    Vec(Event *) events;       // In block order.
+    const bool *is_first_use;  // By block; see first_use.h.
+    const Event *last_release; // The unlock with which it ends, if it takes no lock itself.
     uint32_t call_count;
     bool never_returns;
-    bool has_fence, masks_signals;
+    bool has_fence, masks_signals, awaits_condition;
+    bool is_life_cycle;  // Sets up or destroys a lock in what a parameter points to.
     bool is_fatal;       // Does little but end the process.
     bool drops_pointers; // Copies a record with more pointers than are followed.
     bool counts_down;    // Decrements a field, as one does who drops a reference.

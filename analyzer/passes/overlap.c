@@ -88,7 +88,8 @@ static bool inherit_peers(Overlap *overlap, const Start *start) {
     for (uint32_t other = 0; other < overlap->count; other++) {
         bool is_inherited = is_peer(overlap, start->parent->index, other) &&
                             !has_joined(overlap, (Stage){start->parent, start->phase}, other);
-        if ((bits_has(alive, other) || is_inherited) && !is_peer(overlap, child, other)) {
+        bool is_running = bits_has(alive, other) && !(other == child && start->child->is_lazy);
+        if ((is_running || is_inherited) && !is_peer(overlap, child, other)) {
             bits_add(overlap->threads[child].peers, other);
             bits_add(overlap->threads[other].peers, child);
             changed = true;

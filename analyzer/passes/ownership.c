@@ -24,7 +24,7 @@ typedef Vec(Publication) PublicationVec;
 // What a function does to the location with a certain symbol.
 typedef struct {
     uint32_t last_write; // The index of the event.
-    bool gets_new_memory, is_counted;
+    bool gets_new_memory, is_counted, gets_successor;
     const Term *first_load; // Stands for all that read back the new memory.
 } Usage;
 
@@ -33,6 +33,7 @@ typedef struct {
     PublicationVec *publications; // By term.
     Memo usages;
     uint32_t published_parameters;
+    uint32_t last_spawn;            // The index of the event.
     const Term *returned_parameter; // If all that it returns points into that.
     Tenure returned;
     bool is_complete;
@@ -75,13 +76,19 @@ static const Facts *callee_facts(const Ownership *ownership, const Event *call) 
     return facts && facts->is_complete ? facts : NULL;
 }
 
+// Untyped memory from a function without a body is probably new.
+static bool may_be_new(const Term *term) {
+    return term->kind == TERM_OPAQUE && term->number && term->pointee &&
+           term->pointee->kind == TYPE_VOID;
+}
+
 static bool is_allocation(const Ownership *ownership, const Term *term) {
     term = term_root(term);
     if (term->kind == TERM_PHI && !term->is_at_join) {
         term = term->inputs.items[0];
     }
     if (term->kind != TERM_RESULT || term->producer->kind != EVENT_CALL) {
-        return term->kind == TERM_ALLOCATION;
+        return term->kind == TERM_ALLOCATION || may_be_new(term);
     }
     const Outline *callee = event_callee(ownership->outlines, term->producer);
     return callee && ownership->wrappers[callee->index].allocates;
@@ -145,6 +152,9 @@ static void note_usage(Ownership *ownership, Facts *facts, const Event *write) {
     Usage *usage = *slot = *slot ? *slot : arena_new(ownership->arena, Usage);
     usage->last_write = write->index;
     usage->gets_new_memory |= write->value && is_allocation(ownership, write->value);
+    usage->gets_successor |= write->value && write->value->kind == TERM_LOAD &&
+                             term_root(write->value->left)->kind == TERM_LOAD &&
+                             term_root(write->value->left)->left->symbol == write->address->symbol;
     usage->is_counted |=
         write->value ? counts_up(write->value, write->address->symbol) : write->result != NULL;
 }
@@ -318,6 +328,12 @@ static bool is_removed(const Facts *facts, const Term *load) {
                               (address->kind == TERM_ELEMENT && is_ticket(facts, address->right)));
 }
 
+// Whether a thread is started between the store in a global and this load from it.
+static bool is_shown_to_thread(const Facts *facts, const Usage *usage, const Term *load) {
+    return term_root(load->left)->kind == TERM_GLOBAL && load->producer &&
+           usage->last_write < facts->last_spawn && facts->last_spawn < load->producer->index;
+}
+
 static Tenure load_tenure(Query *query, const Term *load) {
     const Ownership *ownership = query->ownership;
     const Field *field = load->left->field;
@@ -326,7 +342,8 @@ static Tenure load_tenure(Query *query, const Term *load) {
                                              !memo_find(&ownership->sharing_fields, KEY(field)));
     Tenure tenure = is_part ? pointer_tenure(query, load->left) : TENURE_NONE;
     const Usage *usage = usage_of(query->facts, load);
-    bool is_being_built = usage && usage->gets_new_memory && !load->symbol->is_static;
+    bool is_being_built = usage && usage->gets_new_memory && !load->symbol->is_static &&
+                          !is_shown_to_thread(query->facts, usage, load);
     if (tenure < TENURE_TAKEN && (is_being_built || is_removed(query->facts, load))) {
         tenure = stronger(tenure, unless_published(query, load, TENURE_TAKEN));
     }
@@ -378,6 +395,8 @@ static Tenure pointer_tenure(Query *query, const Term *term) {
     case TERM_LOCAL:
     case TERM_ALLOCATION:
         return unless_published(query, term, TENURE_FRESH);
+    case TERM_OPAQUE:
+        return may_be_new(term) ? unless_published(query, term, TENURE_TAKEN) : TENURE_NONE;
     case TERM_GLOBAL:
         return query->ownership->outlines->program->globals.items[term->number].is_thread_local
                    ? TENURE_MAKER
@@ -428,6 +447,8 @@ static void study(Ownership *ownership, const Outline *outline) {
     vec_each(event, &outline->events) {
         if ((*event)->kind == EVENT_WRITE || (*event)->kind == EVENT_COPY) {
             note_usage(ownership, facts, *event);
+        } else if ((*event)->kind == EVENT_SPAWN) {
+            facts->last_spawn = (*event)->index;
         }
     }
     vec_each(term, &outline->terms) {
@@ -476,6 +497,11 @@ Tenure ownership_of_access(Ownership *ownership, const Outline *outline, Tenures
                            const Event *access) {
     Query query = query_at(ownership, outline, on_entry, access);
     return pointer_tenure(&query, access->address);
+}
+
+bool ownership_moves_on(const Ownership *ownership, const Outline *outline, const Term *load) {
+    const Usage *usage = usage_of(&ownership->facts[outline->index], load);
+    return usage && usage->gets_successor;
 }
 
 static Tenure argument_tenure(Query query, const Term *argument, const Term *parameter) {

@@ -24,6 +24,8 @@ Ownership *ownership_compute(Arena *arena, const Outlines *outlines, const Wrapp
                              const Contexts *contexts);
 Tenure ownership_of_access(Ownership *ownership, const Outline *outline, Tenures on_entry,
                            const Event *access);
+// Whether the function replaces the pointer that it has loaded by one that it finds from there.
+bool ownership_moves_on(const Ownership *ownership, const Outline *outline, const Term *load);
 // The tenures with which a call or a spawn enters `callee`.
 Tenures ownership_for_callee(Ownership *ownership, const Outline *outline, Tenures on_entry,
                              const Event *call, const Outline *callee);

@@ -17,6 +17,7 @@ struct Phases {
     Summaries summaries;
     const Phase *initial;
     Phase *draft;
+    uint64_t *lazy; // By thread.
     Memo known, sequences, loop_effects;
 };
 
@@ -67,8 +68,8 @@ static void sequence_word(Phases *phases, const Phase *effect, size_t word) {
     uint64_t remaining = now[PHASE_RUNNING] & ~ended;
     now[PHASE_STARTED] |= then[PHASE_STARTED];
     now[PHASE_RUNNING] = remaining | then[PHASE_RUNNING];
-    now[PHASE_SEVERAL] =
-        (now[PHASE_SEVERAL] & ~ended) | then[PHASE_SEVERAL] | (remaining & then[PHASE_RUNNING]);
+    now[PHASE_SEVERAL] = (now[PHASE_SEVERAL] & ~ended) | then[PHASE_SEVERAL] |
+                         (remaining & then[PHASE_RUNNING] & ~phases->lazy[word]);
     now[PHASE_LOST] |= then[PHASE_LOST];
     for (int set = PHASE_TOUCHED; set < PHASE_SET_COUNT; set++) {
         now[set] = (now[set] & ~then[PHASE_RUNNING]) | then[set];
@@ -128,7 +129,7 @@ static const Phase *after_spawn(Phases *phases, Point spawn, const Phase *before
     begin_draft(phases, phases->initial);
     vec_each(thread, &phases->threads->items) {
         const Pointers *other = (*thread)->spawn.event ? handle_place((*thread)->spawn) : NULL;
-        if (other &&
+        if (other && !(*thread)->is_lazy &&
             ((place && pointers_exact(other) == place) ||
              reuses_element(spawn, (*thread)->spawn)) &&
             bits_has(phase_threads(before, PHASE_RUNNING), (*thread)->index)) {
@@ -307,6 +308,12 @@ Phases *phases_compute(Arena *arena, const Contexts *contexts, const Threads *th
     Phase header = {bits_words(threads->items.count)};
     *phases = (Phases){arena, contexts, threads, .draft = arena_alloc(arena, size_of(&header))};
     phases->draft->words = header.words;
+    phases->lazy = bits_create(arena, threads->items.count);
+    vec_each(thread, &threads->items) {
+        if ((*thread)->is_lazy) {
+            bits_add(phases->lazy, (*thread)->index);
+        }
+    }
     phases->initial = end_draft(phases);
     Property property = {phases, phases->initial, matters, step, call, follow, merge, are_alike};
     phases->summaries = paths_summarise(arena, contexts, &property);

@@ -22,6 +22,16 @@ const Thread *threads_started(const Threads *threads, Point spawn, const Context
     return NULL;
 }
 
+static bool is_lazy(const Instance *instance, const Event *spawn) {
+    for (; instance && !event_loop(instance->outline, spawn); instance = instance->caller) {
+        if (instance->outline->is_first_use[spawn->block]) {
+            return true;
+        }
+        spawn = instance->call;
+    }
+    return false;
+}
+
 static void add_spawned(Arena *arena, Threads *threads, Point spawn) {
     ContextVec callees = context_callees(spawn.context, spawn.event);
     vec_each(callee, &callees) {
@@ -31,6 +41,7 @@ static void add_spawned(Arena *arena, Threads *threads, Point spawn) {
                 add_thread(arena, threads, is_handler ? THREAD_HANDLER : THREAD_SPAWNED);
             ThreadVec *siblings = threads_of(threads, spawn);
             thread->spawn = spawn;
+            thread->is_lazy = is_lazy(spawn.context->instance, spawn.event);
             vec_push(arena, &thread->entries, *callee);
             vec_push(arena, siblings, thread);
         }

@@ -17,7 +17,8 @@ typedef struct {
     ThreadKind kind;
     uint32_t index; // In Threads.items.
     ContextVec entries;
-    Point spawn; // Of a spawned thread or a handler.
+    Point spawn;  // Of a spawned thread or a handler.
+    bool is_lazy; // Started on first use, behind a test that none runs yet.
 } Thread;
 
 typedef Vec(Thread *) ThreadVec;

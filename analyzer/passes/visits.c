@@ -46,6 +46,7 @@ static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
     visit->handshake = handshake_common(visit->handshake, other->handshake);
     visit->is_guess &= other->is_guess;
     visit->is_first_use &= other->is_first_use;
+    visit->is_life_cycle &= other->is_life_cycle;
     visit->is_event_driven &= other->is_event_driven;
     if (visit->is_widened) {
         visit->held = holdings_merge(locksets_table(visits->locksets), visit->held, other->held);
@@ -53,7 +54,8 @@ static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
         visit->tenures = common_tenures(visit->tenures, other->tenures);
     }
     if (memcmp(&before.handshake, &visit->handshake, sizeof(Handshake)) != 0 ||
-        before.is_guess != visit->is_guess || before.is_first_use != visit->is_first_use ||
+        before.is_guess != visit->is_guess || before.is_life_cycle != visit->is_life_cycle ||
+        before.is_first_use != visit->is_first_use ||
         before.is_event_driven != visit->is_event_driven || before.held != visit->held ||
         before.phase != visit->phase || before.tenures != visit->tenures) {
         enqueue(explorer, visit);
@@ -113,6 +115,8 @@ static void enter_thread(Explorer *explorer, const Thread *thread) {
                             .held = locksets_table(visits->locksets)->none,
                             .phase = phases_initial(visits->phases),
                             .tenures = thread->kind == THREAD_SPAWNED ? TENURE_ARGUMENT : 0,
+                            .is_life_cycle =
+                                thread->kind == THREAD_CALLERS && (*entry)->outline->is_life_cycle,
                         });
     }
 }
@@ -153,6 +157,7 @@ static void follow_call(Explorer *explorer, const Moment *moment, const Context 
                                               visit->tenures, call, callee->outline),
               .is_guess = visit->is_guess || (call->is_guess && !call->library),
               .is_first_use = moment->is_first_use,
+              .is_life_cycle = visit->is_life_cycle || callee->outline->is_life_cycle,
               .is_event_driven = visit->is_event_driven || event_has_role(call, ROLE_RUN_LOOP),
           });
 }

@@ -34,6 +34,7 @@ struct Visit {
     bool is_guess;        // Reached only through a function that a library is assumed to call.
     bool is_event_driven; // Reached only through a callback of an event loop.
     bool is_first_use;    // Reached only from set-up on first use.
+    bool is_life_cycle;   // Reached only from a function that sets up or destroys an object's lock.
     bool is_widened, is_queued;
 };
 

@@ -9,7 +9,7 @@ enum {
     MOST_LINES = 256
 };
 
-static const char *const rules[] = {"data-race", "deadlock"};
+static const char *const rules[] = {"data-race", "deadlock", "lock-misuse"};
 
 // A bit for each rule, by line.
 typedef struct {
@@ -39,6 +39,15 @@ static void mark_locations(Marks *marks, json_object *locations, unsigned rule) 
     }
 }
 
+// Any rule that is not listed has a bit that no mark has.
+static unsigned bit_of_rule(const char *name) {
+    size_t i = 0;
+    while (i < COUNT_OF(rules) && !same_string(name, rules[i])) {
+        i++;
+    }
+    return 1U << i;
+}
+
 // `shown` gets the lines at which findings are shown, and `touched` all that they point to.
 static void run_case(const char *path, Marks *shown, Marks *touched) {
     Outcome outcome = run_heddle("check", "--format", "sarif", path);
@@ -47,7 +56,7 @@ static void run_case(const char *path, Marks *shown, Marks *touched) {
     cr_assert_eq(outcome.status, json_object_array_length(results) > 0, "%s", path);
     for (size_t i = 0; i < json_object_array_length(results); i++) {
         json_object *result = json_object_array_get_idx(results, i);
-        unsigned rule = same_string(json_text_at(result, "ruleId"), rules[0]) ? 1 : 2;
+        unsigned rule = bit_of_rule(json_text_at(result, "ruleId"));
         mark_locations(shown, json_at(result, "locations"), rule);
         mark_locations(touched, json_at(result, "locations"), rule);
         mark_locations(touched, json_at(result, "relatedLocations"), rule);
@@ -144,4 +153,61 @@ Test(check, refuses_an_unknown_dump) {
     assert_status(outcome, 2);
     assert_contains(outcome.errors, "no stage 'locks'");
     assert_contains(outcome.errors, "locksets");
+}
+
+Test(check, reports_one_function_that_lacks_one_lock_once) {
+    write_file("main.c", "#include <pthread.h>\n"
+                         "pthread_mutex_t lock;\n"
+                         "int gets, sets, hits;\n"
+                         "void *run(void *a) { pthread_mutex_lock(&lock);\n"
+                         "  gets++; sets++; hits++;\n"
+                         "  gets++; sets++; hits++;\n"
+                         "  pthread_mutex_unlock(&lock); return a; }\n"
+                         "int main(void) { pthread_t t; pthread_create(&t, 0, run, 0);\n"
+                         "  return gets + sets + hits; }\n");
+    Outcome outcome = run_heddle("check", "main.c");
+    assert_contains(outcome.output, "; the same goes for `sets` and `hits`");
+    assert_contains(outcome.output, "1 candidate ");
+}
+
+Test(check, keeps_static_variables_of_one_name_apart) {
+    write_file("main.c",
+               "#include <pthread.h>\n"
+               "int next_id(void) { static int count; return count++; }\n"
+               "int next_port(void) { static int count; return count++; }\n"
+               "void *run(void *a) { next_id(); next_port(); return a; }\n"
+               "int main(void) { pthread_t t; pthread_create(&t, 0, run, 0); run(0); }\n");
+    Outcome outcome = run_heddle("check", "--format", "sarif", "main.c");
+    json_object *log = parse_json(outcome.output);
+    cr_assert_not_null(json_at(log, "runs.0.results.1"));
+    cr_assert_not(json_object_equal(json_at(log, "runs.0.results.0.partialFingerprints"),
+                                    json_at(log, "runs.0.results.1.partialFingerprints")));
+}
+
+Test(check, takes_an_unset_pointer_to_be_any_lock) {
+    write_file("main.c",
+               "#include <pthread.h>\n"
+               "pthread_mutex_t a, b;\n"
+               "void both(pthread_mutex_t *first, pthread_mutex_t *second) {\n"
+               "  pthread_mutex_lock(first); pthread_mutex_lock(second);\n"
+               "  pthread_mutex_unlock(second); pthread_mutex_unlock(first); }\n"
+               "void *run(void *arg) { both(&a, &b); return arg; }\n"
+               "int main(void) { pthread_t t; pthread_create(&t, 0, run, 0);\n"
+               "  pthread_mutex_t *unset; pthread_mutex_lock(unset); pthread_mutex_lock(&a); }\n");
+    assert_contains(run_heddle("check", "main.c").output, "locks `a` while it holds `unset`");
+}
+
+Test(check, says_when_a_chain_of_locks_is_too_long) {
+    Text source = {.arena = test_arena()};
+    text_add(&source, "#include <pthread.h>\npthread_mutex_t m[8];\nvoid *run(void *a) {\n");
+    for (int i = 0; i < 8; i++) {
+        text_printf(&source,
+                    "pthread_mutex_lock(&m[%d]); pthread_mutex_lock(&m[%d]);\n"
+                    "pthread_mutex_unlock(&m[%d]); pthread_mutex_unlock(&m[%d]);\n",
+                    i, (i + 1) % 8, (i + 1) % 8, i);
+    }
+    text_add(&source, "return a; }\n"
+                      "int main(void) { pthread_t t; for (;;) pthread_create(&t, 0, run, 0); }\n");
+    write_file("main.c", text_string(&source));
+    assert_contains(run_heddle("check", "main.c").errors, "cycles of more than 6 locks");
 }

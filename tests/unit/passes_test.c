@@ -1,4 +1,5 @@
 // Each pass, seen through its dump.
+#include "analyzer/checks/discipline.h"
 #include "analyzer/passes/ranges.h"
 #include "analyzer/passes/spellings.h"
 #include "base/path.h"
@@ -112,7 +113,7 @@ Test(passes, the_index_has_accesses_library_accesses_and_locks) {
     };
     for (size_t i = 0; i < COUNT_OF(wanted); i++) {
         Location near = {path_resolve(test_arena(), "input.c"), wanted[i].at.line, 1};
-        const SourceUse *use = access_index_find(&index, &near, wanted[i].kind, 0);
+        const SourceUse *use = access_index_find(&index, &near, wanted[i].kind, 0, NULL);
         cr_assert_not_null(use, "%s", wanted[i].spelling);
         cr_assert_str_eq(use->spelling, wanted[i].spelling);
         cr_assert_str_eq(use->subject, wanted[i].subject);
@@ -130,4 +131,10 @@ Test(passes, a_pointee_is_named_without_casts) {
     cr_assert_str_eq(spelling_of_pointee(test_arena(), "(void *)&(q->lock)", false), "q->lock");
     cr_assert_str_eq(spelling_of_pointee(test_arena(), "(*table).name", true), "(*table).name");
     cr_assert_str_eq(spelling_of_pointee(test_arena(), "buffer", false), "*buffer");
+}
+
+Test(passes, the_binomial_tail_is_exact) {
+    cr_assert_float_eq(binomial_tail(2, 3, 0.5), 0.5, 1e-9);
+    cr_assert_float_eq(binomial_tail(4, 5, 0.1), 0.00046, 1e-9);
+    cr_assert_float_eq(binomial_tail(0, 2000, 0.3), 1, 1e-6);
 }

@@ -5,7 +5,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void *worker(void *arg) {
     pthread_mutex_lock(&lock);
-    return arg;
+    return arg; // expect: lock-misuse
 }
 
 int main(void) {

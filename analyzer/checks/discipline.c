@@ -1,0 +1,142 @@
+#include "analyzer/checks/discipline.h"
+
+#include <math.h>
+
+enum {
+    MOST_CANDIDATES = 8,
+    // Every lock is taken to be free at this many further accesses, since a small program holds its
+    // one lock nearly everywhere.
+    PRIOR_ACCESSES = 40
+};
+
+static const double significance = 0.05;
+
+struct Disciplines {
+    Arena *arena;
+    // From a thread and a lock to how many shared accesses it holds the lock at. A NULL thread
+    // stands for any thread, and a NULL lock for any locking.
+    Memo counts;
+};
+
+bool group_holds(const AccessGroup *group, const Hold *lock) {
+    const Guards *guards = group->circumstances->guards;
+    for (uint32_t i = 0; lock && i < guards->count; i++) {
+        if (guards->items[i].hold.is_certain && holds_may_alias(&guards->items[i].hold, lock)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint32_t *count_of(Disciplines *disciplines, const Thread *thread, const Pointers *lock) {
+    void **slot = memo_slot(disciplines->arena, &disciplines->counts, KEY(thread), KEY(lock));
+    return *slot = *slot ? *slot : arena_new(disciplines->arena, uint32_t);
+}
+
+Disciplines *disciplines_create(Arena *arena, const Accesses *accesses) {
+    Disciplines *disciplines = arena_new(arena, Disciplines);
+    disciplines->arena = arena;
+    vec_each(item, &accesses->circumstances) {
+        const Circumstances *circumstances = *item;
+        const Guards *guards = circumstances->guards;
+        for (uint32_t i = 0; i <= guards->count; i++) {
+            const Pointers *lock = i < guards->count ? guards->items[i].hold.targets : NULL;
+            *count_of(disciplines, NULL, lock) += circumstances->access_count;
+            *count_of(disciplines, circumstances->stage.thread, lock) +=
+                circumstances->access_count;
+        }
+    }
+    return disciplines;
+}
+
+double binomial_tail(uint32_t successes, uint32_t trials, double chance) {
+    double tail = 0;
+    double log_term = trials * log(chance);
+    for (uint32_t count = trials + 1; count-- > successes;) {
+        tail += exp(log_term);
+        log_term += count ? log(count * (1 - chance) / ((trials - count + 1) * chance)) : 0;
+    }
+    return tail;
+}
+
+static bool is_telling(const Circumstances *circumstances) {
+    return !circumstances->frees && !circumstances->is_guess && !circumstances->is_life_cycle;
+}
+
+// Counts lines, so that `n++` is one access. A line is guarded only if it always is.
+static Discipline count_guarded(const Cell *cell, const Hold *lock) {
+    Arena *scratch = arena_create();
+    Memo lines = {0};
+    Memo unguarded = {0};
+    vec_each(group, &cell->groups) {
+        if (!is_telling((*group)->circumstances)) {
+            continue;
+        }
+        bool is_guarded = group_holds(*group, lock);
+        vec_each(access, &(*group)->accesses) {
+            uint64_t line = access_line(*access);
+            memo_add(scratch, &lines, line);
+            if (!is_guarded) {
+                memo_add(scratch, &unguarded, line);
+            }
+        }
+    }
+    arena_destroy(scratch);
+    return (Discipline){lock, lines.count - unguarded.count, lines.count};
+}
+
+static double share_of(Disciplines *disciplines, const Thread *thread, const Hold *lock) {
+    return (*count_of(disciplines, thread, lock->targets) + 1.0) /
+           (*count_of(disciplines, thread, NULL) + PRIOR_ACCESSES);
+}
+
+// How likely the lock is to be held at an access that it is not meant for. A thread that holds a
+// lock nearly all its life says nothing by that, unless the lock is part of what is accessed.
+static double chance_of(Disciplines *disciplines, const Cell *cell, const Guard *guard) {
+    const Hold *lock = &guard->hold;
+    bool is_sibling = cell->field && lock->field && cell->field->owner == lock->field->owner;
+    if (guard->bond == BOND_RELATED || is_sibling) {
+        return share_of(disciplines, NULL, lock);
+    }
+    double least = 1;
+    vec_each(group, &cell->groups) {
+        if (group_holds(*group, lock)) {
+            least = fmin(least, share_of(disciplines, (*group)->circumstances->stage.thread, lock));
+        }
+    }
+    return least;
+}
+
+static Discipline test_candidate(Disciplines *disciplines, const Cell *cell, const Guard *guard) {
+    Discipline discipline = count_guarded(cell, &guard->hold);
+    discipline.is_established = discipline.guarded >= 2 &&
+                                discipline.guarded * 3 >= discipline.total * 2 &&
+                                binomial_tail(discipline.guarded, discipline.total,
+                                              chance_of(disciplines, cell, guard)) < significance;
+    return discipline;
+}
+
+static bool is_better(Discipline candidate, Discipline best, Bond bond) {
+    if (candidate.is_established != best.is_established) {
+        return candidate.is_established;
+    }
+    return candidate.guarded > best.guarded ||
+           (candidate.guarded == best.guarded && bond == BOND_RELATED);
+}
+
+Discipline discipline_infer(Disciplines *disciplines, const Cell *cell) {
+    Discipline best = {0};
+    Memo tried = {0};
+    vec_each(group, &cell->groups) {
+        const Guards *guards = (*group)->circumstances->guards;
+        for (uint32_t i = 0; i < guards->count && tried.count < MOST_CANDIDATES; i++) {
+            const Guard *guard = &guards->items[i];
+            if (guard->hold.is_certain && guard->hold.kind != LOCK_ONCE &&
+                memo_add(disciplines->arena, &tried, KEY(guard->hold.targets))) {
+                Discipline here = test_candidate(disciplines, cell, guard);
+                best = is_better(here, best, guard->bond) ? here : best;
+            }
+        }
+    }
+    return best;
+}
