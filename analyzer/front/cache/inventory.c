@@ -130,7 +130,7 @@ Sighting inventory_file(Inventory *inventory, const char *path) {
 }
 
 Sighting inventory_name(Inventory *inventory, const StringVec *folders, uint64_t folders_id,
-                     const char *name) {
+                        const char *name) {
     uint64_t question = hash_string(name, folders_id | 1);
     Sighting sighting = {0};
     if (recall(inventory, question, &sighting)) {

@@ -24,6 +24,6 @@ void inventory_destroy(Inventory *inventory);
 Sighting inventory_file(Inventory *inventory, const char *path);
 // The digest tells which of the folders hold a file of that name. `folders_id` stands for the list.
 Sighting inventory_name(Inventory *inventory, const StringVec *folders, uint64_t folders_id,
-                     const char *name);
+                        const char *name);
 // Looks again: whether the file is there, and has not changed since the inventory began.
 bool inventory_is_settled(const Inventory *inventory, const char *path);
