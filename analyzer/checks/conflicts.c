@@ -2,6 +2,10 @@
 
 #include "base/bits.h"
 
+enum {
+    WIDEST_ROW = 2048
+};
+
 static const Pointers *argument_of(const Thread *thread) {
     const Context *entry = thread->entries.items[0];
     return entry->outline->parameters.count ? entry->arguments[0].pointers : NULL;
@@ -100,6 +104,11 @@ static bool is_set_up_for(const Overlap *overlap, const Circumstances *side,
              overlap_is_started_on_demand(overlap, thread)));
 }
 
+static bool is_vague(const Circumstances *side) {
+    return side->stage.thread->kind == THREAD_CALLERS || side->is_called_back || side->is_diffuse ||
+           side->is_anonymous;
+}
+
 // Whether the two may well be in different objects, or at different times, for all that is known.
 static bool needs_evidence(const Circumstances *side, const Circumstances *other) {
     const Thread *thread = other->stage.thread;
@@ -109,8 +118,7 @@ static bool needs_evidence(const Circumstances *side, const Circumstances *other
     // A server's helpers wait for work, which comes only once it has started up.
     bool is_before_work = side->is_serving && side->is_start_up && thread->kind == THREAD_SPAWNED &&
                           thread->entries.items[0]->outline->awaits_condition;
-    return side->stage.thread->kind == THREAD_CALLERS || side->is_called_back || side->is_diffuse ||
-           side->is_anonymous || are_callbacks || is_before_work;
+    return is_vague(side) || are_callbacks || is_before_work;
 }
 
 // A library that starts a thread for each object of its callers' keeps those threads apart.
@@ -127,13 +135,21 @@ static Exclusion exclusion_of(Judge *judge, const Guards *left, const Guards *ri
     if (!left->count || !right->count) {
         return EXCLUSION_NONE;
     }
-    uint32_t exclusion;
-    uint64_t key = pair_key(left->index, right->index * 2 + is_one_place);
-    if (!int_map_get(&judge->exclusions, key, &exclusion)) {
-        exclusion = guards_exclude(left, right, is_one_place);
-        int_map_put(judge->arena, &judge->exclusions, key, exclusion);
+    while (judge->exclusions.count <= left->index) {
+        vec_push(judge->arena, &judge->exclusions, (ExclusionRow){0});
     }
-    return exclusion;
+    ExclusionRow *row = &judge->exclusions.items[left->index];
+    uint32_t column = right->index * 2 + is_one_place;
+    if (column >= WIDEST_ROW) {
+        return guards_exclude(left, right, is_one_place);
+    }
+    while (row->count <= column) {
+        vec_push(judge->arena, row, 0);
+    }
+    if (!row->items[column]) {
+        row->items[column] = 1 + guards_exclude(left, right, is_one_place);
+    }
+    return row->items[column] - 1;
 }
 
 static bool can_conflict(const Cell *cell, const AccessGroup *left, const AccessGroup *right) {
@@ -156,6 +172,16 @@ static bool follows_idiom(const Overlap *overlap, const Circumstances *side,
                           const Circumstances *other, bool is_one_object) {
     return is_doubtful(side, other, is_one_object) || is_set_up_for(overlap, side, other) ||
            (side->gates_passed & other->gates_closed);
+}
+
+Verdict conflict_ceiling(const Judge *judge, const Cell *cell, const AccessGroup *group) {
+    const Circumstances *side = group->circumstances;
+    bool is_one_object = contexts_is_unique(judge->contexts, cell->target);
+    if (side->is_guess || side->is_counted || (is_vague(side) && side->is_life_cycle) ||
+        (!is_one_object && (side->frees || side->tenure == TENURE_TAKEN))) {
+        return VERDICT_DOUBTFUL;
+    }
+    return is_vague(side) ? VERDICT_IF_GUARDED : VERDICT_LIKELY;
 }
 
 Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,

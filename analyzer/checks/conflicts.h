@@ -5,7 +5,6 @@
 #pragma once
 
 #include "analyzer/passes/accesses.h"
-#include "base/map.h"
 
 typedef enum {
     VERDICT_SAFE,
@@ -14,12 +13,17 @@ typedef enum {
     VERDICT_LIKELY,
 } Verdict;
 
+// By the other set of guards, and by whether the place is one: 1 plus the Exclusion, once known.
+typedef Vec(uint8_t) ExclusionRow;
+
 typedef struct {
     Arena *arena;
     Overlap *overlap;
     const Contexts *contexts;
-    IntMap exclusions;
+    Vec(ExclusionRow) exclusions; // By the index of one set of guards.
 } Judge;
 
+// No pair that has this group gets a stronger verdict.
+Verdict conflict_ceiling(const Judge *judge, const Cell *cell, const AccessGroup *group);
 Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
                        const AccessGroup *right);

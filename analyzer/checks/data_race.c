@@ -9,7 +9,8 @@
 #include "base/text.h"
 
 enum {
-    MOST_PAIRS = 100000, // Of one cell.
+    MOST_PAIRS = 100000,        // Of one cell.
+    PAIRS_IN_A_COMPARISON = 16, // So many can be passed over for the cost of one.
     MOST_OTHERS = 100,
     MOST_NAMED = 3 // Further locations in one message.
 };
@@ -45,6 +46,7 @@ typedef struct {
     Report *report;
     Disciplines *disciplines;
     Memo unhidden_groups, families;
+    IndexVec strong;
     uint32_t crowded_count;
 } Checker;
 
@@ -128,13 +130,26 @@ static Cause *cause_of(Checker *checker, const Cell *cell) {
     return &checker->causes.items[index];
 }
 
+// What tells, without comparing them, that two groups can give no default finding.
+typedef struct {
+    Verdict ceiling;
+    bool writes, is_locked, has_one_lock, has_odd_lock;
+} Prospect;
+
 // What is known of one cell while its pairs are compared.
 typedef struct {
     const Cell *cell;
     Cause *cause; // NULL until a pair races.
     Discipline discipline;
-    uint8_t *involvement; // By group: 0, or 1 plus the best confidence of its races.
+    uint8_t *involvement;      // By group: 0, or 1 plus the best confidence of its races.
+    Prospect *prospects;       // By group.
+    bool is_guarded;           // By an established discipline.
+    const AccessGroup **shown; // By group, once it is involved: its accesses that no comment hides.
 } Inquiry;
+
+static bool is_involved(const Inquiry *inquiry, uint32_t group) {
+    return inquiry->cause && inquiry->involvement[group];
+}
 
 // The group without the accesses that comments hide, or NULL if none is left. It is only asked for
 // once it races, so those comments count as used.
@@ -162,22 +177,27 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
     const Cell *cell = inquiry->cell;
     AccessGroup *const *groups = cell->groups.items;
     Verdict verdict = conflict_judge(&checker->judge, cell, groups[left], groups[right]);
-    if (verdict == VERDICT_SAFE) {
+    if (verdict == VERDICT_SAFE || (verdict == VERDICT_DOUBTFUL && is_involved(inquiry, left) &&
+                                    is_involved(inquiry, right))) {
         return;
     }
-    const AccessGroup *first = unhidden(checker, groups[left]);
-    const AccessGroup *second = unhidden(checker, groups[right]);
+    const AccessGroup *first =
+        is_involved(inquiry, left) ? inquiry->shown[left] : unhidden(checker, groups[left]);
+    const AccessGroup *second =
+        is_involved(inquiry, right) ? inquiry->shown[right] : unhidden(checker, groups[right]);
     if (!first || !second) {
         return;
     }
     if (!inquiry->cause) {
         inquiry->cause = cause_of(checker, cell);
         inquiry->discipline = discipline_infer(checker->disciplines, cell);
+        inquiry->is_guarded =
+            inquiry->discipline.is_established && !is_recycled(cell, inquiry->discipline.lock);
+        inquiry->shown = arena_array(checker->scratch, const AccessGroup *, cell->groups.count);
         inquiry->involvement = arena_array(checker->scratch, uint8_t, cell->groups.count);
     }
-    if (verdict == VERDICT_DOUBTFUL && inquiry->involvement[left] && inquiry->involvement[right]) {
-        return;
-    }
+    inquiry->shown[left] = first;
+    inquiry->shown[right] = second;
     Race race = assess(cell, inquiry->discipline, verdict, first, second);
     if (race.rank > inquiry->cause->best.rank) {
         inquiry->cause->best = race;
@@ -188,22 +208,109 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
     involvement[right] = involvement[right] > level ? involvement[right] : level;
 }
 
-static void check_cell(Checker *checker, const Cell *cell) {
-    Inquiry inquiry = {cell};
+static Prospect prospect_of(const Checker *checker, const Cell *cell, const AccessGroup *group) {
+    const Circumstances *side = group->circumstances;
+    Prospect prospect = {
+        .ceiling = conflict_ceiling(&checker->judge, cell, group),
+        .writes = side->writes,
+        .is_locked = side->guards->count > 0,
+        .has_one_lock = side->guards->count == 1 && has_bond(side, BOND_UNIQUE),
+        .has_odd_lock = has_bond(side, BOND_MISMATCHED) || has_bond(side, BOND_FOREIGN),
+    };
+    for (uint32_t i = 0; i < side->guards->count; i++) {
+        prospect.has_odd_lock |= side->guards->items[i].hold.pairing == PAIRING_ASKEW;
+    }
+    return prospect;
+}
+
+// Whether the pair could give a default finding. Until the cell has a race, any pair may.
+static bool is_promising(const Inquiry *inquiry, uint32_t left, uint32_t right) {
+    Prospect first = inquiry->prospects[left];
+    Prospect second = inquiry->prospects[right];
+    if ((first.ceiling == VERDICT_LIKELY && second.ceiling == VERDICT_LIKELY) || !inquiry->cause ||
+        first.has_odd_lock || second.has_odd_lock || (first.has_one_lock && second.has_one_lock)) {
+        return true;
+    }
+    return inquiry->is_guarded && (first.is_locked || second.is_locked);
+}
+
+// Compares all pairs of the groups that can be part of a default finding. Fails at the bound.
+static bool compare_strong_groups(Checker *checker, Inquiry *inquiry) {
+    const Cell *cell = inquiry->cell;
+    IndexVec *strong = &checker->strong;
+    strong->count = 0;
+    for (uint32_t i = 0; i < cell->groups.count; i++) {
+        if (inquiry->prospects[i].ceiling > VERDICT_DOUBTFUL) {
+            vec_push(checker->scratch, strong, i);
+        }
+    }
     uint32_t pairs = 0;
-    for (uint32_t i = 0; i < cell->groups.count && pairs <= MOST_PAIRS; i++) {
-        for (uint32_t j = 0; cell->groups.items[i]->circumstances->writes && j < cell->groups.count;
-             j++, pairs++) {
-            if (j >= i || !cell->groups.items[j]->circumstances->writes) {
-                compare_groups(checker, &inquiry, i, j);
+    vec_each(writer, strong) {
+        if (!inquiry->prospects[*writer].writes) {
+            continue;
+        }
+        if (pairs > MOST_PAIRS) {
+            return false;
+        }
+        pairs += strong->count / PAIRS_IN_A_COMPARISON;
+        vec_each(other, strong) {
+            if ((*other >= *writer || !inquiry->prospects[*other].writes) &&
+                is_promising(inquiry, *writer, *other)) {
+                compare_groups(checker, inquiry, *writer, *other);
+                pairs++;
             }
         }
     }
-    checker->crowded_count += pairs > MOST_PAIRS;
+    return true;
+}
+
+static bool was_passed_over(const Inquiry *inquiry, uint32_t left, uint32_t right) {
+    Prospect first = inquiry->prospects[left];
+    Prospect second = inquiry->prospects[right];
+    return (first.writes || second.writes) &&
+           (first.ceiling == VERDICT_DOUBTFUL || second.ceiling == VERDICT_DOUBTFUL ||
+            !is_promising(inquiry, left, right));
+}
+
+// A doubtful race needs only one partner for each group. Fails at the bound.
+static bool compare_weak_groups(Checker *checker, Inquiry *inquiry) {
+    const Cell *cell = inquiry->cell;
+    uint32_t pairs = 0;
+    for (uint32_t i = 0; i < cell->groups.count && pairs <= MOST_PAIRS; i++) {
+        for (uint32_t j = 0; j < cell->groups.count && !is_involved(inquiry, i); j++, pairs++) {
+            if (was_passed_over(inquiry, i, j)) {
+                compare_groups(checker, inquiry, i, j);
+            }
+        }
+    }
+    return pairs <= MOST_PAIRS;
+}
+
+static bool is_written(const Cell *cell) {
+    vec_each(group, &cell->groups) {
+        if ((*group)->circumstances->writes) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void check_cell(Checker *checker, const Cell *cell) {
+    if (!is_written(cell)) {
+        return;
+    }
+    Inquiry inquiry = {cell,
+                       .prospects = arena_array(checker->scratch, Prospect, cell->groups.count)};
+    for (uint32_t i = 0; i < cell->groups.count; i++) {
+        inquiry.prospects[i] = prospect_of(checker, cell, cell->groups.items[i]);
+    }
+    bool is_complete = compare_strong_groups(checker, &inquiry);
+    is_complete &= compare_weak_groups(checker, &inquiry);
+    checker->crowded_count += !is_complete;
     for (uint32_t i = 0; inquiry.cause && i < cell->groups.count; i++) {
         if (inquiry.involvement[i]) {
             vec_push(checker->scratch, &inquiry.cause->parties,
-                     (Party){unhidden(checker, cell->groups.items[i]), inquiry.involvement[i] - 1});
+                     (Party){inquiry.shown[i], inquiry.involvement[i] - 1});
         }
     }
 }

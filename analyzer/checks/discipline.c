@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/map.h"
+
 enum {
     MOST_CANDIDATES = 8,
     // Every lock is taken to be free at this many further accesses, since a small program holds its
@@ -10,6 +12,13 @@ enum {
 };
 
 static const double significance = 0.05;
+
+// The locks that might guard a cell.
+typedef struct {
+    const Guard *guards[MOST_CANDIDATES];
+    uint32_t guarded[MOST_CANDIDATES];
+    uint32_t count, total;
+} Candidates;
 
 struct Disciplines {
     Arena *arena;
@@ -63,26 +72,53 @@ static bool is_telling(const Circumstances *circumstances) {
     return !circumstances->frees && !circumstances->is_guess && !circumstances->is_life_cycle;
 }
 
+static Candidates find_candidates(const Cell *cell) {
+    Candidates candidates = {0};
+    vec_each(group, &cell->groups) {
+        const Guards *guards = (*group)->circumstances->guards;
+        for (const Guard *guard = guards->items; guard < guards->items + guards->count; guard++) {
+            bool is_new = guard->hold.is_certain && guard->hold.kind != LOCK_ONCE;
+            for (uint32_t i = 0; i < candidates.count; i++) {
+                is_new &= candidates.guards[i]->hold.targets != guard->hold.targets;
+            }
+            if (is_new && candidates.count < MOST_CANDIDATES) {
+                candidates.guards[candidates.count++] = guard;
+            }
+        }
+    }
+    return candidates;
+}
+
 // Counts lines, so that `n++` is one access. A line is guarded only if it always is.
-static Discipline count_guarded(const Cell *cell, const Hold *lock) {
+static void count_lines(const Cell *cell, Candidates *candidates) {
     Arena *scratch = arena_create();
-    Memo lines = {0};
-    Memo unguarded = {0};
+    IntMap numbers = {0};
+    IndexVec lines = {0}; // For each, a bit for each candidate that it holds.
     vec_each(group, &cell->groups) {
         if (!is_telling((*group)->circumstances)) {
             continue;
         }
-        bool is_guarded = group_holds(*group, lock);
+        uint32_t held = 0;
+        for (uint32_t i = 0; i < candidates->count; i++) {
+            held |= (uint32_t)group_holds(*group, &candidates->guards[i]->hold) << i;
+        }
         vec_each(access, &(*group)->accesses) {
-            uint64_t line = access_line(*access);
-            memo_add(scratch, &lines, line);
-            if (!is_guarded) {
-                memo_add(scratch, &unguarded, line);
+            uint32_t number =
+                int_map_get_or_put(scratch, &numbers, access_line(*access), lines.count);
+            if (number >= lines.count) {
+                vec_push(scratch, &lines, held);
+            } else {
+                lines.items[number] &= held;
             }
         }
     }
+    candidates->total = lines.count;
+    vec_each(line, &lines) {
+        for (uint32_t i = 0; i < candidates->count; i++) {
+            candidates->guarded[i] += *line >> i & 1;
+        }
+    }
     arena_destroy(scratch);
-    return (Discipline){lock, lines.count - unguarded.count, lines.count};
 }
 
 static double share_of(Disciplines *disciplines, const Thread *thread, const Hold *lock) {
@@ -107,15 +143,6 @@ static double chance_of(Disciplines *disciplines, const Cell *cell, const Guard 
     return least;
 }
 
-static Discipline test_candidate(Disciplines *disciplines, const Cell *cell, const Guard *guard) {
-    Discipline discipline = count_guarded(cell, &guard->hold);
-    discipline.is_established = discipline.guarded >= 2 &&
-                                discipline.guarded * 3 >= discipline.total * 2 &&
-                                binomial_tail(discipline.guarded, discipline.total,
-                                              chance_of(disciplines, cell, guard)) < significance;
-    return discipline;
-}
-
 static bool is_better(Discipline candidate, Discipline best, Bond bond) {
     if (candidate.is_established != best.is_established) {
         return candidate.is_established;
@@ -125,18 +152,18 @@ static bool is_better(Discipline candidate, Discipline best, Bond bond) {
 }
 
 Discipline discipline_infer(Disciplines *disciplines, const Cell *cell) {
+    Candidates candidates = find_candidates(cell);
+    if (candidates.count) {
+        count_lines(cell, &candidates);
+    }
     Discipline best = {0};
-    Memo tried = {0};
-    vec_each(group, &cell->groups) {
-        const Guards *guards = (*group)->circumstances->guards;
-        for (uint32_t i = 0; i < guards->count && tried.count < MOST_CANDIDATES; i++) {
-            const Guard *guard = &guards->items[i];
-            if (guard->hold.is_certain && guard->hold.kind != LOCK_ONCE &&
-                memo_add(disciplines->arena, &tried, KEY(guard->hold.targets))) {
-                Discipline here = test_candidate(disciplines, cell, guard);
-                best = is_better(here, best, guard->bond) ? here : best;
-            }
-        }
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        const Guard *guard = candidates.guards[i];
+        Discipline here = {&guard->hold, candidates.guarded[i], candidates.total};
+        here.is_established = here.guarded >= 2 && here.guarded * 3 >= here.total * 2 &&
+                              binomial_tail(here.guarded, here.total,
+                                            chance_of(disciplines, cell, guard)) < significance;
+        best = is_better(here, best, guard->bond) ? here : best;
     }
     return best;
 }

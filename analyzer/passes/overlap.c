@@ -17,7 +17,7 @@ struct Overlap {
     const Visits *visits;
     uint32_t count;
     Relations *threads;
-    Memo alive;
+    Vec(uint64_t *) alive; // By phase, once asked for.
 };
 
 static bool add_alive(const Overlap *overlap, uint64_t *alive, const Phase *phase) {
@@ -34,7 +34,10 @@ static bool add_alive(const Overlap *overlap, uint64_t *alive, const Phase *phas
 
 // The descendants that may be running in a phase.
 static const uint64_t *alive_in(Overlap *overlap, const Phase *phase) {
-    void **slot = memo_slot(overlap->arena, &overlap->alive, KEY(phase));
+    while (overlap->alive.count <= phase_number(phase)) {
+        vec_push(overlap->arena, &overlap->alive, NULL);
+    }
+    uint64_t **slot = &overlap->alive.items[phase_number(phase)];
     if (!*slot) {
         *slot = bits_create(overlap->arena, overlap->count);
         add_alive(overlap, *slot, phase);

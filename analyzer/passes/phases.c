@@ -7,6 +7,7 @@
 
 struct Phase {
     size_t words; // Of each set.
+    uint32_t number;
     uint64_t bits[];
 };
 
@@ -23,6 +24,10 @@ struct Phases {
 
 const uint64_t *phase_threads(const Phase *phase, PhaseSet set) {
     return phase->bits + set * phase->words;
+}
+
+uint32_t phase_number(const Phase *phase) {
+    return phase->number;
 }
 
 static uint64_t *drafted(Phases *phases, PhaseSet set) {
@@ -42,7 +47,8 @@ static const Phase *end_draft(Phases *phases) {
     void **slot =
         memo_slot_of(phases->arena, &phases->known, draft->bits, PHASE_SET_COUNT * draft->words);
     if (!*slot) {
-        *slot = arena_copy(phases->arena, draft, size_of(draft));
+        Phase *phase = *slot = arena_copy(phases->arena, draft, size_of(draft));
+        phase->number = phases->known.count - 1;
     }
     return *slot;
 }

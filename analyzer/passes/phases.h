@@ -31,6 +31,8 @@ const Phase *phases_before(Phases *phases, const Phase *on_entry, Point point);
 // The phase in which a thread returns from its entry, or NULL if it never does.
 const Phase *phases_final(Phases *phases, const Thread *thread);
 const Phase *phases_merge(Phases *phases, const Phase *left, const Phase *right);
+// Numbers the distinct phases from 0.
+uint32_t phase_number(const Phase *phase);
 // Bits, by thread.
 const uint64_t *phase_threads(const Phase *phase, PhaseSet set);
 void phase_print(const Phase *phase, const Threads *threads, FILE *out);
