@@ -84,8 +84,7 @@ static bool is_doubtful(const Circumstances *side, const Circumstances *other, b
     return side->is_guess || (side->is_fatal && is_bare(side)) || is_mild_handler ||
            may_have_joined || is_last_reference ||
            (side->tenure == TENURE_TAKEN && !is_still_used) ||
-           (side->frees &&
-            (!is_one_place || side->is_anonymous || (side->is_serving && side->is_start_up))) ||
+           (side->frees && (!is_one_place || side->is_anonymous || side->is_shutdown)) ||
            (side->tenure == TENURE_TICKET && other->tenure == TENURE_TICKET);
 }
 
@@ -95,7 +94,7 @@ static bool is_doubtful(const Circumstances *side, const Circumstances *other, b
 static bool is_set_up_for(const Overlap *overlap, const Circumstances *side,
                           const Circumstances *other) {
     const Thread *thread = other->stage.thread;
-    if (side->is_first_use && side->stage.thread->kind == THREAD_MAIN) {
+    if (side->is_first_use && !side->is_event_driven && side->stage.thread->kind == THREAD_MAIN) {
         return true;
     }
     return side->is_start_up &&
@@ -114,9 +113,10 @@ static bool needs_evidence(const Circumstances *side, const Circumstances *other
     const Thread *thread = other->stage.thread;
     // Loops that share a callback seldom run the same parts of it.
     bool are_callbacks =
-        side->is_event_driven && other->is_event_driven && side->stage.thread != thread;
+        side->callback && side->callback == other->callback && side->stage.thread != thread;
     // A server's helpers wait for work, which comes only once it has started up.
-    bool is_before_work = side->is_serving && side->is_start_up && thread->kind == THREAD_SPAWNED &&
+    bool is_before_work = side->is_serving && side->is_start_up && !side->is_shutdown &&
+                          thread->kind == THREAD_SPAWNED &&
                           thread->entries.items[0]->outline->awaits_condition;
     return is_vague(side) || are_callbacks || is_before_work;
 }

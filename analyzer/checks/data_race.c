@@ -77,9 +77,8 @@ static bool takes_wrong_lock(const Circumstances *culprit, const Circumstances *
 // A buffer is filled under a lock and then handed on, unlike a record that has a lock of its own.
 static bool is_recycled(const Cell *cell, const Hold *lock) {
     const Object *object = cell->target ? cell->target->object : NULL;
-    bool is_sibling = cell->field && lock->field && cell->field->owner == lock->field->owner;
     return object && object->kind == OBJECT_HEAP && (object->storage || !cell->field) &&
-           !is_sibling;
+           !lock_is_sibling(lock, cell);
 }
 
 // Whether the locks themselves suggest that the two accesses are of shared data.
@@ -490,7 +489,7 @@ static void **family_of(Checker *checker, Kinship kinship, const Cause *cause) {
         return NULL;
     }
     return memo_slot(checker->scratch, &checker->families, kinship, shared[kinship],
-                     kinship == KINSHIP_LOCK ? KEY(lock->targets) : 0,
+                     kinship == KINSHIP_LOCK ? KEY(hold_identity(lock)) : 0,
                      race->confidence == CONFIDENCE_LOW);
 }
 

@@ -37,7 +37,11 @@ bool group_holds(const AccessGroup *group, const Hold *lock) {
     return false;
 }
 
-static uint32_t *count_of(Disciplines *disciplines, const Thread *thread, const Pointers *lock) {
+bool lock_is_sibling(const Hold *lock, const Cell *cell) {
+    return lock && cell->field && lock->field && cell->field->owner == lock->field->owner;
+}
+
+static uint32_t *count_of(Disciplines *disciplines, const Thread *thread, const void *lock) {
     void **slot = memo_slot(disciplines->arena, &disciplines->counts, KEY(thread), KEY(lock));
     return *slot = *slot ? *slot : arena_new(disciplines->arena, uint32_t);
 }
@@ -49,7 +53,7 @@ Disciplines *disciplines_create(Arena *arena, const Accesses *accesses) {
         const Circumstances *circumstances = *item;
         const Guards *guards = circumstances->guards;
         for (uint32_t i = 0; i <= guards->count; i++) {
-            const Pointers *lock = i < guards->count ? guards->items[i].hold.targets : NULL;
+            const void *lock = i < guards->count ? hold_identity(&guards->items[i].hold) : NULL;
             *count_of(disciplines, NULL, lock) += circumstances->access_count;
             *count_of(disciplines, circumstances->stage.thread, lock) +=
                 circumstances->access_count;
@@ -79,7 +83,7 @@ static Candidates find_candidates(const Cell *cell) {
         for (const Guard *guard = guards->items; guard < guards->items + guards->count; guard++) {
             bool is_new = guard->hold.is_certain && guard->hold.kind != LOCK_ONCE;
             for (uint32_t i = 0; i < candidates.count; i++) {
-                is_new &= candidates.guards[i]->hold.targets != guard->hold.targets;
+                is_new &= hold_identity(&candidates.guards[i]->hold) != hold_identity(&guard->hold);
             }
             if (is_new && candidates.count < MOST_CANDIDATES) {
                 candidates.guards[candidates.count++] = guard;
@@ -122,7 +126,7 @@ static void count_lines(const Cell *cell, Candidates *candidates) {
 }
 
 static double share_of(Disciplines *disciplines, const Thread *thread, const Hold *lock) {
-    return (*count_of(disciplines, thread, lock->targets) + 1.0) /
+    return (*count_of(disciplines, thread, hold_identity(lock)) + 1.0) /
            (*count_of(disciplines, thread, NULL) + PRIOR_ACCESSES);
 }
 
@@ -130,8 +134,7 @@ static double share_of(Disciplines *disciplines, const Thread *thread, const Hol
 // lock nearly all its life says nothing by that, unless the lock is part of what is accessed.
 static double chance_of(Disciplines *disciplines, const Cell *cell, const Guard *guard) {
     const Hold *lock = &guard->hold;
-    bool is_sibling = cell->field && lock->field && cell->field->owner == lock->field->owner;
-    if (guard->bond == BOND_RELATED || is_sibling) {
+    if (guard->bond == BOND_RELATED || lock_is_sibling(lock, cell)) {
         return share_of(disciplines, NULL, lock);
     }
     double least = 1;
@@ -141,6 +144,12 @@ static double chance_of(Disciplines *disciplines, const Cell *cell, const Guard 
         }
     }
     return least;
+}
+
+static bool is_usual(Discipline discipline, const Cell *cell) {
+    return discipline.guarded >= 2 && (lock_is_sibling(discipline.lock, cell)
+                                           ? discipline.guarded * 2 > discipline.total
+                                           : discipline.guarded * 3 >= discipline.total * 2);
 }
 
 static bool is_better(Discipline candidate, Discipline best, Bond bond) {
@@ -160,7 +169,7 @@ Discipline discipline_infer(Disciplines *disciplines, const Cell *cell) {
     for (uint32_t i = 0; i < candidates.count; i++) {
         const Guard *guard = candidates.guards[i];
         Discipline here = {&guard->hold, candidates.guarded[i], candidates.total};
-        here.is_established = here.guarded >= 2 && here.guarded * 3 >= here.total * 2 &&
+        here.is_established = is_usual(here, cell) &&
                               binomial_tail(here.guarded, here.total,
                                             chance_of(disciplines, cell, guard)) < significance;
         best = is_better(here, best, guard->bond) ? here : best;

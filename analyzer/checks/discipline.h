@@ -1,6 +1,6 @@
 // Infers which lock is meant to guard a cell, after RacerX.
 //
-// Invariant: a discipline is established only if the lock is held at two thirds of the lines, and
+// Invariant: a discipline is established only if the lock is held at most of the lines, and
 // more often than chance explains: an exact binomial test against how often it is held anywhere.
 #pragma once
 
@@ -19,5 +19,7 @@ Disciplines *disciplines_create(Arena *arena, const Accesses *accesses);
 Discipline discipline_infer(Disciplines *disciplines, const Cell *cell);
 // `lock` may be NULL.
 bool group_holds(const AccessGroup *group, const Hold *lock);
+// Whether the lock is a field of the same record. It may be NULL.
+bool lock_is_sibling(const Hold *lock, const Cell *cell);
 // The chance of at least `successes` in so many trials.
 double binomial_tail(uint32_t successes, uint32_t trials, double chance);

@@ -37,12 +37,13 @@ static Circumstances *intern(Collector *collector, Circumstances wanted) {
                      wanted.writes | wanted.frees << 1 | wanted.is_atomic << 2 |
                      wanted.is_signal_safe << 3 | wanted.is_guess << 4 | wanted.is_flag << 5 |
                      wanted.is_diffuse << 6 | wanted.is_life_cycle << 14 | wanted.is_fatal << 15 |
-                     wanted.is_called_back << 7;
+                     (uint64_t)wanted.is_shutdown << 32 | wanted.is_called_back << 7;
     Handshake handshake = wanted.handshake;
-    void **slot = memo_slot(collector->arena, &collector->circumstances, KEY(wanted.stage.thread),
-                            KEY(wanted.stage.phase), KEY(wanted.guards), flags, handshake.awaited,
-                            handshake.announced, handshake.repeated, handshake.barriers,
-                            wanted.gates_passed, wanted.gates_closed, wanted.loans_excluded);
+    void **slot =
+        memo_slot(collector->arena, &collector->circumstances, KEY(wanted.stage.thread),
+                  KEY(wanted.stage.phase), KEY(wanted.guards), flags, handshake.awaited,
+                  handshake.announced, handshake.repeated, handshake.barriers, wanted.gates_passed,
+                  wanted.gates_closed, wanted.loans_excluded, KEY(wanted.callback));
     if (!*slot) {
         *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
         vec_push(collector->arena, &collector->result->circumstances, *slot);
@@ -170,6 +171,31 @@ static const Holdings *with_handed_lock(const Collector *collector, const Moment
     return holds_close(table, &list);
 }
 
+static bool follows_work_loop(const Outline *entry, const Event *event) {
+    const FlowBlock *blocks = entry->graph.blocks;
+    uint32_t block = event->block;
+    while (block && !blocks[block].loop) {
+        block = blocks[block].dominator;
+    }
+    return block && block != event->block;
+}
+
+static bool is_shutdown(const Visit *visit, const Event *event) {
+    if (visit->thread->kind == THREAD_SPAWNED && !visit->caller) {
+        return follows_work_loop(visit->context->outline, event);
+    }
+    if (visit->thread->kind != THREAD_MAIN || visit->is_event_driven) {
+        return false;
+    }
+    for (; visit; event = visit->call, visit = visit->caller) {
+        const Event *loop = visit->context->outline->event_loop;
+        if (loop && loop->index < event->index) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static Circumstances describe(Collector *collector, const Moment *moment, Tenure tenure) {
     const Event *event = moment->event;
     const Pointers *pointers = context_value(moment->visit->context, event->address);
@@ -197,6 +223,8 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         .is_start_up = moment->visit->thread->kind == THREAD_MAIN &&
                        (!moment->visit->context->repeats ||
                         (collector->is_serving && !moment->visit->is_event_driven)),
+        .callback = moment->visit->is_event_driven ? moment->visit->callback : NULL,
+        .is_shutdown = collector->is_serving && is_shutdown(moment->visit, event),
         .is_serving = collector->is_serving,
         .is_life_cycle = moment->visit->is_life_cycle,
         .is_fatal = outline->is_fatal,

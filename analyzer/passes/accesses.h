@@ -14,6 +14,7 @@ typedef struct {
     Handshake handshake;
     uint64_t gates_passed, gates_closed;
     uint32_t loans_borrowed, loans_excluded;
+    const Outline *callback; // The one that an event loop called on the way here, or NULL.
     Tenure tenure;
     bool writes, frees, is_atomic, is_signal_safe;
     bool is_guess;        // It may well not happen at all.
@@ -25,6 +26,7 @@ typedef struct {
     bool is_life_cycle;    // In code that sets up or destroys an object along with its lock.
     bool is_fatal;         // On the way to ending the process.
     bool is_serving;       // In a program whose main thread runs an event loop.
+    bool is_shutdown;      // In such a program, after the loop in which its thread works.
     bool is_counted;       // Frees where a count of references is dropped.
     bool is_masked;        // Near a call that may block signals.
     bool is_anonymous;     // Of one of many like objects, found by following pointers.

@@ -349,6 +349,7 @@ static void add_event_loop_call(const LibraryCall *call) {
         Term *callbacks = term_load(maker, loop_slot(call, loop, 0), NULL);
         call_back(call, callbacks, term_load(maker, loop_slot(call, loop, 1), NULL))->is_guess =
             true;
+        maker->outline->event_loop = vec_last(&maker->outline->events);
         return;
     }
     for (int slot = 0; slot < 2; slot++) {

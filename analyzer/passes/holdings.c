@@ -44,6 +44,11 @@ static void remove_at(HoldList *list, int position) {
             (list->count - (uint32_t)position) * sizeof(Hold));
 }
 
+const void *hold_identity(const Hold *hold) {
+    return hold->field && pointers_are_vague(hold->targets) ? (const void *)hold->field
+                                                            : hold->targets;
+}
+
 bool holds_may_alias(const Hold *left, const Hold *right) {
     if (pointers_overlap(left->targets, right->targets)) {
         return true;

@@ -65,6 +65,8 @@ const Holdings *holdings_merge(HoldingsTable *table, const Holdings *left, const
 
 // Whether the lock is certainly held, and not just for reading.
 bool holdings_own(const Holdings *held, const Pointers *lock);
+// The same for holds of one lock, and for those of one field of objects that are not known.
+const void *hold_identity(const Hold *hold);
 bool holds_may_alias(const Hold *left, const Hold *right);
 bool hold_is_atomic_section(const Hold *hold);
 // Whether the function takes the lock itself, so that its own branches are why it may be free.

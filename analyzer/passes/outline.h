@@ -113,6 +113,7 @@ typedef struct {
     Vec(Event *) events;       // In block order.
     const bool *is_first_use;  // By block; see first_use.h.
     const Event *last_release; // The unlock with which it ends, if it takes no lock itself.
+    const Event *event_loop;   // The call that runs one, or NULL.
     uint32_t call_count;
     bool never_returns;
     bool has_fence, masks_signals, awaits_condition;

@@ -80,7 +80,8 @@ static void enter(Explorer *explorer, Visit wanted) {
     uint64_t place = pair_key(wanted.thread->index, wanted.context->index);
     // Recursion must not count barriers for ever.
     uint64_t barriers = wanted.handshake.barriers % 16;
-    uint64_t key[] = {place, KEY(wanted.held->shape), KEY(wanted.phase), wanted.tenures, barriers};
+    uint64_t key[] = {place, KEY(wanted.held->shape), KEY(wanted.phase), wanted.tenures,
+                      barriers * 2 + wanted.is_event_driven};
     Visit *visit = memo_find_of(&explorer->known, key, COUNT_OF(key));
     Crowd *crowd = visit ? NULL : memo_find(&explorer->crowds, place);
     visit = crowd ? crowd->widened : visit;
@@ -150,6 +151,7 @@ static void follow_call(Explorer *explorer, const Moment *moment, const Context 
               .context = callee,
               .caller = visit,
               .call = call,
+              .callback = event_has_role(call, ROLE_RUN_LOOP) ? callee->outline : visit->callback,
               .held = locksets_for_callee(visits->locksets, moment->held, call),
               .phase = moment->phase,
               .handshake = moment->handshake,

@@ -27,6 +27,7 @@ struct Visit {
     const Context *context;
     const Visit *caller; // On a shortest call path; NULL at the thread's entry.
     const Event *call;
+    const Outline *callback; // On that path, what an event loop called; may be NULL.
     const Holdings *held;
     const Phase *phase;
     Handshake handshake;
