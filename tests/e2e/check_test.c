@@ -211,3 +211,18 @@ Test(check, says_when_a_chain_of_locks_is_too_long) {
     write_file("main.c", text_string(&source));
     assert_contains(run_heddle("check", "main.c").errors, "cycles of more than 6 locks");
 }
+
+Test(check, takes_a_lock_to_be_held_before_its_unlock) {
+    write_file(
+        "main.c",
+        "#include <pthread.h>\n"
+        "#include <setjmp.h>\n"
+        "pthread_mutex_t lock; jmp_buf rescue; int failures;\n"
+        "void *run(void *a) {\n"
+        "  pthread_mutex_lock(&lock); failures = 0; pthread_mutex_unlock(&lock); return a; }\n"
+        "void attempt(void) { pthread_mutex_lock(&lock); longjmp(rescue, 1); }\n"
+        "int main(void) { pthread_t t; pthread_create(&t, 0, run, 0);\n"
+        "  if (!setjmp(rescue)) attempt();\n"
+        "  failures++; pthread_mutex_unlock(&lock); }\n");
+    assert_lacks(run_heddle("check", "main.c").output, "[data-race");
+}
