@@ -159,6 +159,20 @@ static void report_act(const Inquiry *inquiry, const Visit *visit, const Act *ac
     survey_report(survey, finding, (const Side *[]){&acting, &checking, NULL});
 }
 
+static bool races(Survey *survey, const Event *access) {
+    ContactVec contacts = survey_contacts(survey, access);
+    for (uint32_t i = 0; i < contacts.count && i < MOST_RIVALS; i++) {
+        const Contact *own = &contacts.items[i];
+        for (uint32_t j = 0; j < own->cell->groups.count && j < MOST_RIVALS; j++) {
+            if (conflict_judge(&survey->judge, own->cell, own->group, own->cell->groups.items[j]) >=
+                VERDICT_IF_GUARDED) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void judge_act(const Inquiry *inquiry, const Act *act) {
     Survey *survey = inquiry->survey;
     if (!is_synchronised(survey, act->write) &&
@@ -167,6 +181,9 @@ static void judge_act(const Inquiry *inquiry, const Act *act) {
     }
     Verdict verdict = VERDICT_SAFE;
     const Access *rival = find_rival(survey, act, &verdict);
+    if (rival && races(survey, inquiry->reading.load.event)) {
+        return; // The locks differ, which is the cause to report.
+    }
     vec_each(visit, &survey->visits[inquiry->context->index]) {
         if (!rival || !visit_is_sure(*visit) ||
             survey_holds_throughout(survey, *visit, inquiry->reading.via, act->via)) {
