@@ -429,11 +429,16 @@ static void add_others(Checker *checker, const Cause *leader, Finding *finding) 
 
 static const char *name_followers(Arena *arena, const Cause *leader) {
     Text text = {.arena = arena};
+    StringVec names = {0};
+    vec_push(arena, &names, name_of(leader));
     uint32_t count = 0;
     for (const Cause *cause = leader->next; cause; cause = cause->next) {
         if (count++ < MOST_NAMED) {
             const char *joint = count == 1 ? "; the same goes for " : cause->next ? ", " : " and ";
-            text_printf(&text, "%s`%s`", joint, name_of(cause));
+            const char *name = name_of(cause);
+            name = strings_contain(&names, name) ? cause->subject : name;
+            vec_push(arena, &names, name);
+            text_printf(&text, "%s`%s`", joint, name);
         }
     }
     if (count > MOST_NAMED) {
@@ -459,12 +464,19 @@ static void report_cause(Checker *checker, const Cause *cause) {
 
 // What races on different locations can have in common, so that one repair serves for all.
 typedef enum {
-    KINSHIP_ACCESS, // One access of a whole record.
-    KINSHIP_RECORD, // Fields of one global that no lock is established for.
-    KINSHIP_LOCK,   // One function lacks one lock; or one file, if the lock is not established.
-    KINSHIP_WRITER, // One function writes them, and no lock is established for them.
+    KINSHIP_ACCESS,  // One access of a whole record.
+    KINSHIP_RECORD,  // Fields of one global that no lock is established for.
+    KINSHIP_LOCK,    // One function lacks one lock; or one file, if the lock is not established.
+    KINSHIP_WRITER,  // One function writes them, and no lock is established for them.
+    KINSHIP_HANDLER, // One signal handler takes part.
     KINSHIP_COUNT,
 } Kinship;
+
+static const Outline *handler_in(const Race *race) {
+    const Thread *thread = race->culprit->circumstances->stage.thread;
+    thread = thread->kind == THREAD_HANDLER ? thread : race->victim->circumstances->stage.thread;
+    return thread->kind == THREAD_HANDLER ? thread->entries.items[0]->outline : NULL;
+}
 
 // Where the causes that are akin to this one are listed; NULL if it can have no such kin.
 static void **family_of(Checker *checker, Kinship kinship, const Cause *cause) {
@@ -484,6 +496,7 @@ static void **family_of(Checker *checker, Kinship kinship, const Cause *cause) {
         [KINSHIP_RECORD] = is_global && !is_established ? KEY(target->object) : 0,
         [KINSHIP_LOCK] = lacks_lock ? region : 0,
         [KINSHIP_WRITER] = is_established ? 0 : KEY(writer->visit->context->outline),
+        [KINSHIP_HANDLER] = is_established ? 0 : KEY(handler_in(race)),
     };
     if (!shared[kinship]) {
         return NULL;

@@ -1,5 +1,7 @@
 #include "analyzer/passes/inclusion.h"
 
+#include "base/bits.h"
+
 typedef enum {
     USE_AS_COPY,
     USE_AS_BASE,
@@ -21,6 +23,8 @@ typedef struct NodeUse {
 
 struct Node {
     TargetVec targets;
+    Vec(uint64_t) values; // A bit for each function and handle that it was offered.
+    uint64_t signature;   // Has a bit of each place that it lists.
     NodeUse *uses;
     const Type *pointee;
     const Pointers *value; // Once solved and asked for.
@@ -31,6 +35,7 @@ struct Node {
 
 typedef struct {
     Vec(Node *) cells;
+    uint32_t value_number; // From 1, for a function or a handle.
     bool is_lost;
 } ObjectState;
 
@@ -41,7 +46,8 @@ struct Inclusion {
     void *context;
     Vec(Node *) queue;
     Vec(ObjectState) objects;
-    Memo cells, copies, values_in_nodes, loads;
+    Memo cells, copies, loads;
+    uint32_t value_count;
     Memo stored_in_field;   // By any store.
     Memo stored_in_unknown; // By a store through an open node.
     Node *empty;
@@ -83,7 +89,14 @@ void inclusion_open(Inclusion *solver, Node *node) {
     }
 }
 
+static uint64_t signature_of(const Target *target) {
+    return (uint64_t)1 << target->index % 64;
+}
+
 static bool lists(const Node *node, const Target *target) {
+    if (!(node->signature & signature_of(target))) {
+        return false;
+    }
     vec_each(listed, &node->targets) {
         if (*listed == target) {
             return true;
@@ -92,14 +105,31 @@ static bool lists(const Node *node, const Target *target) {
     return false;
 }
 
+// Tells whether the function or handle is new to the node.
+static bool offer_value(Inclusion *solver, Node *node, const Target *target) {
+    ObjectState *state = state_of(solver, target->object);
+    if (!state->value_number) {
+        state->value_number = ++solver->value_count;
+    }
+    while (node->values.count <= state->value_number / 64) {
+        vec_push(solver->arena, &node->values, 0);
+    }
+    bool is_new = !bits_has(node->values.items, state->value_number);
+    bits_add(node->values.items, state->value_number);
+    return is_new;
+}
+
 void inclusion_add_target(Inclusion *solver, Node *node, const Target *target) {
     if (node == solver->unlisted) {
         state_of(solver, target->object)->is_lost = true;
         return;
     }
     bool is_place = object_is_memory(target->object);
-    if ((is_place && lists(node, target)) || !target_fits(solver->memory, target, node->pointee) ||
-        (!is_place && !memo_add(solver->arena, &solver->values_in_nodes, KEY(node), KEY(target)))) {
+    bool is_known = is_place ? (node->place_count == MOST_PLACES && node->is_open &&
+                                state_of(solver, target->object)->is_lost) ||
+                                   lists(node, target)
+                             : !offer_value(solver, node, target);
+    if (is_known || !target_fits(solver->memory, target, node->pointee)) {
         return;
     }
     if (is_place && node->place_count == MOST_PLACES) {
@@ -108,6 +138,7 @@ void inclusion_add_target(Inclusion *solver, Node *node, const Target *target) {
         return;
     }
     node->place_count += is_place;
+    node->signature |= is_place ? signature_of(target) : 0;
     vec_push(solver->arena, &node->targets, target);
     enqueue(solver, node);
 }
