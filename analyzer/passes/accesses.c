@@ -227,7 +227,7 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         .is_shutdown = collector->is_serving && is_shutdown(moment->visit, event),
         .is_serving = collector->is_serving,
         .is_life_cycle = moment->visit->is_life_cycle,
-        .is_fatal = outline->is_fatal,
+        .is_fatal = outline->is_fatal && moment->visit->caller,
         .is_anonymous = tenure != TENURE_ARGUMENT && tenure != TENURE_MAKER &&
                         !is_named(collector->visits->ownership, outline, event->address) &&
                         is_one_of_many(collector->guards->contexts, pointers),

@@ -22,6 +22,7 @@ typedef struct {
     Handshake within[DEEPEST_HANDSHAKE]; // What it does itself, with its callees, and so on.
     Handshake *around;                   // By event; NULL if the context has no handshake.
     uint64_t inspected; // The flags that it reads under a lock, for a caller to poll.
+    bool peeks;         // Branches on a flag that it has read under a lock.
 } Exchange;
 
 struct Handshakes {
@@ -47,6 +48,7 @@ typedef struct {
     Handshake *blocks;       // Awaited at the start, and announced from the start on.
     Handshake *loops;        // All that is inside.
     uint64_t *after_loops;
+    uint64_t *seen; // By block.
 } Flow;
 
 static bool is_notification(const Outline *outline, const Event *event) {
@@ -82,6 +84,33 @@ static bool tests_flag(const Outline *outline, const Event *event) {
                                    &outline->graph.blocks[event->address->block]);
     return is_fixed && block->operand && term_as_test(block->operand).subject == event->result &&
            (block->returns || leaves_loop(outline, event->block));
+}
+
+// The read of a global just after a lock is taken, if the test holds only once that is raised.
+static const Event *raised_flag(const Outline *outline, Test test) {
+    const Event *read = test.subject->kind == TERM_LOAD ? test.subject->producer : NULL;
+    bool is_raised = test.operation == OPERATOR_EQUAL
+                         ? test.constant != 0
+                         : test.operation == OPERATOR_NOT_EQUAL && !test.constant;
+    return read && is_raised && read->address->kind == TERM_GLOBAL && !test.subject->pointee &&
+                   !read->is_atomic && read->index > outline->blocks[read->block].first_event &&
+                   outline->events.items[read->index - 1]->kind == EVENT_ACQUIRE
+               ? read
+               : NULL;
+}
+
+// The same for the way to a successor.
+static const Event *flag_on_edge(const Outline *outline, uint32_t index, uint32_t successor) {
+    const OutlineBlock *block = &outline->blocks[index];
+    if (!block->operand || block->returns || block->terminator->opcode != OP_BRANCH) {
+        return NULL;
+    }
+    Test test = term_as_test(block->operand);
+    return raised_flag(outline, successor ? test_negated(test) : test);
+}
+
+static const Event *flag_assumed(const Outline *outline, const Event *event) {
+    return event->kind == EVENT_ASSUME ? raised_flag(outline, term_as_test(event->value)) : NULL;
 }
 
 static bool is_wait(const Event *event) {
@@ -176,16 +205,34 @@ static Handshake effect_of(const Handshakes *handshakes, Point point, int depth)
     if (tests_flag(outline, event) && leaves_loop(outline, event->block)) {
         effect.awaited |= channels_of(handshakes, point, true);
     }
+    const Event *assumed = flag_assumed(outline, event);
+    effect.awaited |= assumed ? channels_of(handshakes, (Point){point.context, assumed}, true) : 0;
     return effect;
+}
+
+// The flags that every path to a block has seen raised.
+static uint64_t flags_seen(const Flow *flow, uint32_t index) {
+    const Outline *outline = flow->context->outline;
+    const FlowBlock *block = &outline->graph.blocks[index];
+    uint64_t seen = flow->seen[block->dominator];
+    if (block->predecessors.count != 1) {
+        return seen;
+    }
+    uint32_t before = block->predecessors.items[0];
+    const Event *read = flag_on_edge(
+        outline, before, outline->graph.blocks[before].successors.items[0].target != index);
+    return seen | (read ? channels_of(flow->handshakes, (Point){flow->context, read}, true) : 0);
 }
 
 static void flow_forward(const Flow *flow, uint32_t index) {
     const Outline *outline = flow->context->outline;
     const FlowBlock *block = &outline->graph.blocks[index];
     Handshake state = flow->blocks[index];
+    flow->seen[index] = flags_seen(flow, index);
     for (uint32_t i = outline->blocks[index].first_event; i < outline->blocks[index].end_event;
          i++) {
         flow->around[i] = state;
+        flow->around[i].awaited |= flow->seen[index];
         state.awaited |= is_polled(outline, outline->events.items[i]) ? 0 : flow->own[i].awaited;
         state.barriers += flow->own[i].barriers;
     }
@@ -252,6 +299,7 @@ static Handshake *follow_handshakes(const Handshakes *handshakes, const Context 
         arena_array(scratch, Handshake, outline->graph.block_count),
         arena_array(scratch, Handshake, outline->graph.loop_count),
         arena_array(scratch, uint64_t, outline->graph.loop_count),
+        arena_array(scratch, uint64_t, outline->graph.block_count),
     };
     vec_each(event, &outline->events) {
         if (context->is_live[(*event)->block]) {
@@ -279,8 +327,18 @@ static void note_channels(Handshakes *handshakes, const Context *context) {
     const Outline *outline = context->outline;
     bool locks =
         outline_has_role(outline, ROLE_LOCK) || outline_has_role(outline, ROLE_CONDITION_WAIT);
+    for (uint32_t i = 0; locks && i < 2 * outline->graph.block_count; i++) {
+        const Event *read = flag_on_edge(outline, i / 2, i % 2);
+        if (read) {
+            note_channel(handshakes, (Point){context, read});
+            handshakes->items[context->index].peeks = true;
+        }
+    }
     vec_each(event, &outline->events) {
         Point point = {context, *event};
+        if (flag_assumed(outline, *event)) {
+            note_channel(handshakes, (Point){context, flag_assumed(outline, *event)});
+        }
         if (is_notification(outline, *event) || (locks && tests_flag(outline, *event)) ||
             counts_heads(handshakes, point, EVENT_READ)) {
             note_channel(handshakes, point);
@@ -308,7 +366,8 @@ static void summarise(Handshakes *handshakes, const Context *context) {
             add_effect(&exchange->within[depth], effect_of(handshakes, point, depth));
         }
     }
-    exchange->around = is_empty(all) ? NULL : follow_handshakes(handshakes, context);
+    exchange->around =
+        is_empty(all) && !exchange->peeks ? NULL : follow_handshakes(handshakes, context);
 }
 
 Handshakes *handshakes_compute(Arena *arena, const Contexts *contexts, const Program *program) {

@@ -95,6 +95,10 @@ static void add_acquisition(Builder *builder, const Moment *moment) {
     }
     const Holdings *held = moment->held;
     for (const Hold *outer = held->items; outer < held->items + held->count; outer++) {
+        // An atomic section that can't go on does not begin, so nothing waits inside one.
+        if (outer->taken->address->library_object == &library_atomic_section) {
+            continue;
+        }
         if (hold_is_wild(outer) != hold_is_wild(&inner) && builder->wild.count < MOST_NESTINGS) {
             vec_push(builder->arena, &builder->wild, (Nesting){*moment, outer, inner});
         }

@@ -5,6 +5,7 @@
 #include "analyzer/annotations.h"
 #include "analyzer/passes/events.h"
 #include "analyzer/passes/first_use.h"
+#include "analyzer/passes/flag_locks.h"
 #include "analyzer/passes/variables.h"
 
 typedef struct {
@@ -469,6 +470,7 @@ Outlines *outlines_build(Arena *arena, const Program *program, const Config *con
     for (uint32_t i = 0; i < count; i++) {
         outlines->items[i] = outline_function(arena, outlines->symbols, &callees, i);
     }
+    flag_locks_convert(outlines);
     return outlines;
 }
 

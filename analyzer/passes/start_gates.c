@@ -81,11 +81,12 @@ static bool comes_after_entrance(const Gate *gate, const Event *event) {
 // The thread's ancestor, or itself, that `parent` starts; or NULL.
 static const Thread *branch_below(const Overlap *overlap, const Thread *parent,
                                   const Thread *thread) {
-    for (int depth = 0; thread && depth < DEEPEST_DESCENDANT; depth++) {
-        if (overlap_parent(overlap, thread) == parent) {
-            return thread;
+    for (int depth = 0; depth < DEEPEST_DESCENDANT; depth++) {
+        const Thread *above = overlap_parent(overlap, thread);
+        if (!above || above == parent) {
+            return above ? thread : NULL;
         }
-        thread = overlap_parent(overlap, thread);
+        thread = above;
     }
     return NULL;
 }

@@ -33,7 +33,7 @@ static void stop(void) {
 
 int main(int count, char **words) {
     for (int i = 1; i < count; i++) {
-        input = words[i][0];
+        input = words[i] != NULL;
         start();
         start();
         status = 0;
