@@ -116,11 +116,11 @@ StartGates *start_gates_find(Arena *arena, const Contexts *contexts, const Visit
     for (uint32_t i = 0; i < gates->items.count; i++) {
         const Gate *gate = &gates->items.items[i];
         vec_each(thread, &visits->threads->items) {
+            uint32_t index = (*thread)->index;
             bool is_inside = lent_locks_cover(loans, gate->parent, *thread, gate->hold.targets) &&
                              is_started_inside(visits, overlap, gate, *thread);
-            gates->inside[(*thread)->index] |= (uint64_t)is_inside << i;
-            gates->behind[(*thread)->index] |= (uint64_t)is_started_behind(overlap, gate, *thread)
-                                               << i;
+            gates->inside[index] |= (uint64_t)is_inside << i;
+            gates->behind[index] |= (uint64_t)is_started_behind(overlap, gate, *thread) << i;
         }
     }
     return gates;
