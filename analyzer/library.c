@@ -8,6 +8,7 @@ const LibraryObject library_constants = {"string literals", .is_read_only = true
 const LibraryObject library_thread_results = {"thread results"};
 const LibraryObject library_specific_values = {"thread-specific values", .is_thread_local = true};
 const LibraryObject library_default_loop = {"default event loop"};
+const LibraryObject library_exit_handlers = {"exit handlers"};
 const LibraryObject library_atomic_section = {"atomic section"};
 
 const LibraryFunction library_assumption = {"assume", "v", ROLE_ASSUME};
@@ -23,6 +24,7 @@ static const LibraryObject user_entry = {"static buffer of getpwnam"};
 static const LibraryObject group_entry = {"static buffer of getgrnam"};
 static const LibraryObject terminal_name = {"static buffer of ttyname"};
 static const LibraryObject password_hash = {"static buffer of crypt"};
+static const LibraryObject environment = {"environ"};
 static const LibraryObject random_state = {"static state of drand48"};
 
 enum {
@@ -40,6 +42,15 @@ static const LibraryFunction functions[] = {
     {"pthread_tryjoin_np", "hR", ROLE_JOIN, TRY},
     {"pthread_timedjoin_np", "hRr", ROLE_JOIN, TRY},
     {"pthread_exit", "v", ROLE_THREAD_EXIT},
+    {"pthread_cancel", "v", ROLE_CANCEL},
+    {"__pthread_register_cancel", "", ROLE_CLEAN_UP},
+    {"__pthread_cleanup_routine", "", ROLE_CLEAN_UP},
+    {"_pthread_cleanup_push", "", ROLE_CLEAN_UP},
+    {"pthread_setcancelstate", "-w", ROLE_CLEAN_UP},
+    {"pthread_mutexattr_setrobust", "", ROLE_CLEAN_UP},
+    {"pthread_mutexattr_settype", "", ROLE_LOCK_TYPE},
+    {"pthread_mutexattr_setkind_np", "", ROLE_LOCK_TYPE},
+    {"pthread_mutexattr_init", "", ROLE_LOCK_ATTRIBUTES},
     {"pthread_once", "of", ROLE_ONCE},
     {"pthread_key_create", "w-"},
     {"pthread_setspecific", "-v", ROLE_SET_SPECIFIC},
@@ -73,7 +84,7 @@ static const LibraryFunction functions[] = {
     {"pthread_cond_timedwait", "ovr", ROLE_CONDITION_WAIT, TRY},
     {"pthread_cond_clockwait", "ov-r", ROLE_CONDITION_WAIT, TRY},
     {"pthread_cond_signal", "o", ROLE_NOTIFY},
-    {"pthread_cond_broadcast", "o", ROLE_NOTIFY},
+    {"pthread_cond_broadcast", "o", ROLE_NOTIFY, TRAIT_WAKES_ALL},
     {"pthread_barrier_init", "o", ROLE_SYNC_INIT},
     {"pthread_barrier_destroy", "o", ROLE_DESTROY},
     {"pthread_barrier_wait", "o", ROLE_BARRIER},
@@ -105,7 +116,7 @@ static const LibraryFunction functions[] = {
     {"cnd_wait", "ov", ROLE_CONDITION_WAIT},
     {"cnd_timedwait", "ovr", ROLE_CONDITION_WAIT, TRY},
     {"cnd_signal", "o", ROLE_NOTIFY},
-    {"cnd_broadcast", "o", ROLE_NOTIFY},
+    {"cnd_broadcast", "o", ROLE_NOTIFY, TRAIT_WAKES_ALL},
     // GLib.
     {"g_thread_new", "-fv", ROLE_SPAWN},
     {"g_thread_try_new", "-fv", ROLE_SPAWN},
@@ -133,7 +144,7 @@ static const LibraryFunction functions[] = {
     {"g_cond_wait", "ov", ROLE_CONDITION_WAIT},
     {"g_cond_wait_until", "ov", ROLE_CONDITION_WAIT, TRY_TRUE},
     {"g_cond_signal", "o", ROLE_NOTIFY},
-    {"g_cond_broadcast", "o", ROLE_NOTIFY},
+    {"g_cond_broadcast", "o", ROLE_NOTIFY, TRAIT_WAKES_ALL},
     {"g_malloc", "", ROLE_ALLOCATE},
     {"g_malloc0", "", ROLE_ALLOCATE},
     {"g_malloc_n", "", ROLE_ALLOCATE},
@@ -171,7 +182,7 @@ static const LibraryFunction functions[] = {
     {"uv_cond_wait", "ov", ROLE_CONDITION_WAIT},
     {"uv_cond_timedwait", "ov", ROLE_CONDITION_WAIT, TRY},
     {"uv_cond_signal", "o", ROLE_NOTIFY},
-    {"uv_cond_broadcast", "o", ROLE_NOTIFY},
+    {"uv_cond_broadcast", "o", ROLE_NOTIFY, TRAIT_WAKES_ALL},
     {"uv_sem_init", "ov", ROLE_SEMAPHORE_INIT},
     {"uv_sem_wait", "o", ROLE_SEMAPHORE_WAIT},
     {"uv_sem_post", "o", ROLE_SEMAPHORE_POST},
@@ -196,6 +207,7 @@ static const LibraryFunction functions[] = {
     {"__VERIFIER_atomic_end", "", ROLE_UNLOCK, 0, &library_atomic_section},
     {"__VERIFIER_assume", "v", ROLE_ASSUME},
     // The process.
+    {"atexit", "f", ROLE_AT_EXIT},
     {"abort", "", ROLE_EXIT},
     {"exit", "", ROLE_EXIT},
     {"_exit", "", ROLE_EXIT},
@@ -349,6 +361,10 @@ static const LibraryFunction functions[] = {
     {"getgrgid", "", ROLE_NONE, STATE, &group_entry},
     {"ttyname", "", ROLE_NONE, STATE, &terminal_name},
     {"crypt", "rr", ROLE_NONE, STATE, &password_hash},
+    {"getenv", "r", ROLE_NONE, TRAIT_ONLY_LOOKS, &environment},
+    {"setenv", "rr", ROLE_NONE, 0, &environment},
+    {"putenv", "r", ROLE_NONE, 0, &environment},
+    {"unsetenv", "r", ROLE_NONE, 0, &environment},
     {"drand48", "", ROLE_NONE, 0, &random_state},
     {"lrand48", "", ROLE_NONE, 0, &random_state},
     {"mrand48", "", ROLE_NONE, 0, &random_state},

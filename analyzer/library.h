@@ -22,6 +22,10 @@ typedef enum {
     ROLE_SPAWN,
     ROLE_JOIN,
     ROLE_THREAD_EXIT,
+    ROLE_CANCEL,
+    ROLE_CLEAN_UP,        // Arranges for a lock to be released, or taken over, if its thread ends.
+    ROLE_LOCK_ATTRIBUTES, // Gives the attributes of a mutex their defaults.
+    ROLE_LOCK_TYPE,       // Sets the type in the attributes of a mutex.
     ROLE_ALLOCATE,
     ROLE_FREE,
     ROLE_COPY, // Copies pointers along with the bytes.
@@ -38,6 +42,7 @@ typedef enum {
     ROLE_CLOSE,    // Closes its descriptor.
     ROLE_ASSUME,   // Returns only if its value is not zero.
     ROLE_EXIT,     // Ends the process.
+    ROLE_AT_EXIT,  // Has its function called when `main` returns.
     ROLE_IDENTITY, // Returns its value.
 } LibraryRole;
 
@@ -49,6 +54,8 @@ typedef enum {
     TRAIT_RETURNS_FIRST = 1 << 4,  // Returns a pointer into its first argument,
     TRAIT_RETURNS_SECOND = 1 << 5, // or its second,
     TRAIT_RETURNS_STATE = 1 << 6,  // or its `state`.
+    TRAIT_ONLY_LOOKS = 1 << 7,     // Reads its `state` without writing it.
+    TRAIT_WAKES_ALL = 1 << 8,
 } LibraryTrait;
 
 // Memory that belongs to a library.
@@ -87,6 +94,7 @@ extern const LibraryObject library_constants;       // Stands for every string l
 extern const LibraryObject library_thread_results;  // What threads return to their joiners.
 extern const LibraryObject library_specific_values; // What threads keep under keys.
 extern const LibraryObject library_default_loop;    // The event loop of calls that name none.
+extern const LibraryObject library_exit_handlers;   // What `atexit` was given.
 extern const LibraryObject library_atomic_section;  // SV-COMP's one global lock.
 
 // Stands in for a function of the program's that ends the process unless its argument is true.

@@ -4,6 +4,7 @@
 // A check holds if only one thread ever acts on it, so the write must be one that two can be at.
 #include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
+#include "analyzer/passes/terms.h"
 #include "base/text.h"
 
 enum {
@@ -17,6 +18,7 @@ typedef struct {
     Point write;
     const Event *via;
     bool is_stale; // It stores what was computed from the reading.
+    bool is_harmless;
 } Act;
 
 typedef struct {
@@ -173,6 +175,24 @@ static bool races(Survey *survey, const Event *access) {
     return false;
 }
 
+// Whether a loop before the event waits until the place shows this thread's turn.
+static bool has_awaited_turn(const Inquiry *inquiry, const Event *event) {
+    const Outline *outline = inquiry->context->outline;
+    for (uint32_t i = 0; i < event->index; i++) {
+        const Event *read = outline->events.items[i];
+        const Term *test = outline->blocks[read->block].operand;
+        const Loop *loop = event_loop(outline, read);
+        if (read->kind == EVENT_READ && read->address->symbol == inquiry->reading.place && test &&
+            test->kind == TERM_OPERATION && test->operation == OPERATOR_NOT_EQUAL &&
+            test->left->kind != TERM_CONSTANT && test->right->kind != TERM_CONSTANT &&
+            branch_leaves_loop(outline, read->block, loop) &&
+            !loop_contains(loop, &outline->graph.blocks[event->block])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void judge_act(const Inquiry *inquiry, const Act *act) {
     Survey *survey = inquiry->survey;
     if (!is_synchronised(survey, act->write) &&
@@ -193,6 +213,7 @@ static void judge_act(const Inquiry *inquiry, const Act *act) {
         bool is_likely =
             verdict == VERDICT_LIKELY || (verdict == VERDICT_IF_GUARDED && is_counting &&
                                           (*visit)->thread->kind != THREAD_CALLERS);
+        is_likely &= !act->is_harmless && !has_awaited_turn(inquiry, act->via);
         report_act(inquiry, *visit, act, rival, is_likely ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW);
         return;
     }
@@ -205,6 +226,27 @@ static bool is_usable(const Inquiry *inquiry) {
            !effect_of(inquiry, reading->via).write.event;
 }
 
+// Acts that do no harm if two threads both make them.
+static bool is_harmless(const Inquiry *inquiry, uint32_t branch, const Act *act) {
+    const Outline *outline = inquiry->context->outline;
+    const Event *write = act->write.event;
+    const Loop *loop = outline->graph.blocks[branch].loop;
+    if (!write->value) {
+        return false;
+    }
+    // `while (!stopped()) { ... stop(); }`
+    bool ends_loop =
+        (write->value->kind == TERM_CONSTANT || write->value->kind == TERM_PARAMETER) &&
+        branch_leaves_loop(outline, branch, loop) &&
+        loop_contains(loop, &outline->graph.blocks[act->via->block]);
+    // `if (!memo[n]) memo[n] = compute(n);`
+    bool is_memo = write->address->kind == TERM_ELEMENT && !write->value->pointee &&
+                   write->value->kind != TERM_CONSTANT && write->value->kind != TERM_PARAMETER &&
+                   write->value->kind != TERM_LOAD && !is_update(act->write) &&
+                   term_as_test(outline->blocks[branch].operand).subject->kind != TERM_OPERATION;
+    return ends_loop || is_memo;
+}
+
 // Anything that looks at the place again, or changes it, ends the reach of the check.
 static void follow_check(const Inquiry *inquiry, uint32_t branch) {
     const Outline *outline = inquiry->context->outline;
@@ -214,7 +256,9 @@ static void follow_check(const Inquiry *inquiry, uint32_t branch) {
         Effect effect =
             inquiry->context->is_live[event->block] ? effect_of(inquiry, event) : (Effect){0};
         if (effect.write.event && !effect.looks && branch_controls(outline, branch, event)) {
-            judge_act(inquiry, &(Act){effect.write, event});
+            Act act = {effect.write, event};
+            act.is_harmless = is_harmless(inquiry, branch, &act);
+            judge_act(inquiry, &act);
         }
         if (effect.looks || effect.write.event) {
             return;

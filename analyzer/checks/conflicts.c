@@ -1,5 +1,7 @@
 #include "analyzer/checks/conflicts.h"
 
+#include "analyzer/checks/elections.h"
+#include "analyzer/checks/lazy_set_up.h"
 #include "base/bits.h"
 
 enum {
@@ -42,13 +44,22 @@ static bool has_lent(Overlap *overlap, const Circumstances *parent, const Circum
            bits_has(phase_threads(parent->stage.phase, PHASE_TOUCHED), thread->index);
 }
 
+// Locking one's own object to touch another's shows that the other is not one's own.
+static bool reaches_across(const Circumstances *side, const Circumstances *other) {
+    return side->guards->count == 1 && side->guards->items[0].bond == BOND_MISMATCHED &&
+           other->guards->count;
+}
+
 static bool are_apart(const Overlap *overlap, const Circumstances *left, const Circumstances *right,
                       bool is_one_place) {
-    if (left->tenure != right->tenure) {
+    bool are_neighbours =
+        left->shift != right->shift && left->shift != NO_SHIFT && right->shift != NO_SHIFT;
+    if (left->tenure != right->tenure || are_neighbours) {
         return false;
     }
     return left->tenure == TENURE_MAKER ||
-           (left->tenure == TENURE_ARGUMENT && !is_one_place &&
+           (left->tenure == TENURE_ARGUMENT && !is_one_place && !reaches_across(left, right) &&
+            !reaches_across(right, left) &&
             have_different_arguments(overlap, left->stage.thread, right->stage.thread));
 }
 
@@ -103,13 +114,40 @@ static bool is_set_up_for(const Overlap *overlap, const Circumstances *side,
              overlap_is_started_on_demand(overlap, thread)));
 }
 
+static bool is_far_fetched(const Circumstances *side) {
+    return side->stage.thread->kind == THREAD_CALLERS || side->is_called_back || side->is_diffuse;
+}
+
 static bool is_vague(const Circumstances *side) {
-    return side->stage.thread->kind == THREAD_CALLERS || side->is_called_back || side->is_diffuse ||
-           side->is_anonymous;
+    return is_far_fetched(side) || side->is_anonymous;
+}
+
+// Whether one side looks up in a container what the other has made, is given, or looks up there
+// too. An object that changes hands may have left the container, unless the lookup's own lock says
+// not.
+static bool meet_in_container(const Cell *cell, const Circumstances *side,
+                              const Circumstances *other) {
+    // What a thread is given, it may well find again for itself.
+    bool may_be_own = other->tenure == TENURE_ARGUMENT &&
+                      other->stage.thread == side->stage.thread && !side->is_scanned;
+    if (!side->found_in || !cell->field || may_be_own ||
+        (other->is_anonymous && other->found_in != side->found_in)) {
+        return false;
+    }
+    return !cell->changes_hands ||
+           (other->tenure == TENURE_ARGUMENT && !is_bare(side) && is_bare(other) && other->writes);
+}
+
+// One thread goes on using an object that it has queued, when another may already have taken it.
+static bool meet_in_queue(const Circumstances *maker, const Circumstances *worker) {
+    return maker->is_handed_on && is_bare(maker) && !maker->frees &&
+           worker->tenure == TENURE_TAKEN && !worker->is_counted && !worker->is_guess &&
+           !is_far_fetched(maker) && !is_far_fetched(worker);
 }
 
 // Whether the two may well be in different objects, or at different times, for all that is known.
-static bool needs_evidence(const Circumstances *side, const Circumstances *other) {
+static bool needs_evidence(const Cell *cell, const Circumstances *side,
+                           const Circumstances *other) {
     const Thread *thread = other->stage.thread;
     // Loops that share a callback seldom run the same parts of it.
     bool are_callbacks =
@@ -118,7 +156,8 @@ static bool needs_evidence(const Circumstances *side, const Circumstances *other
     bool is_before_work = side->is_serving && side->is_start_up && !side->is_shutdown &&
                           thread->kind == THREAD_SPAWNED &&
                           thread->entries.items[0]->outline->awaits_condition;
-    return is_vague(side) || are_callbacks || is_before_work;
+    return is_far_fetched(side) || (side->is_anonymous && !meet_in_container(cell, side, other)) ||
+           are_callbacks || is_before_work;
 }
 
 // A library that starts a thread for each object of its callers' keeps those threads apart.
@@ -169,19 +208,24 @@ static bool is_kept_out(Overlap *overlap, const Circumstances *side, const Circu
 }
 
 static bool follows_idiom(const Overlap *overlap, const Circumstances *side,
-                          const Circumstances *other, bool is_one_object) {
+                          const Circumstances *other, bool is_one_object, bool is_one_place) {
     return is_doubtful(side, other, is_one_object) || is_set_up_for(overlap, side, other) ||
-           (side->gates_passed & other->gates_closed);
+           (side->gates_passed & other->gates_closed) ||
+           (side->takes_part && other->tenure == TENURE_ARGUMENT && !is_one_place);
 }
 
 Verdict conflict_ceiling(const Judge *judge, const Cell *cell, const AccessGroup *group) {
     const Circumstances *side = group->circumstances;
     bool is_one_object = contexts_is_unique(judge->contexts, cell->target);
+    if (cell->is_used_after_hand_off && !side->is_guess && !is_far_fetched(side)) {
+        return VERDICT_LIKELY;
+    }
     if (side->is_guess || side->is_counted || (is_vague(side) && side->is_life_cycle) ||
         (!is_one_object && (side->frees || side->tenure == TENURE_TAKEN))) {
         return VERDICT_DOUBTFUL;
     }
-    return is_vague(side) ? VERDICT_IF_GUARDED : VERDICT_LIKELY;
+    return is_far_fetched(side) || (side->is_anonymous && !side->found_in) ? VERDICT_IF_GUARDED
+                                                                           : VERDICT_LIKELY;
 }
 
 Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
@@ -202,16 +246,22 @@ Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
         is_kept_out(overlap, second, first, is_one_place)) {
         return VERDICT_SAFE;
     }
-    if (exclusion == EXCLUSION_LIKELY || follows_idiom(overlap, first, second, is_one_object) ||
-        follows_idiom(overlap, second, first, is_one_object) ||
+    if (meet_in_queue(first, second) || meet_in_queue(second, first)) {
+        return VERDICT_LIKELY;
+    }
+    if (exclusion == EXCLUSION_LIKELY ||
+        follows_idiom(overlap, first, second, is_one_object, is_one_place) ||
+        follows_idiom(overlap, second, first, is_one_object, is_one_place) ||
         handshake_orders(first->handshake, second->handshake, is_one_place,
                          first->stage.thread == second->stage.thread)) {
         return VERDICT_DOUBTFUL;
     }
-    if (serve_different_callers(overlap, cell, first->stage.thread, second->stage.thread)) {
+    if (serve_different_callers(overlap, cell, first->stage.thread, second->stage.thread) ||
+        have_one_winner(judge, left, right) || is_set_up_lazily(judge, left, right) ||
+        is_set_up_lazily(judge, right, left)) {
         return VERDICT_DOUBTFUL;
     }
-    if (!needs_evidence(first, second) && !needs_evidence(second, first)) {
+    if (!needs_evidence(cell, first, second) && !needs_evidence(cell, second, first)) {
         return VERDICT_LIKELY;
     }
     return first->is_life_cycle || second->is_life_cycle ? VERDICT_DOUBTFUL : VERDICT_IF_GUARDED;

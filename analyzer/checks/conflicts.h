@@ -21,6 +21,7 @@ typedef struct {
     Overlap *overlap;
     const Contexts *contexts;
     Vec(ExclusionRow) exclusions; // By the index of one set of guards.
+    Memo elections, lazy_set_ups; // What was found for a group's accesses.
 } Judge;
 
 // No pair that has this group gets a stronger verdict.

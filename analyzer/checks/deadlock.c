@@ -1,5 +1,6 @@
 #include "analyzer/checks/deadlock.h"
 
+#include "analyzer/checks/links.h"
 #include "analyzer/checks/sides.h"
 #include "base/bits.h"
 #include "base/map.h"
@@ -16,6 +17,7 @@ typedef struct {
     const LockEdge *edges[LONGEST_CYCLE];
     const Nesting *nestings[LONGEST_CYCLE];
     uint32_t length;
+    bool goes_both_ways; // Its nestings follow the links of one structure in opposite directions.
 } Cycle;
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     const Locksets *locksets;
     const Contexts *contexts;
     Report *report;
+    Links links;
     bool *is_cyclic;   // By node: whether it may lie on a cycle.
     Memo explained;    // Edges that are part of a finding,
     Memo faulty;       // and of one that is shown by default.
@@ -154,6 +157,30 @@ static bool is_ordered_by_comparison(const Nesting *nesting) {
     return false;
 }
 
+static const Term *owner_of(const Hold *hold) {
+    const Event *taken = hold->taken;
+    const Term *lock = taken->kind != EVENT_CALL ? taken->address
+                       : taken->arguments.count  ? taken->arguments.items[0]
+                                                 : NULL;
+    return lock ? term_root(lock) : NULL;
+}
+
+// `from = find(a); to = find(b);`
+static bool are_looked_up_alike(const Nesting *nesting) {
+    const Term *outer = owner_of(nesting->outer);
+    const Term *inner = owner_of(&nesting->inner);
+    if (!outer || !inner || outer->kind != TERM_RESULT || inner->kind != TERM_RESULT ||
+        outer->producer->address != inner->producer->address) {
+        return false;
+    }
+    vec_each(argument, &inner->producer->arguments) {
+        if (symbol_mentions((*argument)->symbol, outer->symbol)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // Hand-over-hand locking follows the links of a structure, and a sweep follows an array.
 static bool follows_structure(const Nesting *nesting) {
     const Symbol *outer = symbol_base(nesting->outer->symbol);
@@ -167,7 +194,8 @@ static bool follows_structure(const Nesting *nesting) {
                next->left == outer->right;
     }
     return symbol_mentions(inner, outer) || symbol_mentions(outer, inner) ||
-           (outer->kind == SYMBOL_LOCAL && inner->kind == SYMBOL_LOCAL);
+           (outer->kind == SYMBOL_LOCAL && inner->kind == SYMBOL_LOCAL &&
+            !are_looked_up_alike(nesting));
 }
 
 static Confidence confidence_in(const Checker *checker, const Cycle *cycle) {
@@ -182,7 +210,7 @@ static Confidence confidence_in(const Checker *checker, const Cycle *cycle) {
         bool is_held =
             nesting->outer->is_certain || hold_is_taken_in(nesting->outer, visit->context->outline);
         if (visit->is_guess || !is_held || is_ordered_by_comparison(nesting) ||
-            (is_one_kind && follows_structure(nesting))) {
+            (is_one_kind && !cycle->goes_both_ways && follows_structure(nesting))) {
             return CONFIDENCE_LOW;
         }
         if (!nesting->outer->is_certain || !node_at(checker, edge->from)->is_unique) {
@@ -249,7 +277,7 @@ static void report_cycle(Checker *checker, const Cycle *cycle) {
         Side side = waiting_side(arena, nesting);
         vec_push(arena, &finding.sides, side);
         mark_edge(checker, cycle->edges[i], finding.confidence);
-        if (is_one_kind && i > 0) {
+        if (is_one_kind && i > 0 && !cycle->goes_both_ways) {
             text_add(&message, ", and another thread may take the same two in the opposite order");
         } else {
             text_printf(&message, "%s`%s` locks `%s` while it holds `%s`",
@@ -347,6 +375,19 @@ static void check_relocking(Checker *checker, const LockEdge *edge, const Nestin
     add_finding(checker, finding);
 }
 
+// One thread locks a node and then its child, and another a node and then its parent.
+static void check_directions(Checker *checker, const LockEdge *edge) {
+    vec_each(down, &edge->nestings) {
+        for (const Nesting *up = edge->nestings.items; up < down; up++) {
+            if (links_are_opposite(&checker->links, down, up) && blocks(down, up) &&
+                blocks(up, down) && can_coincide(checker, down, up)) {
+                report_cycle(checker, &(Cycle){{edge, edge}, {down, up}, 2, true});
+                return;
+            }
+        }
+    }
+}
+
 // An edge from a node to itself is one lock taken twice, or two locks of one kind.
 static void check_self_edge(Checker *checker, const LockEdge *edge) {
     vec_each(nesting, &edge->nestings) {
@@ -355,6 +396,7 @@ static void check_self_edge(Checker *checker, const LockEdge *edge) {
     Cycle cycle = {{edge, edge}, .length = 2};
     if (!node_at(checker, edge->from)->is_unique && choose_nestings(checker, &cycle, 0)) {
         report_cycle(checker, &cycle);
+        check_directions(checker, edge);
     }
 }
 
@@ -507,6 +549,7 @@ static void draw(const Checker *checker) {
 void check_deadlocks(const LockOrder *order, Overlap *overlap, const Locksets *locksets,
                      const Contexts *contexts, Report *report) {
     Checker checker = {arena_create(), order, overlap, locksets, contexts, report};
+    checker.links = (Links){checker.scratch, contexts};
     checker.is_cyclic = find_cyclic_nodes(checker.scratch, order);
     vec_each(node, &order->nodes) {
         check_node(&checker, node);

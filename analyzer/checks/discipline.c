@@ -81,7 +81,7 @@ static Candidates find_candidates(const Cell *cell) {
     vec_each(group, &cell->groups) {
         const Guards *guards = (*group)->circumstances->guards;
         for (const Guard *guard = guards->items; guard < guards->items + guards->count; guard++) {
-            bool is_new = guard->hold.is_certain && guard->hold.kind != LOCK_ONCE;
+            bool is_new = guard->hold.is_certain && guard->hold.kind < LOCK_CLAIM;
             for (uint32_t i = 0; i < candidates.count; i++) {
                 is_new &= hold_identity(&candidates.guards[i]->hold) != hold_identity(&guard->hold);
             }

@@ -34,7 +34,7 @@ static bool is_same_lock(const Hold *left, const Hold *right) {
 
 static Flow flow_of(const Holdings *held, const Hold *lock) {
     for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
-        if (hold->kind == LOCK_MUTEX && !hold->is_release && hold->is_certain &&
+        if (hold->kind == lock->kind && !hold->is_release && hold->is_certain &&
             is_same_lock(hold, lock)) {
             return FLOW_HOLDS;
         }
@@ -227,6 +227,38 @@ static bool is_thread_entry(const Survey *survey, const Context *context) {
     return false;
 }
 
+// Whether any function releases the lock without having taken it by name itself.
+static bool is_ever_handed_back(const Survey *survey, const Hold *lock) {
+    vec_each(context, &survey->analysis->contexts->items) {
+        const Holdings *left = locksets_on_return(survey->locksets, *context);
+        for (uint32_t i = 0; left && i < left->count; i++) {
+            if (left->items[i].is_release && holds_may_alias(&left->items[i], lock) &&
+                !survey->analysis->wrappers[(*context)->outline->index].locks) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// A function with no unlock at all, which does its work under the lock and whose callers are known.
+static bool forgets_release(const Inquiry *inquiry) {
+    Survey *survey = inquiry->survey;
+    const Context *context = inquiry->context;
+    const Event *taken = inquiry->lock->taken;
+    bool works = false;
+    vec_each(event, &context->outline->events) {
+        works |= (*event)->index > taken->index && survey_contacts(survey, *event).count;
+    }
+    vec_each(visit, &survey->visits[context->index]) {
+        works &=
+            (*visit)->caller && (*visit)->thread->kind != THREAD_CALLERS && visit_is_sure(*visit);
+    }
+    return works && taken->kind == EVENT_ACQUIRE && is_own_event(context->outline, taken) &&
+           !is_released_by_a_caller(survey, context, inquiry->lock, 2 * CALLERS_SEARCHED) &&
+           !is_ever_handed_back(survey, inquiry->lock);
+}
+
 static void check_returns(const Inquiry *inquiry) {
     Survey *survey = inquiry->survey;
     const Context *context = inquiry->context;
@@ -235,9 +267,10 @@ static void check_returns(const Inquiry *inquiry) {
     // A thread that keeps a lock on some paths only has that from a callee, which is reported.
     bool ends_thread = is_thread_entry(survey, context) &&
                        (!is_uneven || hold_is_taken_in(inquiry->lock, context->outline));
-    if (!ends_thread &&
-        (!release || !is_uneven ||
-         is_released_by_a_caller(survey, context, inquiry->lock, CALLERS_SEARCHED))) {
+    bool leaks = release ? is_uneven && !is_released_by_a_caller(survey, context, inquiry->lock,
+                                                                 CALLERS_SEARCHED)
+                         : forgets_release(inquiry);
+    if (!ends_thread && !leaks) {
         return;
     }
     bool has_unknown_callers = false;
@@ -293,7 +326,8 @@ static bool may_leak(const Survey *survey, const Context *context) {
     const Holdings *left = locksets_on_return(survey->locksets, context);
     for (uint32_t i = 0; left && i < left->count; i++) {
         if (!left->items[i].is_release &&
-            (!left->items[i].is_certain || is_thread_entry(survey, context))) {
+            (!left->items[i].is_certain || is_thread_entry(survey, context) ||
+             hold_is_taken_in(&left->items[i], context->outline))) {
             return true;
         }
     }
@@ -316,8 +350,8 @@ static void check_context(Survey *survey, const Context *context) {
     vec_each(departure, &inquiry.departures) {
         const Holdings *held = departure->state;
         for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
-            if (hold->kind == LOCK_MUTEX && hold->is_certain && !hold->is_release &&
-                hold->taken->source && !hold_is_atomic_section(hold) &&
+            if (lock_order_is_lock(survey->analysis->lock_order, hold) && hold->is_certain &&
+                !hold->is_release && hold->taken->source && !hold_is_atomic_section(hold) &&
                 memo_add(survey->arena, &tried, KEY(hold->taken), KEY(hold->targets))) {
                 inquiry.lock = hold;
                 check_lock(&inquiry);

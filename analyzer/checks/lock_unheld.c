@@ -34,6 +34,18 @@ static const Event *own_acquisition(Point point, const Hold *lock) {
     return NULL;
 }
 
+// A function that only unlocks on some paths is at fault itself, whoever calls it.
+static bool stands_in(const Survey *survey, const Context *context, const Hold *lock) {
+    const Holdings *left = locksets_on_return(survey->locksets, context);
+    for (uint32_t i = 0; left && i < left->count; i++) {
+        if (left->items[i].is_release && !left->items[i].is_certain &&
+            holds_may_alias(&left->items[i], lock)) {
+            return false;
+        }
+    }
+    return survey->analysis->wrappers[context->outline->index].locks;
+}
+
 static void note_use(Checker *checker, const Visit *visit, const Event *event) {
     Survey *survey = checker->survey;
     Point point = {visit->context, event};
@@ -46,8 +58,7 @@ static void note_use(Checker *checker, const Visit *visit, const Event *event) {
     bool is_judged = visit_is_sure(visit) && !pointers_are_vague(lock.targets) &&
                      visit->thread->kind != THREAD_CALLERS;
     is_judged |= own_acquisition(point, &lock) != NULL && !visit->is_widened;
-    while (moment.visit->caller &&
-           survey->analysis->wrappers[moment.visit->context->outline->index].locks &&
+    while (moment.visit->caller && stands_in(survey, moment.visit->context, &lock) &&
            !own_acquisition((Point){moment.visit->context, moment.event}, &lock)) {
         moment.event = moment.visit->call;
         moment.visit = moment.visit->caller;

@@ -1,9 +1,11 @@
 // The rule `lost-wakeup`: a signal can come between a thread's decision to wait and its wait.
 //
 // Either the condition is changed and signalled without the waiter's mutex, or the waiter takes the
-// mutex and waits without testing anything.
+// mutex and waits without testing anything. Or a flag that ends the wait is raised with no signal,
+// or with one where several threads wait.
 #include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
+#include "analyzer/passes/terms.h"
 #include "base/text.h"
 
 enum {
@@ -17,6 +19,7 @@ typedef struct {
     const Event *event;
     const Pointers *condition;
     Hold mutex;
+    const MomentVec *notifications; // All of the program.
 } Wait;
 
 typedef enum {
@@ -107,6 +110,129 @@ static void report_change(const Wait *wait, const Contact *test, const Access *w
     survey_report(survey, finding, (const Side *[]){&changing, &testing, &waiting, NULL});
 }
 
+typedef enum {
+    WAKES_NONE,
+    WAKES_ONE,
+    WAKES_ALL, // Or may.
+} Wakes;
+
+static Wakes wakes_at(const Wait *wait, Point point, int depth) {
+    const Event *event = point.event;
+    if (signals(wait, point)) {
+        return event_has_trait(event, TRAIT_WAKES_ALL) || event_loop(point.context->outline, event)
+                   ? WAKES_ALL
+                   : WAKES_ONE;
+    }
+    ContextVec callees = context_callees(point.context, event);
+    if (event->kind != EVENT_CALL) {
+        return event->kind == EVENT_END && event->value ? WAKES_ALL : WAKES_NONE;
+    }
+    if (callees.count != 1 || depth > DEEPEST_CALL) {
+        return WAKES_ALL;
+    }
+    vec_each(inner, &callees.items[0]->outline->events) {
+        if (wakes_at(wait, (Point){callees.items[0], *inner}, depth + 1) != WAKES_NONE) {
+            return WAKES_ALL;
+        }
+    }
+    return WAKES_NONE;
+}
+
+// All that the writer's thread goes on to signal, from the start of the critical section.
+static uint32_t count_wakes(const Wait *wait, const Access *write) {
+    uint32_t wakes = 0;
+    const Event *step = write->event;
+    for (const Visit *visit = write->visit; visit && wakes < WAKES_ALL;
+         step = visit->call, visit = visit->caller) {
+        const Outline *outline = visit->context->outline;
+        uint32_t first = step->index;
+        while (first && outline->events.items[first - 1]->kind != EVENT_ACQUIRE) {
+            first--;
+        }
+        first = event_loop(outline, step) ? 0 : first;
+        for (uint32_t i = first; i < outline->events.count && wakes < WAKES_ALL; i++) {
+            const Event *event = outline->events.items[i];
+            wakes += event == step ? 0 : wakes_at(wait, (Point){visit->context, event}, 0);
+        }
+        wakes += visit->has_other_callers ? WAKES_ALL : 0;
+    }
+    return wakes;
+}
+
+// Whether the test of that reading leads past the wait once it finds what the event stores.
+static bool ends_wait(const Wait *wait, const Reading *reading, const Event *write) {
+    const Outline *outline = wait->moment.visit->context->outline;
+    const Event *read = reading->load.event;
+    const Loop *loop = event_loop(outline, wait->moment.event);
+    if (reading->via != read || !write->value || write->value->kind != TERM_CONSTANT || !loop ||
+        outline->graph.blocks[read->block].loop != loop || !outline->blocks[read->block].operand ||
+        outline->blocks[read->block].terminator->opcode != OP_BRANCH) {
+        return false;
+    }
+    Test test = term_as_test(outline->blocks[read->block].operand);
+    Range stored = range_of(write->value->number);
+    uint32_t next =
+        outline->graph.blocks[read->block].successors.items[!range_assume(&stored, test)].target;
+    bool bypasses = branch_controls(outline, read->block, wait->moment.event) &&
+                    !flow_graph_dominates(&outline->graph, next, wait->moment.event->block);
+    return test.subject == read->result &&
+           (bypasses || !loop_contains(loop, &outline->graph.blocks[next]));
+}
+
+// Whether several threads wait for a flag that stays raised, and none passes the signal on.
+static bool needs_broadcast(const Wait *wait, const Reading *reading, const Cell *cell) {
+    const Analysis *analysis = wait->survey->analysis;
+    Stage stage = {wait->moment.visit->thread, wait->moment.phase};
+    vec_each(group, &cell->groups) {
+        vec_each(access, &(*group)->accesses) {
+            if ((*group)->circumstances->writes && !ends_wait(wait, reading, (*access)->event)) {
+                return false;
+            }
+        }
+    }
+    vec_each(signal, wait->notifications) {
+        if (signal->visit->thread == stage.thread &&
+            signals(wait, (Point){signal->visit->context, signal->event})) {
+            return false;
+        }
+    }
+    return overlap_allows(analysis->overlap, stage, stage) &&
+           contexts_is_unique(analysis->contexts, pointers_exact(wait->condition));
+}
+
+static void check_raising(const Wait *wait, const Reading *reading, const Contact *test,
+                          const Access *write) {
+    if (write->visit->thread == wait->moment.visit->thread || !visit_is_sure(write->visit) ||
+        !holdings_find(write->held, &wait->mutex) || !ends_wait(wait, reading, write->event)) {
+        return;
+    }
+    uint32_t wakes = count_wakes(wait, write);
+    if (wakes >= WAKES_ALL ||
+        (wakes == WAKES_ONE &&
+         (write->visit->context->repeats || !needs_broadcast(wait, reading, test->cell)))) {
+        return;
+    }
+    Survey *survey = wait->survey;
+    Arena *arena = survey->report->arena;
+    Side raising = side_of_access(arena, write);
+    Side waiting = side_of_wait(arena, wait);
+    const char *subject = cell_subject(survey->arena, test->cell);
+    Finding finding = {
+        RULE_LOST_WAKEUP,
+        .confidence = confidence_of(wait, true),
+        .subject = subject,
+        .message =
+            arena_printf(arena,
+                         wakes == WAKES_NONE
+                             ? "`%s` is set with no signal, so `%s` may go on waiting for it at %s"
+                             : "`%s` is set with a signal and no broadcast, so only one `%s` "
+                               "thread stops waiting at %s",
+                         raising.object ? raising.object : subject, waiting.thread,
+                         location_brief(arena, &waiting.at)),
+    };
+    survey_report(survey, finding, (const Side *[]){&raising, &waiting, NULL});
+}
+
 static void check_reading(const Wait *wait, const Reading *reading) {
     ContactVec contacts = survey_contacts(wait->survey, reading->load.event);
     vec_each(test, &contacts) {
@@ -123,20 +249,12 @@ static void check_reading(const Wait *wait, const Reading *reading) {
             for (uint32_t j = 0; verdict != VERDICT_SAFE && j < other->accesses.count; j++) {
                 if (is_signalled_unlocked(wait, other->accesses.items[j])) {
                     report_change(wait, test, other->accesses.items[j], verdict);
+                } else if (verdict == VERDICT_LIKELY) {
+                    check_raising(wait, reading, test, other->accesses.items[j]);
                 }
             }
         }
     }
-}
-
-static bool leaves_loop(const Outline *outline, uint32_t block, const Loop *loop) {
-    const FlowBlock *from = &outline->graph.blocks[block];
-    for (uint32_t i = 0; loop && from->loop == loop && i < from->successors.count; i++) {
-        if (!loop_contains(loop, &outline->graph.blocks[from->successors.items[i].target])) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static void check_condition(const Wait *wait) {
@@ -147,7 +265,7 @@ static void check_condition(const Wait *wait) {
     ReadingVec readings = {0};
     for (uint32_t block = 0; block < outline->graph.block_count; block++) {
         if (branch_controls(outline, block, event) ||
-            leaves_loop(outline, block, event_loop(outline, event))) {
+            branch_leaves_loop(outline, block, event_loop(outline, event))) {
             readings_find(survey->arena, survey->analysis->outlines, context,
                           outline->blocks[block].operand, &readings);
         }
@@ -155,7 +273,8 @@ static void check_condition(const Wait *wait) {
     vec_each(reading, &readings) {
         Moment moment;
         if (survey_moment(survey, wait->moment.visit, reading->via, &moment) &&
-            holdings_find(moment.held, &wait->mutex)) {
+            (holdings_find(moment.held, &wait->mutex) ||
+             branch_leaves_loop(outline, reading->via->block, event_loop(outline, event)))) {
             check_reading(wait, reading);
         }
     }
@@ -201,12 +320,14 @@ static void report_untested(const Wait *wait, const Moment *signal) {
     survey_report(survey, finding, (const Side *[]){&waiting, &signalling, NULL});
 }
 
-typedef Vec(Moment) MomentVec;
-
 static void check_wait(Survey *survey, const Moment *at_wait, const MomentVec *notifications) {
     Point point = {at_wait->visit->context, at_wait->event};
-    Wait wait = {survey, *at_wait, point.event, context_value(point.context, point.event->address),
-                 mutex_of_wait(point)};
+    Wait wait = {survey,
+                 *at_wait,
+                 point.event,
+                 context_value(point.context, point.event->address),
+                 mutex_of_wait(point),
+                 notifications};
     for (const Visit *visit = at_wait->visit;
          visit->caller && survey->analysis->wrappers[visit->context->outline->index].locks &&
          !event_loop(visit->context->outline, wait.moment.event) &&

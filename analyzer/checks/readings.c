@@ -84,3 +84,13 @@ bool branch_controls(const Outline *outline, uint32_t block, const Event *event)
     }
     return false;
 }
+
+bool branch_leaves_loop(const Outline *outline, uint32_t block, const Loop *loop) {
+    const FlowBlock *from = &outline->graph.blocks[block];
+    for (uint32_t i = 0; loop && from->loop == loop && i < from->successors.count; i++) {
+        if (!loop_contains(loop, &outline->graph.blocks[from->successors.items[i].target])) {
+            return true;
+        }
+    }
+    return false;
+}

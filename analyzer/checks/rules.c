@@ -3,20 +3,22 @@
 #include "analyzer/annotations.h"
 #include "analyzer/checks/data_race.h"
 #include "analyzer/checks/deadlock.h"
-#include "analyzer/checks/held_waits.h"
 
 void check_all_rules(Survey *survey) {
     const Analysis *analysis = survey->analysis;
     check_data_races(analysis->accesses, analysis->overlap, analysis->contexts, survey->report);
     check_deadlocks(analysis->lock_order, analysis->overlap, analysis->visits.locksets,
                     analysis->contexts, survey->report);
-    check_held_waits(&analysis->visits, analysis->overlap, analysis->contexts, survey->report);
+    check_held_waits(survey);
     check_lock_leaks(survey);
+    check_thread_endings(survey);
     check_unheld_locks(survey);
     check_atomicity(survey);
+    check_unchecked_wakeups(survey);
     check_lost_wakeups(survey);
     check_start_order(survey);
     check_frees(survey);
+    check_dead_frames(survey);
     check_closes(survey);
     if (program_is_annotated(analysis->outlines->program)) {
         check_guard_annotations(survey);

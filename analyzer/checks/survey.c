@@ -79,7 +79,8 @@ const Hold *holdings_find(const Holdings *held, const Hold *lock) {
 }
 
 bool survey_releases(const Survey *survey, Point point, const Hold *lock) {
-    if (point.event->kind == EVENT_RELEASE) {
+    if (point.event->kind == EVENT_RELEASE ||
+        (point.event->kind == EVENT_NOTIFY && lock->kind == LOCK_SEMAPHORE)) {
         Hold released = locksets_subject(point);
         return released.symbol == lock->symbol || holds_may_alias(&released, lock);
     }

@@ -10,6 +10,7 @@
 
 typedef Vec(const Visit *) VisitVec;
 typedef Vec(Point) PointVec;
+typedef Vec(Moment) MomentVec;
 
 // An access, in one of the cells that it may touch.
 typedef struct {

@@ -10,8 +10,6 @@ enum {
     MOST_USES = 200 // Of one place.
 };
 
-typedef Vec(Moment) MomentVec;
-
 // A descriptor or stream is known by where it is kept, and a lock by where it is.
 static const Term *place_of(const Event *event) {
     bool is_kept = event->kind == EVENT_USE || event_has_role(event, ROLE_CLOSE);
@@ -52,6 +50,25 @@ static bool is_stale(const Survey *survey, const Moment *use, const Moment *clos
            !survey_holds_throughout(survey, use->visit, load, use->event);
 }
 
+static bool drops_reference(const Visit *visit) {
+    return visit->context->outline->counts_down ||
+           (visit->caller && visit->caller->context->outline->counts_down);
+}
+
+// `old = log; log = fresh; fclose(old);` closes what the others no longer find.
+static bool is_replaced(const Moment *close) {
+    const Event *load =
+        event_has_role(close->event, ROLE_CLOSE) ? close->event->address->producer : NULL;
+    const Outline *outline = close->visit->context->outline;
+    for (uint32_t i = load ? load->index : 0; load && i < close->event->index; i++) {
+        const Event *event = outline->events.items[i];
+        if (event->kind == EVENT_WRITE && event->address->symbol == load->address->symbol) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void check_pair(Survey *survey, const Moment *use, const Moment *close) {
     Arena *arena = survey->report->arena;
     Stage closer = {close->visit->thread, close->phase};
@@ -67,12 +84,13 @@ static void check_pair(Survey *survey, const Moment *use, const Moment *close) {
                                                        "`%s` is read under a lock but used after "
                                                        "its release, and may be in use",
                                                        name)});
-    } else if (user != closer.thread && !share_a_lock(use, close) &&
+    } else if (user != closer.thread && !share_a_lock(use, close) && !is_replaced(close) &&
                stage_has_not_awaited(closer, close->handshake, user) &&
                use->handshake.barriers == close->handshake.barriers) {
         // Closing is a common, if unsafe, way to wake a reader; and a thread that never ends is
-        // only ever ended with its process.
+        // only ever ended with its process. Whoever drops the last reference is alone.
         bool is_convention = event_has_role(use->event, ROLE_RECEIVE) ||
+                             drops_reference(close->visit) ||
                              user->entries.items[0]->outline->never_returns;
         report_close(survey, use, close,
                      (Finding){RULE_TYPESTATE,

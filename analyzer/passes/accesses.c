@@ -1,6 +1,8 @@
 #include "analyzer/passes/accesses.h"
 
+#include "analyzer/passes/counted_loops.h"
 #include "analyzer/passes/lent_locks.h"
+#include "analyzer/passes/lookups.h"
 #include "analyzer/passes/start_gates.h"
 #include "base/map.h"
 
@@ -37,13 +39,15 @@ static Circumstances *intern(Collector *collector, Circumstances wanted) {
                      wanted.writes | wanted.frees << 1 | wanted.is_atomic << 2 |
                      wanted.is_signal_safe << 3 | wanted.is_guess << 4 | wanted.is_flag << 5 |
                      wanted.is_diffuse << 6 | wanted.is_life_cycle << 14 | wanted.is_fatal << 15 |
-                     (uint64_t)wanted.is_shutdown << 32 | wanted.is_called_back << 7;
+                     (uint64_t)(uint8_t)wanted.shift << 40 | (uint64_t)wanted.is_scanned << 35 |
+                     (uint64_t)wanted.is_shutdown << 32 | (uint64_t)wanted.is_handed_on << 33 |
+                     (uint64_t)wanted.takes_part << 34 | wanted.is_called_back << 7;
     Handshake handshake = wanted.handshake;
-    void **slot =
-        memo_slot(collector->arena, &collector->circumstances, KEY(wanted.stage.thread),
-                  KEY(wanted.stage.phase), KEY(wanted.guards), flags, handshake.awaited,
-                  handshake.announced, handshake.repeated, handshake.barriers, wanted.gates_passed,
-                  wanted.gates_closed, wanted.loans_excluded, KEY(wanted.callback));
+    void **slot = memo_slot(collector->arena, &collector->circumstances, KEY(wanted.stage.thread),
+                            KEY(wanted.stage.phase), KEY(wanted.guards), flags, handshake.awaited,
+                            handshake.announced, handshake.repeated, handshake.barriers,
+                            wanted.gates_passed, wanted.gates_closed, wanted.loans_excluded,
+                            KEY(wanted.callback), KEY(wanted.found_in));
     if (!*slot) {
         *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
         vec_push(collector->arena, &collector->result->circumstances, *slot);
@@ -59,6 +63,7 @@ static void add_to_cell(Collector *collector, Cell *cell, AccessGroup wanted,
     if (!*slot) {
         *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
         vec_push(collector->arena, &cell->groups, *slot);
+        cell->is_used_after_hand_off |= wanted.circumstances->is_handed_on;
     }
     AccessGroup *group = *slot;
     if (!group->accesses.count || vec_last(&group->accesses)->event != access->event) {
@@ -196,13 +201,29 @@ static bool is_shutdown(const Visit *visit, const Event *event) {
     return false;
 }
 
+// For `slots[id + 1]` in a thread's own function, where `id` is its argument or lies there.
+static int8_t slot_shift(const Visit *visit, const Term *address) {
+    while (address->kind == TERM_FIELD) {
+        address = address->left;
+    }
+    if (visit->caller || address->kind != TERM_ELEMENT) {
+        return NO_SHIFT;
+    }
+    int64_t shift = term_addend(address->right);
+    const Term *id = shift ? address->right->left : address->right;
+    bool is_own = id->kind == TERM_PARAMETER ||
+                  (id->kind == TERM_LOAD && term_root(id->left)->kind == TERM_PARAMETER);
+    return (int8_t)(is_own && shift >= -1 && shift <= 1 ? shift : NO_SHIFT);
+}
+
 static Circumstances describe(Collector *collector, const Moment *moment, Tenure tenure) {
     const Event *event = moment->event;
     const Pointers *pointers = context_value(moment->visit->context, event->address);
     const Outline *outline = moment->visit->context->outline;
     const Outline *above =
         moment->visit->caller ? moment->visit->caller->context->outline : outline;
-    return (Circumstances){
+    Ownership *ownership = collector->visits->ownership;
+    Circumstances described = {
         .stage = {moment->visit->thread, moment->phase},
         .guards = guards_at(collector->guards, with_handed_lock(collector, moment),
                             (Point){moment->visit->context, event}),
@@ -213,6 +234,8 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         .loans_excluded =
             lent_locks_excluded(collector->loans, moment->visit->thread, moment->held),
         .tenure = tenure,
+        .shift = (int8_t)(tenure == TENURE_ARGUMENT ? slot_shift(moment->visit, event->address)
+                                                    : NO_SHIFT),
         .writes = event->kind != EVENT_READ,
         .frees = event->kind == EVENT_FREE,
         .is_atomic = event->is_atomic,
@@ -229,14 +252,24 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         .is_life_cycle = moment->visit->is_life_cycle,
         .is_fatal = outline->is_fatal && moment->visit->caller,
         .is_anonymous = tenure != TENURE_ARGUMENT && tenure != TENURE_MAKER &&
-                        !is_named(collector->visits->ownership, outline, event->address) &&
+                        !is_named(ownership, outline, event->address) &&
                         is_one_of_many(collector->guards->contexts, pointers),
         .is_first_use = moment->is_first_use,
         .is_counted = event->kind == EVENT_FREE && (outline->counts_down || above->counts_down),
         .is_masked = outline->masks_signals || above->masks_signals,
         .is_flag = event->value && event->value->kind == TERM_CONSTANT,
         .is_diffuse = pointers->count > MOST_SHARP_TARGETS,
+        .is_handed_on = tenure < TENURE_TAKEN &&
+                        ownership_is_handed_on(ownership, outline, moment->visit->tenures, event),
+        .takes_part = moment->visit->takes_part && tenure == TENURE_ARGUMENT,
     };
+    if (described.is_anonymous && tenure == TENURE_NONE && !described.is_diffuse &&
+        !pointers->is_open) {
+        described.found_in =
+            lookup_origin(ownership, collector->guards->contexts, moment->visit, event);
+        described.is_scanned = described.found_in && lookup_is_scan(outline, event);
+    }
+    return described;
 }
 
 static void collect(Collector *collector, const Visit *visit, const Event *event) {
@@ -273,6 +306,27 @@ static void collect(Collector *collector, const Visit *visit, const Event *event
     }
 }
 
+// A loop between two constants touches only that part of an array.
+static void narrow_to_loop(const Access *access, AccessGroup *group) {
+    const Context *context = access->visit->context;
+    const Term *element = access->event->address;
+    while (element->kind == TERM_FIELD) {
+        element = element->left;
+    }
+    int64_t first;
+    int64_t end;
+    if (element->kind != TERM_ELEMENT || access->event->spans_elements ||
+        !counter_bounds(context->outline, element->right, access->event->block, &first, &end)) {
+        return;
+    }
+    const Target *array = pointers_exact(context_value(context, element->left));
+    if (array) {
+        uint64_t base = array->offset + (uint64_t)array->displacement;
+        group->start = base + (uint64_t)first * (uint64_t)element->number;
+        group->end = base + (uint64_t)end * (uint64_t)element->number;
+    }
+}
+
 static AccessGroup group_of(Touch touch) {
     const Event *event = touch.access->event;
     AccessGroup group = {touch.access->circumstances, 0, UINT64_MAX};
@@ -280,6 +334,8 @@ static AccessGroup group_of(Touch touch) {
         group.start = touch.target->offset + (uint64_t)touch.target->displacement;
         group.end = event->spans_elements ? UINT64_MAX : group.start + event->size;
         group.is_exact = !event->spans_elements;
+    } else {
+        narrow_to_loop(touch.access, &group);
     }
     return group;
 }
@@ -338,10 +394,17 @@ static void divide_object(Collector *collector, const Object *object, const Touc
     }
     Cell **cells = collector->result->cells.items + first;
     qsort(cells, count, sizeof *cells, compare_cells);
+    bool changes_hands = object->storage != NULL;
     vec_each(touch, touches) {
+        const Circumstances *circumstances = touch->access->circumstances;
+        changes_hands |=
+            circumstances->frees || circumstances->tenure == TENURE_TAKEN ||
+            (circumstances->found_in && circumstances->guards->count &&
+             lookup_marks(touch->access->visit->context->outline, touch->access->event));
         add_to_covered_cells(collector, cells, count, *touch);
     }
     for (uint32_t i = 0; i < count; i++) {
+        cells[i]->changes_hands = changes_hands;
         add_unknown_aliases(collector, cells[i]);
     }
 }

@@ -7,6 +7,10 @@
 #include "analyzer/passes/guards.h"
 #include "analyzer/passes/overlap.h"
 
+enum {
+    NO_SHIFT = INT8_MAX
+};
+
 // All that a race depends on, apart from the place. Equal circumstances are identical.
 typedef struct {
     Stage stage;
@@ -15,7 +19,10 @@ typedef struct {
     uint64_t gates_passed, gates_closed;
     uint32_t loans_borrowed, loans_excluded;
     const Outline *callback; // The one that an event loop called on the way here, or NULL.
+    const Object
+        *found_in; // For one that is anonymous, the container it was looked up in; may be NULL.
     Tenure tenure;
+    int8_t shift; // From the slot that the thread's own number selects, or NO_SHIFT if not known.
     bool writes, frees, is_atomic, is_signal_safe;
     bool is_guess;        // It may well not happen at all.
     bool is_called_back;  // By a library, perhaps at another time or in another thread.
@@ -23,6 +30,9 @@ typedef struct {
     bool is_event_driven; // In a callback of an event loop.
     bool is_start_up;     // In code of the main thread that runs once, or outside its event loop.
     bool is_first_use;
+    bool is_scanned;       // Found by a loop over all that the container holds.
+    bool is_handed_on;     // By this thread, just before.
+    bool takes_part;       // As in Visit.
     bool is_life_cycle;    // In code that sets up or destroys an object along with its lock.
     bool is_fatal;         // On the way to ending the process.
     bool is_serving;       // In a program whose main thread runs an event loop.
@@ -52,7 +62,8 @@ typedef struct {
 typedef struct {
     const Target *target; // NULL for the field of any object that the analysis does not know.
     const Field *field;   // May be NULL if there is a target.
-
+    bool changes_hands;   // Such objects are taken from containers, or freed, while threads run.
+    bool is_used_after_hand_off; // Some access has `is_handed_on`.
     Vec(AccessGroup *) groups;
 } Cell;
 

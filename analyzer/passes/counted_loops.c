@@ -35,6 +35,20 @@ static bool count_turns(const Outline *outline, const Loop *loop, Turns *turns) 
     return true;
 }
 
+bool counter_bounds(const Outline *outline, const Term *counter, uint32_t block, int64_t *first,
+                    int64_t *end) {
+    const Loop *loop = term_is_counter(counter) ? outline->graph.blocks[counter->block].loop : NULL;
+    Turns turns;
+    if (!loop || !count_turns(outline, loop, &turns) || turns.limit || turns.step < 0 ||
+        outline->blocks[loop->header].operand->left != counter || block == loop->header ||
+        !loop_contains(loop, &outline->graph.blocks[block])) {
+        return false;
+    }
+    *first = counter->inputs.items[0]->number;
+    *end = *first + turns.excess;
+    return *first >= 0 && *end > *first;
+}
+
 bool counter_starts_at(const Term *counter, int64_t value) {
     const Term *start = term_is_counter(counter) ? counter->inputs.items[0] : NULL;
     return start && start->kind == TERM_CONSTANT && start->number == value;

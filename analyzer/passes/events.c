@@ -164,7 +164,8 @@ static void add_accesses(const LibraryCall *call) {
     }
     const LibraryObject *state = call->function->state;
     if (state && call->function->role == ROLE_NONE && !state->is_thread_local && site->source) {
-        Event *access = add(call, EVENT_WRITE, term_library_object(call->maker, state));
+        EventKind kind = call->function->traits & TRAIT_ONLY_LOOKS ? EVENT_READ : EVENT_WRITE;
+        Event *access = add(call, kind, term_library_object(call->maker, state));
         access->size = INT32_MAX;
         access->spans_elements = true;
         access->spelling = state->name;
@@ -226,6 +227,12 @@ static Event *add_callback(TermMaker *maker, Term *function, Term *passed,
     }
     events_add_call(maker, function, &site);
     return vec_last(&maker->outline->events);
+}
+
+void events_add_exit_handlers(TermMaker *maker, const Instruction *source) {
+    static const LibraryFunction leaving = {"exit", "", ROLE_CALL_BACK};
+    Term *handlers = term_load(maker, term_library_object(maker, &library_exit_handlers), NULL);
+    add_callback(maker, handlers, NULL, source)->library = &leaving;
 }
 
 static Event *call_back(const LibraryCall *call, Term *function, Term *passed) {
@@ -325,8 +332,7 @@ static Term *add_synchronisation(const LibraryCall *call) {
         return NULL;
     case ROLE_BARRIER:
         add_on_object(call, EVENT_NOTIFY);
-        add_on_object(call, EVENT_AWAIT);
-        return NULL;
+        return status_of(call, add_on_object(call, EVENT_AWAIT));
     case ROLE_ONCE:
         add_once(call);
         return NULL;
@@ -393,6 +399,10 @@ static Term *add_role(const LibraryCall *call) {
         return add_join(call);
     case ROLE_THREAD_EXIT:
         store(call, term_library_object(maker, &library_thread_results), value);
+        add(call, EVENT_END, NULL);
+        return NULL;
+    case ROLE_CANCEL:
+        add(call, EVENT_END, NULL)->value = value ? value : term_constant(maker, 0);
         return NULL;
     case ROLE_ALLOCATE:
         return add_allocation(call);
@@ -428,6 +438,9 @@ static Term *add_role(const LibraryCall *call) {
     case ROLE_ASSUME:
     case ROLE_EXIT:
         add(call, EVENT_ASSUME, NULL)->value = value ? value : term_constant(maker, 0);
+        return NULL;
+    case ROLE_AT_EXIT:
+        store(call, term_library_object(maker, &library_exit_handlers), function_of(call));
         return NULL;
     case ROLE_IDENTITY:
         return value;

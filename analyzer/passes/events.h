@@ -25,3 +25,5 @@ Term *events_add_library_call(TermMaker *maker, const LibraryFunction *function,
                               const CallSite *site);
 // For a function that has neither a body nor a row in the table: guesses from its prototype.
 Term *events_add_unknown_call(TermMaker *maker, const Function *function, const CallSite *site);
+// Calls what was handed to `atexit`.
+void events_add_exit_handlers(TermMaker *maker, const Instruction *source);

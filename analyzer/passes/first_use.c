@@ -1,7 +1,6 @@
 #include "analyzer/passes/first_use.h"
 
-// The test for equality that holds whenever the block is entered; it may have no subject.
-static Test equality_on_entry(const Outline *outline, uint32_t index) {
+Test equality_on_entry(const Outline *outline, uint32_t index) {
     const IndexVec *predecessors = &outline->graph.blocks[index].predecessors;
     const OutlineBlock *before =
         predecessors->count == 1 ? &outline->blocks[predecessors->items[0]] : NULL;

@@ -6,5 +6,7 @@
 
 #include "analyzer/passes/terms.h"
 
+// The test for equality that holds whenever the block is entered; it may have no subject.
+Test equality_on_entry(const Outline *outline, uint32_t index);
 // By block: whether it runs only on first use.
 const bool *first_use_blocks(Arena *arena, const Outline *outline);

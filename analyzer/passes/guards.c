@@ -109,6 +109,7 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, Point access) {
         bool is_plainly_free = !hold->is_certain && guard.bond <= BOND_FOREIGN &&
                                hold->taken->kind != EVENT_RELEASE &&
                                hold_is_taken_in(hold, access.context->outline);
+        is_plainly_free |= hold->kind == LOCK_CLAIM && !hold->is_certain;
         if (is_plainly_free || hold_is_wild(hold) || is_private(table, hold->targets)) {
             continue;
         }
@@ -181,7 +182,7 @@ static Exclusion exclusion_by(const Guard *left, const Guard *right, bool is_one
     }
     if (weaker <= BOND_RELATED &&
         (stronger != BOND_STATIC || weaker != BOND_STATIC || is_same_path)) {
-        return EXCLUSION_CERTAIN;
+        return left->hold.kind == LOCK_CLAIM ? EXCLUSION_LIKELY : EXCLUSION_CERTAIN;
     }
     bool are_paired = left->hold.pairing == PAIRING_SAME && right->hold.pairing == PAIRING_SAME;
     if (weaker == BOND_MISMATCHED ||

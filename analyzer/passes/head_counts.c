@@ -15,15 +15,6 @@ struct HeadCounts {
     Memo tallies; // By place.
 };
 
-static int64_t step_of(const Event *event) {
-    const Term *value = event->kind == EVENT_WRITE ? event->value : NULL;
-    int64_t step = value ? term_addend(value) : 0;
-    return step && value->left->kind == TERM_LOAD &&
-                   value->left->left->symbol == event->address->symbol
-               ? step
-               : 0;
-}
-
 // The condition under which a loop goes on, if the value that the event reads decides it.
 static bool polls(const Outline *outline, const Event *event, Test *test) {
     const FlowBlock *block = &outline->graph.blocks[event->block];
@@ -71,7 +62,7 @@ static void note_step(Tally *tally, const Outline *outline, int64_t step) {
 
 static void note_event(HeadCounts *counts, Point point) {
     const Outline *outline = point.context->outline;
-    int64_t step = step_of(point.event);
+    int64_t step = event_step(point.event);
     Test test;
     if (!step && !polls(outline, point.event, &test)) {
         return;
@@ -107,7 +98,7 @@ HeadCounts *head_counts_find(Arena *arena, const Contexts *contexts, const Progr
 }
 
 HeadCount head_count_at(const HeadCounts *counts, Point point) {
-    if (step_of(point.event) >= 0 && !polls_for_zero(point.context->outline, point.event)) {
+    if (event_step(point.event) >= 0 && !polls_for_zero(point.context->outline, point.event)) {
         return HEAD_COUNT_NONE;
     }
     const Target *target = pointers_exact(context_value(point.context, point.event->address));

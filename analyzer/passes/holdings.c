@@ -50,6 +50,9 @@ const void *hold_identity(const Hold *hold) {
 }
 
 bool holds_may_alias(const Hold *left, const Hold *right) {
+    if ((left->kind == LOCK_CLAIM) != (right->kind == LOCK_CLAIM)) {
+        return false;
+    }
     if (pointers_overlap(left->targets, right->targets)) {
         return true;
     }
@@ -136,7 +139,7 @@ void holds_release(HoldingsTable *table, HoldList *list, Hold release) {
     } else if (held >= 0) {
         list->items[held].is_certain = false;
     } else if (find_match(list, &release, true, LIKENESS_SAME_TARGETS) < 0) {
-        if (release.targets->count == 0 && !release.field) {
+        if (release.targets->count == 0 && !release.field && release.kind != LOCK_CLAIM) {
             doubt_all(list);
         }
         release.is_release = true;

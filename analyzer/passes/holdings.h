@@ -13,6 +13,7 @@ enum {
 typedef enum {
     LOCK_MUTEX,
     LOCK_SEMAPHORE, // One that starts at 1.
+    LOCK_CLAIM,     // A variable; see claims.h.
     LOCK_ONCE,      // Exclusive while its function runs, and shared for ever after.
 } LockKind;
 

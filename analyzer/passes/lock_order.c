@@ -44,7 +44,7 @@ static uint32_t node_for(Builder *builder, const Target *target, const Hold *hol
 static Aliases aliases_of(Builder *builder, const Hold *hold) {
     Aliases aliases = {0};
     const Pointers *targets = hold->targets;
-    if (hold->kind != LOCK_MUTEX) {
+    if (!lock_order_is_lock(builder->order, hold)) {
         return aliases;
     }
     if (pointers_are_vague(targets) || targets->count > MOST_ALIASES) {
@@ -125,13 +125,61 @@ static void add_wild_nesting(Builder *builder, Nesting nesting) {
     }
 }
 
+static void note_post(Builder *builder, const Moment *post) {
+    Hold semaphore = locksets_subject((Point){post->visit->context, post->event});
+    LockOrder *order = builder->order;
+    // The last of several readers posts under their mutex, for the first.
+    const Holdings *held = post->held;
+    bool is_returned = holdings_own(held, semaphore.targets) &&
+                       (held->items[held->count - 1].kind == LOCK_SEMAPHORE ||
+                        post->visit->context->outline->blocks[post->event->block].returns);
+    Memo *places = is_returned ? &order->returned : &order->signals;
+    for (uint32_t i = 0; i < semaphore.targets->count; i++) {
+        const Target *target = semaphore.targets->targets[i];
+        memo_add(builder->arena, places, target->object->index, target->offset);
+    }
+}
+
+bool lock_order_is_lock(const LockOrder *order, const Hold *hold) {
+    if (hold->kind != LOCK_SEMAPHORE) {
+        return hold->kind == LOCK_MUTEX;
+    }
+    for (uint32_t i = 0; i < hold->targets->count; i++) {
+        const Target *target = hold->targets->targets[i];
+        if (memo_find(&order->signals, target->object->index, target->offset) ||
+            !memo_find(&order->returned, target->object->index, target->offset)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void find_signalling_semaphores(Builder *builder, const Visits *visits) {
+    vec_each(visit, &visits->items) {
+        vec_each(event, &(*visit)->context->outline->events) {
+            Moment moment;
+            if ((*event)->kind == EVENT_NOTIFY && event_has_role(*event, ROLE_SEMAPHORE_POST) &&
+                visits_moment(visits, *visit, *event, &moment)) {
+                note_post(builder, &moment);
+            }
+        }
+    }
+}
+
 LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits *visits) {
     Builder builder = {arena, contexts, arena_new(arena, LockOrder)};
+    if (locksets_have_semaphores(visits->locksets)) {
+        find_signalling_semaphores(&builder, visits);
+    }
     vec_each(visit, &visits->items) {
         vec_each(event, &(*visit)->context->outline->events) {
             Moment moment;
             builder.order->masks_signals |= event_has_role(*event, ROLE_SIGNAL_MASK);
-            if ((*event)->kind == EVENT_ACQUIRE && visits_moment(visits, *visit, *event, &moment)) {
+            bool takes = (*event)->kind == EVENT_ACQUIRE ||
+                         ((*event)->kind == EVENT_AWAIT &&
+                          locksets_is_binary_semaphore(visits->locksets,
+                                                       (Point){(*visit)->context, *event}));
+            if (takes && visits_moment(visits, *visit, *event, &moment)) {
                 add_acquisition(&builder, &moment);
             }
         }

@@ -32,7 +32,11 @@ typedef struct {
     Vec(LockNode) nodes;
     uint32_t left_out; // Nestings beyond the bound of their edge, or of locks with many aliases.
     bool masks_signals;
+    Memo returned,
+        signals; // The places of semaphores that a thread posts with and without holding them.
 } LockOrder;
 
 LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits *visits);
+// Whether it is a mutex, or a semaphore that is only ever used as one.
+bool lock_order_is_lock(const LockOrder *order, const Hold *hold);
 void lock_order_dump(const LockOrder *order, FILE *out);

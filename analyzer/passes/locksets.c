@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/passes/claims.h"
 #include "analyzer/passes/evaluation.h"
 #include "analyzer/passes/spellings.h"
 #include "base/text.h"
@@ -18,6 +19,7 @@ struct Locksets {
     const Wrapper *wrappers;
     const Contexts *contexts;
     HoldingsTable *table;
+    const Claims *claims;
     Property property;
     Summaries summaries;
     Memo binary_semaphores, recursive_locks; // Sets of places; the second also of fields.
@@ -34,7 +36,14 @@ static bool lists_any(const Memo *places, const Pointers *pointers) {
     return false;
 }
 
-// Any attributes are taken to make a mutex recursive, which is what they are nearly always for.
+// The attributes of a mutex are taken to make it recursive, unless the program sets them up itself
+// and never gives any a type.
+static bool has_plain_attributes(const Outlines *outlines, const Event *set_up) {
+    return set_up->value && set_up->value->pointee &&
+           outlines_have_role(outlines, ROLE_LOCK_ATTRIBUTES) &&
+           !outlines_have_role(outlines, ROLE_LOCK_TYPE);
+}
+
 static void note_set_up(Locksets *locksets, Point point) {
     const Event *event = point.event;
     int64_t value = 0;
@@ -43,6 +52,7 @@ static void note_set_up(Locksets *locksets, Point point) {
     if (event_has_role(event, ROLE_SEMAPHORE_INIT)) {
         places = is_known && value == 1 ? &locksets->binary_semaphores : NULL;
     } else if (event_has_role(event, ROLE_LOCK_INIT) &&
+               !has_plain_attributes(locksets->outlines, event) &&
                (!is_known || value & RECURSIVE_FLAG || event_has_trait(event, TRAIT_RECURSIVE))) {
         places = &locksets->recursive_locks;
     }
@@ -118,15 +128,27 @@ Hold locksets_subject(Point point) {
     };
 }
 
-static bool matters(void *self, Point point) {
-    const Locksets *locksets = self;
-    const Event *event = point.event;
-    if (!is_on_semaphore(event) || event_is_access(event)) {
-        return event->kind == EVENT_ACQUIRE || event->kind == EVENT_RELEASE;
+bool locksets_have_semaphores(const Locksets *locksets) {
+    return locksets->binary_semaphores.count > 0;
+}
+
+bool locksets_is_binary_semaphore(const Locksets *locksets, Point point) {
+    if (!is_on_semaphore(point.event) || event_is_access(point.event)) {
+        return false;
     }
-    const Pointers *semaphore = context_value(point.context, event->address);
+    const Pointers *semaphore = context_value(point.context, point.event->address);
     return lists_any(&locksets->binary_semaphores, semaphore) &&
            !lists_any(&locksets->raised_semaphores, semaphore);
+}
+
+static bool matters(void *self, Point point) {
+    const Locksets *locksets = self;
+    Hold claim;
+    if (event_is_access(point.event)) {
+        return claims_step(locksets->claims, point, &claim);
+    }
+    return point.event->kind == EVENT_ACQUIRE || point.event->kind == EVENT_RELEASE ||
+           locksets_is_binary_semaphore(self, point);
 }
 
 // Whether the lock that this unlock would be taken to end is unlocked later, under its own name.
@@ -159,6 +181,11 @@ static uint32_t step(void *self, Point point, const void *state, Ending *endings
     Hold hold = locksets_subject(point);
     HoldList list;
     holds_open(&list, state);
+    if (event_is_access(event) && claims_step(locksets->claims, point, &hold)) {
+        (hold.is_release ? holds_release : holds_acquire)(locksets->table, &list, hold);
+        endings[0] = (Ending){holds_close(locksets->table, &list), RANGE_ANY};
+        return 1;
+    }
     if (event->kind == EVENT_ACQUIRE || event->kind == EVENT_AWAIT || hold.kind == LOCK_ONCE) {
         hold.is_shared |= event->kind == EVENT_RELEASE;
         holds_acquire(locksets->table, &list, hold);
@@ -259,7 +286,7 @@ static bool changes_locks(Locksets *locksets, const Summaries *known, Point poin
             }
         }
     }
-    return matters(locksets, point);
+    return !event_is_access(point.event) && matters(locksets, point);
 }
 
 static bool can_be_bypassed(const Outline *outline, uint32_t block) {
@@ -295,12 +322,29 @@ static const Event *optional_locking(Locksets *locksets, const Summaries *known,
 }
 
 typedef enum {
+    OPTION_NONE,   // It is an ordinary test, on which the function's only unlock depends.
     OPTION_SWITCH, // The setting turns locking on or off as a whole.
     OPTION_EARLY,  // It chooses where to release a lock that the function always takes: here,
     OPTION_LATE,   // or else at this last chance.
 } Option;
 
-static Option classify_option(const Outline *outline, const Event *change) {
+// Whether nothing but the lock's one unlock suggests that the tested value has to do with it.
+static bool is_unrelated(const Outline *outline, const Event *release, uint32_t tester) {
+    const Term *tested = term_as_test(outline->blocks[tester].operand).subject;
+    vec_each(item, &outline->events) {
+        const Event *event = *item;
+        if ((event->kind == EVENT_RELEASE && event != release &&
+             event->address->symbol == release->address->symbol) ||
+            (event->kind == EVENT_WRITE &&
+             symbol_mentions(tested->symbol, event->address->symbol)) ||
+            (event->kind == EVENT_CALL && event->index < release->index)) {
+            return false;
+        }
+    }
+    return !symbol_mentions(release->address->symbol, tested->symbol);
+}
+
+static Option classify_option(const Outline *outline, const Event *change, uint32_t tester) {
     bool is_always_taken = false;
     bool has_later_chance = false;
     for (uint32_t i = 0; change->kind == EVENT_RELEASE && i < outline->events.count; i++) {
@@ -311,6 +355,9 @@ static Option classify_option(const Outline *outline, const Event *change) {
             is_always_taken |= event->kind == EVENT_ACQUIRE && !is_optional;
             has_later_chance |= event->kind == EVENT_RELEASE && is_optional && i > change->index;
         }
+    }
+    if (is_always_taken && is_unrelated(outline, change, tester)) {
+        return OPTION_NONE;
     }
     return !is_always_taken ? OPTION_SWITCH : has_later_chance ? OPTION_EARLY : OPTION_LATE;
 }
@@ -330,7 +377,7 @@ static const void *follow(void *self, const Summaries *known, const Context *con
     const Event *skipped =
         optional_locking(self, known, context, block, bypassed_block(outline, block, successor));
     if (skipped) {
-        Option option = classify_option(outline, skipped);
+        Option option = classify_option(outline, skipped, block);
         bool is_due = option == OPTION_SWITCH ||
                       (option == OPTION_LATE && has_hold(state, skipped->address->symbol));
         return is_due ? NULL : state;
@@ -339,7 +386,7 @@ static const void *follow(void *self, const Summaries *known, const Context *con
                                ? optional_locking(self, known, context, block,
                                                   bypassed_block(outline, block, !successor))
                                : NULL;
-    bool is_done = entered && classify_option(outline, entered) == OPTION_LATE &&
+    bool is_done = entered && classify_option(outline, entered, block) == OPTION_LATE &&
                    !has_hold(state, entered->address->symbol);
     return is_done ? NULL : state;
 }
@@ -355,7 +402,12 @@ static bool are_alike(const void *left, const void *right) {
 Locksets *locksets_compute(Arena *arena, const Outlines *outlines, const Wrapper *wrappers,
                            const Contexts *contexts) {
     Locksets *locksets = arena_new(arena, Locksets);
-    *locksets = (Locksets){arena, outlines, wrappers, contexts, holdings_table_create(arena)};
+    *locksets = (Locksets){arena,
+                           outlines,
+                           wrappers,
+                           contexts,
+                           holdings_table_create(arena),
+                           claims_find(arena, outlines, contexts)};
     vec_each(context, &contexts->items) {
         vec_each(event, &(*context)->outline->events) {
             if ((*event)->kind == EVENT_SET_UP && (*context)->is_live[(*event)->block]) {

@@ -25,6 +25,10 @@ const Holdings *locksets_for_callee(Locksets *locksets, const Holdings *held, co
 const Holdings *locksets_on_return(const Locksets *locksets, const Context *context);
 // The lock that an event takes or releases.
 Hold locksets_subject(Point point);
+// Whether any semaphore starts at 1,
+bool locksets_have_semaphores(const Locksets *locksets);
+// and whether the event waits for such a one or posts it.
+bool locksets_is_binary_semaphore(const Locksets *locksets, Point point);
 // Whether a thread that holds the lock may be allowed to take it again.
 bool locksets_may_be_recursive(const Locksets *locksets, Point acquisition);
 // Prints the effects of each context that has any.

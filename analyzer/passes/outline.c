@@ -12,6 +12,7 @@ typedef struct {
     const Program *program;
     const LibraryFunction **library; // By function.
     const bool *never_returns;       // By function.
+    bool has_exit_handlers;
 } Callees;
 
 typedef struct {
@@ -287,6 +288,10 @@ static void outline_block(Outliner *outliner, uint32_t index) {
     if (block->returns) {
         add_atomic_section(&outliner->maker, EVENT_RELEASE);
     }
+    if (block->returns && outliner->callees->has_exit_handlers &&
+        strcmp(outliner->function->name, "main") == 0) {
+        events_add_exit_handlers(&outliner->maker, block->terminator);
+    }
     block->end_event = outline->events.count;
 }
 
@@ -418,6 +423,7 @@ static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *
     outline->masks_signals = outline_has_role(outline, ROLE_SIGNAL_MASK);
     outline->is_life_cycle = is_life_cycle(outline);
     outline->awaits_condition = outline_has_role(outline, ROLE_CONDITION_WAIT);
+    outline->spawns = outline_has_role(outline, ROLE_SPAWN);
     outline->last_release = last_release(outline);
     outline->is_fatal = is_fatal(outline);
     outline->is_first_use = first_use_blocks(arena, outline);
@@ -466,6 +472,10 @@ Outlines *outlines_build(Arena *arena, const Program *program, const Config *con
     outlines->symbols->arena = arena;
     Callees callees = {program, primitives_resolve(arena, program, config),
                        find_functions_that_never_return(arena, program)};
+    for (uint32_t i = 0; i < count; i++) {
+        outlines->roles |= callees.library[i] ? (uint64_t)1 << callees.library[i]->role : 0;
+    }
+    callees.has_exit_handlers = outlines_have_role(outlines, ROLE_AT_EXIT);
     find_assumptions(&callees);
     for (uint32_t i = 0; i < count; i++) {
         outlines->items[i] = outline_function(arena, outlines->symbols, &callees, i);

@@ -77,6 +77,7 @@ typedef enum {
     EVENT_USE,    // Of the descriptor or stream `address`, which is a load.
     EVENT_CLOSE,  // The same; or the end of an object of synchronisation.
     EVENT_ASSUME, // Goes on only if `value` is not zero.
+    EVENT_END,    // Of the thread whose handle is `value`, or if that is NULL of its own.
 } EventKind;
 
 struct Event {
@@ -116,7 +117,7 @@ typedef struct {
     const Event *event_loop;   // The call that runs one, or NULL.
     uint32_t call_count;
     bool never_returns;
-    bool has_fence, masks_signals, awaits_condition;
+    bool has_fence, masks_signals, awaits_condition, spawns;
     bool is_life_cycle;  // Sets up or destroys a lock in what a parameter points to.
     bool is_fatal;       // Does little but end the process.
     bool drops_pointers; // Copies a record with more pointers than are followed.
@@ -130,12 +131,17 @@ typedef struct {
     Outline **items;
     uint32_t count;
     Symbols *symbols;
+    uint64_t roles; // A bit for the role of each library function that the program names.
 } Outlines;
 
 Outlines *outlines_build(Arena *arena, const Program *program, const Config *config);
 // Whether the function itself calls a library function with that role.
 bool outline_has_role(const Outline *outline, LibraryRole role);
 void outlines_dump(const Outlines *outlines, FILE *out);
+
+static inline bool outlines_have_role(const Outlines *outlines, LibraryRole role) {
+    return outlines->roles >> role & 1;
+}
 
 static inline bool event_is_access(const Event *event) {
     return event->kind <= EVENT_FREE;

@@ -76,13 +76,15 @@ static void print_event(const Printer *printer, const Event *event) {
         [EVENT_SPAWN] = "spawn",     [EVENT_JOIN] = "join",         [EVENT_ACQUIRE] = "acquire",
         [EVENT_RELEASE] = "release", [EVENT_AWAIT] = "await",       [EVENT_NOTIFY] = "notify",
         [EVENT_ASSUME] = "assume",   [EVENT_SET_UP] = "set up",     [EVENT_USE] = "use",
-        [EVENT_CLOSE] = "close",
+        [EVENT_CLOSE] = "close",     [EVENT_END] = "end",
     };
     fprintf(printer->out, "  line %u: %s%s%s ", event->source ? event->source->at.line : 0,
             event->is_guess ? "guessed " : "", event->is_atomic ? "atomic " : "",
             names[event->kind]);
     const Term *subject = event->address ? event->address : event->value;
-    print_term(printer, subject ? subject : event->result, DEEPEST_PRINTED_TERM);
+    if (subject || event->result) {
+        print_term(printer, subject ? subject : event->result, DEEPEST_PRINTED_TERM);
+    }
     vec_each(argument, &event->arguments) {
         fputs(", ", printer->out);
         print_term(printer, *argument, DEEPEST_PRINTED_TERM);

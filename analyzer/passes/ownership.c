@@ -8,6 +8,7 @@ enum {
     MOST_PARAMETERS = 16,
     MOST_PUBLICATIONS = 8, // Of one value; with more it counts as published everywhere.
     MOST_INPUTS = 8,
+    NEAR_EVENTS = 32,
     MOST_STEPS = 200, // For one question.
 };
 
@@ -140,7 +141,8 @@ static const Term *representative(const Facts *facts, const Term *term) {
 }
 
 static bool counts_up(const Term *value, const Symbol *address) {
-    if (value->kind == TERM_OPERATION && value->operation == OPERATOR_REMAINDER) {
+    if (value->kind == TERM_OPERATION &&
+        (value->operation == OPERATOR_REMAINDER || value->operation == OPERATOR_AND)) {
         value = value->left;
     }
     return value->kind == TERM_OPERATION && value->operation <= OPERATOR_SUBTRACT &&
@@ -275,6 +277,13 @@ static bool merges_neighbours(const Term *term) {
     return term->operation == OPERATOR_DIVIDE || term->operation == OPERATOR_SHIFT_RIGHT;
 }
 
+// Whether the operation gives different results for different values. `id * size / threads` does.
+static bool keeps_apart(const Term *term) {
+    return term->operation <= OPERATOR_MULTIPLY || term->operation == OPERATOR_SHIFT_LEFT ||
+           (term->operation == OPERATOR_DIVIDE && term->left->kind == TERM_OPERATION &&
+            term->left->operation == OPERATOR_MULTIPLY);
+}
+
 static bool is_ticket(const Facts *facts, const Term *term) {
     while (term->kind == TERM_OPERATION && !merges_neighbours(term)) {
         term = term->left;
@@ -296,8 +305,7 @@ static Tenure index_tenure(Query *query, const Term *term) {
     case TERM_LOAD:
         return pointer_tenure(query, term->left) == TENURE_ARGUMENT ? TENURE_ARGUMENT : TENURE_NONE;
     case TERM_OPERATION:
-        // Only these keep different values apart.
-        return term->operation <= OPERATOR_MULTIPLY || term->operation == OPERATOR_SHIFT_LEFT
+        return keeps_apart(term)
                    ? stronger(index_tenure(query, term->left), index_tenure(query, term->right))
                    : TENURE_NONE;
     case TERM_RESULT: {
@@ -495,8 +503,52 @@ static Query query_at(Ownership *ownership, const Outline *outline, Tenures on_e
 
 Tenure ownership_of_access(Ownership *ownership, const Outline *outline, Tenures on_entry,
                            const Event *access) {
-    Query query = query_at(ownership, outline, on_entry, access);
-    return pointer_tenure(&query, access->address);
+    return ownership_of_pointer(ownership, outline, on_entry, access, access->address);
+}
+
+Tenure ownership_of_pointer(Ownership *ownership, const Outline *outline, Tenures on_entry,
+                            const Event *event, const Term *pointer) {
+    Query query = query_at(ownership, outline, on_entry, event);
+    return pointer_tenure(&query, pointer);
+}
+
+// Whether the events from `first` to `end` leave a critical section or wake a thread, and then
+// wait for nothing.
+static bool lets_go(const Outline *outline, uint32_t first, uint32_t end) {
+    bool releases = false;
+    for (uint32_t i = end; i-- > first;) {
+        EventKind kind = outline->events.items[i]->kind;
+        if (kind == EVENT_NOTIFY || kind == EVENT_AWAIT || kind == EVENT_JOIN) {
+            return kind == EVENT_NOTIFY;
+        }
+        releases |= kind == EVENT_RELEASE;
+    }
+    return releases;
+}
+
+bool ownership_is_handed_on(Ownership *ownership, const Outline *outline, Tenures on_entry,
+                            const Event *access) {
+    const Term *root = term_root(access->address);
+    const PublicationVec *publications =
+        &ownership->facts[outline->index].publications[root->index];
+    const Event *last = publications->count ? vec_last(publications).event : NULL;
+    if (!last || last->index >= access->index || access->index - last->index > NEAR_EVENTS ||
+        root->kind == TERM_LOCAL ||
+        !flow_graph_dominates(&outline->graph, last->block, access->block)) {
+        return false;
+    }
+    for (uint32_t i = last->index + 1; i < access->index; i++) {
+        const Event *event = outline->events.items[i];
+        if (event->kind == EVENT_CALL || event->kind == EVENT_AWAIT || event->kind == EVENT_JOIN ||
+            event->kind == EVENT_ACQUIRE || event->is_atomic) {
+            return false;
+        }
+    }
+    const Outline *callee =
+        last->kind == EVENT_CALL ? event_callee(ownership->outlines, last) : NULL;
+    return (callee ? lets_go(callee, 0, callee->events.count)
+                   : lets_go(outline, last->index, access->index)) &&
+           ownership_of_pointer(ownership, outline, on_entry, last, root) >= TENURE_TAKEN;
 }
 
 bool ownership_moves_on(const Ownership *ownership, const Outline *outline, const Term *load) {

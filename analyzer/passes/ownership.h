@@ -24,6 +24,13 @@ Ownership *ownership_compute(Arena *arena, const Outlines *outlines, const Wrapp
                              const Contexts *contexts);
 Tenure ownership_of_access(Ownership *ownership, const Outline *outline, Tenures on_entry,
                            const Event *access);
+// The same for any pointer, as of that event.
+Tenure ownership_of_pointer(Ownership *ownership, const Outline *outline, Tenures on_entry,
+                            const Event *event, const Term *pointer);
+// Whether the function has only just put the object that it accesses where another thread may take
+// it.
+bool ownership_is_handed_on(Ownership *ownership, const Outline *outline, Tenures on_entry,
+                            const Event *access);
 // Whether the function replaces the pointer that it has loaded by one that it finds from there.
 bool ownership_moves_on(const Ownership *ownership, const Outline *outline, const Term *load);
 // The tenures with which a call or a spawn enters `callee`.

@@ -294,6 +294,15 @@ const Term *term_root(const Term *term) {
     return term;
 }
 
+int64_t event_step(const Event *event) {
+    const Term *value = event->kind == EVENT_WRITE ? event->value : NULL;
+    int64_t step = value ? term_addend(value) : 0;
+    return step && value->left->kind == TERM_LOAD &&
+                   value->left->left->symbol == event->address->symbol
+               ? step
+               : 0;
+}
+
 bool term_is_setting(const Term *term) {
     if (term->kind == TERM_OPERATION && term->right->kind == TERM_CONSTANT) {
         term = term->left;

@@ -36,6 +36,8 @@ bool operation_fold(Operator operation, bool is_unsigned, int64_t left, int64_t 
                     int64_t *result);
 // The constant that the term adds to its left operand, or 0.
 int64_t term_addend(const Term *term);
+// The constant that the event adds to what it overwrites, or 0.
+int64_t event_step(const Event *event);
 // Without the fields and elements that it selects.
 const Term *term_root(const Term *term);
 // Whether the term is a flag that is kept in memory, or some of its bits.

@@ -45,6 +45,8 @@ static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
     Visit before = *visit;
     visit->handshake = handshake_common(visit->handshake, other->handshake);
     visit->is_guess &= other->is_guess;
+    visit->takes_part &= other->takes_part;
+    visit->has_other_callers |= visit->call != other->call;
     visit->is_first_use &= other->is_first_use;
     visit->is_life_cycle &= other->is_life_cycle;
     visit->is_event_driven &= other->is_event_driven;
@@ -55,7 +57,7 @@ static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
     }
     if (memcmp(&before.handshake, &visit->handshake, sizeof(Handshake)) != 0 ||
         before.is_guess != visit->is_guess || before.is_life_cycle != visit->is_life_cycle ||
-        before.is_first_use != visit->is_first_use ||
+        before.is_first_use != visit->is_first_use || before.takes_part != visit->takes_part ||
         before.is_event_driven != visit->is_event_driven || before.held != visit->held ||
         before.phase != visit->phase || before.tenures != visit->tenures) {
         enqueue(explorer, visit);
@@ -141,10 +143,30 @@ static void follow_spawn(Explorer *explorer, const Moment *moment, const Context
     }
 }
 
+// `work(&jobs[0])`, beside threads that are started as `work(&jobs[i])`.
+static bool takes_a_share(const Outline *outline, const Event *call) {
+    if (!outline->spawns || call->arguments.count != 1) {
+        return false;
+    }
+    bool is_started = false;
+    vec_each(item, &outline->events) {
+        const Event *spawn = *item;
+        if (spawn->kind == EVENT_SPAWN && spawn->address == call->address &&
+            spawn->arguments.count) {
+            if (spawn->arguments.items[0]->symbol == call->arguments.items[0]->symbol) {
+                return false;
+            }
+            is_started = true;
+        }
+    }
+    return is_started;
+}
+
 static void follow_call(Explorer *explorer, const Moment *moment, const Context *callee) {
     const Visits *visits = explorer->visits;
     const Visit *visit = moment->visit;
     const Event *call = moment->event;
+    bool takes_part = takes_a_share(visit->context->outline, call);
     enter(explorer,
           (Visit){
               .thread = visit->thread,
@@ -155,8 +177,11 @@ static void follow_call(Explorer *explorer, const Moment *moment, const Context 
               .held = locksets_for_callee(visits->locksets, moment->held, call),
               .phase = moment->phase,
               .handshake = moment->handshake,
-              .tenures = ownership_for_callee(visits->ownership, visit->context->outline,
-                                              visit->tenures, call, callee->outline),
+              .takes_part = visit->takes_part || takes_part,
+              .tenures = takes_part
+                             ? TENURE_ARGUMENT
+                             : ownership_for_callee(visits->ownership, visit->context->outline,
+                                                    visit->tenures, call, callee->outline),
               .is_guess = visit->is_guess || (call->is_guess && !call->library),
               .is_first_use = moment->is_first_use,
               .is_life_cycle = visit->is_life_cycle || callee->outline->is_life_cycle,

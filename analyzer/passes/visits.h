@@ -36,6 +36,8 @@ struct Visit {
     bool is_event_driven; // Reached only through a callback of an event loop.
     bool is_first_use;    // Reached only from set-up on first use.
     bool is_life_cycle;   // Reached only from a function that sets up or destroys an object's lock.
+    bool takes_part;      // Reached only by a call of what the caller also starts threads on.
+    bool has_other_callers; // Than `call`.
     bool is_widened, is_queued;
 };
 
