@@ -53,6 +53,10 @@ static void find_effect(const Inquiry *inquiry, Point point, const Event **calls
                         Effect *effect) {
     const Event *event = point.event;
     if (event_is_access(event)) {
+        const Field *wanted = inquiry->reading.load.event->address->field;
+        if (wanted && event->address->field && wanted != event->address->field) {
+            return;
+        }
         const Symbol *place = event->address->symbol;
         for (int i = depth; i--;) {
             place = symbol_at_call(inquiry->survey->analysis->outlines, calls[i], place);
@@ -193,29 +197,36 @@ static bool has_awaited_turn(const Inquiry *inquiry, const Event *event) {
     return false;
 }
 
+// A visit in which no lock is held from the reading to the act, or NULL.
+static const Visit *find_gap(const Inquiry *inquiry, const Act *act) {
+    vec_each(visit, &inquiry->survey->visits[inquiry->context->index]) {
+        if (visit_is_sure(*visit) &&
+            !survey_holds_throughout(inquiry->survey, *visit, inquiry->reading.via, act->via)) {
+            return *visit;
+        }
+    }
+    return NULL;
+}
+
 static void judge_act(const Inquiry *inquiry, const Act *act) {
     Survey *survey = inquiry->survey;
     if (!is_synchronised(survey, act->write) &&
         !is_synchronised(survey, (Point){inquiry->context, act->via})) {
         return; // That is a data race, if anything.
     }
+    const Visit *visit = find_gap(inquiry, act);
     Verdict verdict = VERDICT_SAFE;
-    const Access *rival = find_rival(survey, act, &verdict);
+    const Access *rival = visit ? find_rival(survey, act, &verdict) : NULL;
     if (rival && races(survey, inquiry->reading.load.event)) {
         return; // The locks differ, which is the cause to report.
     }
-    vec_each(visit, &survey->visits[inquiry->context->index]) {
-        if (!rival || !visit_is_sure(*visit) ||
-            survey_holds_throughout(survey, *visit, inquiry->reading.via, act->via)) {
-            continue;
-        }
-        bool is_counting = act->is_stale || is_update(act->write);
+    bool is_counting = act->is_stale || is_update(act->write);
+    if (rival) {
         bool is_likely =
-            verdict == VERDICT_LIKELY || (verdict == VERDICT_IF_GUARDED && is_counting &&
-                                          (*visit)->thread->kind != THREAD_CALLERS);
+            verdict == VERDICT_LIKELY ||
+            (verdict == VERDICT_IF_GUARDED && is_counting && visit->thread->kind != THREAD_CALLERS);
         is_likely &= !act->is_harmless && !has_awaited_turn(inquiry, act->via);
-        report_act(inquiry, *visit, act, rival, is_likely ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW);
-        return;
+        report_act(inquiry, visit, act, rival, is_likely ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW);
     }
 }
 

@@ -48,6 +48,7 @@ typedef struct {
     Memo unhidden_groups, families;
     IndexVec strong;
     uint32_t crowded_count;
+    bool has_comments; // That suppress findings, in any file with an access.
 } Checker;
 
 static bool has_bond(const Circumstances *side, Bond bond) {
@@ -153,6 +154,9 @@ static bool is_involved(const Inquiry *inquiry, uint32_t group) {
 // The group without the accesses that comments hide, or NULL if none is left. It is only asked for
 // once it races, so those comments count as used.
 static const AccessGroup *unhidden(Checker *checker, const AccessGroup *group) {
+    if (!checker->has_comments) {
+        return group;
+    }
     void **slot = memo_slot(checker->scratch, &checker->unhidden_groups, KEY(group));
     if (!*slot) {
         AccessGroup *rest = *slot = arena_copy(checker->scratch, group, sizeof *group);
@@ -386,7 +390,7 @@ static int compare_sides(const void *left, const void *right) {
 }
 
 static void add_line(Checker *checker, Memo *lines, const Access *access, Finding *finding) {
-    if (memo_add(checker->scratch, lines, access_line(access)) &&
+    if (lines->count <= MOST_OTHERS + 2 && memo_add(checker->scratch, lines, access->line) &&
         finding->others.count < MOST_OTHERS) {
         Arena *arena = checker->report->arena;
         vec_push(arena, &finding->others, side_of(arena, access, false));
@@ -409,8 +413,8 @@ static void add_parties(Checker *checker, Memo *lines, const Cause *cause, bool 
 // lack the usual lock.
 static void add_others(Checker *checker, const Cause *leader, Finding *finding) {
     Memo lines = {0};
-    memo_add(checker->scratch, &lines, access_line(leader->best.culprit->accesses.items[0]));
-    memo_add(checker->scratch, &lines, access_line(leader->best.victim->accesses.items[0]));
+    memo_add(checker->scratch, &lines, leader->best.culprit->accesses.items[0]->line);
+    memo_add(checker->scratch, &lines, leader->best.victim->accesses.items[0]->line);
     for (const Cause *cause = leader->next; cause; cause = cause->next) {
         add_line(checker, &lines, cause->best.culprit->accesses.items[0], finding);
         add_line(checker, &lines, cause->best.victim->accesses.items[0], finding);
@@ -541,6 +545,21 @@ static int compare_causes(const void *left, const void *right) {
                                                  : COMPARE(first->number, second->number);
 }
 
+static bool has_comments(Report *report, const Contexts *contexts) {
+    const char *last = NULL;
+    vec_each(context, &contexts->items) {
+        vec_each(event, &(*context)->outline->events) {
+            const char *file = (*event)->source ? (*event)->source->at.file : NULL;
+            if (file && file != last &&
+                suppressions_in(report->arena, &report->suppressions, file).count) {
+                return true;
+            }
+            last = file ? file : last;
+        }
+    }
+    return false;
+}
+
 void check_data_races(const Accesses *accesses, Overlap *overlap, const Contexts *contexts,
                       Report *report) {
     Arena *scratch = arena_create();
@@ -548,6 +567,7 @@ void check_data_races(const Accesses *accesses, Overlap *overlap, const Contexts
                        {scratch, overlap, contexts},
                        .report = report,
                        disciplines_create(scratch, accesses)};
+    checker.has_comments = has_comments(report, contexts);
     vec_each(cell, &accesses->cells) {
         check_cell(&checker, *cell);
     }

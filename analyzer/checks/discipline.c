@@ -107,8 +107,7 @@ static void count_lines(const Cell *cell, Candidates *candidates) {
             held |= (uint32_t)group_holds(*group, &candidates->guards[i]->hold) << i;
         }
         vec_each(access, &(*group)->accesses) {
-            uint32_t number =
-                int_map_get_or_put(scratch, &numbers, access_line(*access), lines.count);
+            uint32_t number = int_map_get_or_put(scratch, &numbers, (*access)->line, lines.count);
             if (number >= lines.count) {
                 vec_push(scratch, &lines, held);
             } else {

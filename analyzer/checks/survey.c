@@ -5,9 +5,8 @@
 static void index_contacts(Survey *survey, const Cell *cell) {
     vec_each(group, &cell->groups) {
         vec_each(access, &(*group)->accesses) {
-            void **slot = memo_slot(survey->arena, &survey->contacts, KEY((*access)->event));
-            ContactVec *contacts = *slot = *slot ? *slot : arena_new(survey->arena, ContactVec);
-            vec_push(survey->arena, contacts, (Contact){cell, *group, *access});
+            vec_push(survey->arena, &survey->contacts[(*access)->event->number],
+                     (Contact){cell, *group, *access});
         }
     }
 }
@@ -21,7 +20,8 @@ Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *repor
                        report,
                        arena_array(arena, VisitVec, contexts->count),
                        arena_array(arena, PointVec, contexts->count),
-                       {arena, analysis->overlap, analysis->contexts}};
+                       {arena, analysis->overlap, analysis->contexts},
+                       arena_array(arena, ContactVec, analysis->outlines->event_count)};
     vec_each(visit, &analysis->visits.items) {
         vec_push(arena, &survey->visits[(*visit)->context->index], *visit);
     }
@@ -41,8 +41,7 @@ Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *repor
 }
 
 ContactVec survey_contacts(Survey *survey, const Event *access) {
-    const ContactVec *contacts = memo_find(&survey->contacts, KEY(access));
-    return contacts ? *contacts : (ContactVec){0};
+    return survey->contacts[access->number];
 }
 
 Verdict survey_judge_unguarded(Survey *survey, const Cell *cell, const AccessGroup *left,

@@ -29,7 +29,7 @@ typedef struct {
     VisitVec *visits;  // By context.
     PointVec *callers; // By context.
     Judge judge;
-    Memo contacts;
+    ContactVec *contacts; // By the number of the event.
     Interner subjects;
     IndexVec findings; // For each of those, its place in the report.
 } Survey;

@@ -28,8 +28,9 @@ typedef struct {
     TouchVec *touches; // By object.
     const StartGates *gates;
     const LentLocks *loans;
+    bool *change_hands; // By object.
     bool is_serving;
-    Memo circumstances, seen, groups, field_cells, object_cells, untracked;
+    Memo circumstances, seen, groups, field_cells, object_cells, untracked, alike;
 } Collector;
 
 static Circumstances *intern(Collector *collector, Circumstances wanted) {
@@ -286,7 +287,8 @@ static void collect(Collector *collector, const Visit *visit, const Event *event
         return;
     }
     Circumstances *circumstances = intern(collector, describe(collector, &moment, tenure));
-    Access wanted = {visit, event, moment.held, circumstances};
+    Access wanted = {visit, event, moment.held, circumstances,
+                     pair_key(visit->context->outline->index, event->source->at.line)};
     if (!memo_add(collector->arena, &collector->seen, KEY(event), KEY(pointers),
                   KEY(wanted.circumstances))) {
         return;
@@ -296,12 +298,16 @@ static void collect(Collector *collector, const Visit *visit, const Event *event
     if (pointers->is_open || access->circumstances->is_diffuse) {
         add_vague(collector, access);
     }
+    bool takes = circumstances->frees || tenure == TENURE_TAKEN ||
+                 (circumstances->found_in && circumstances->guards->count &&
+                  lookup_marks(visit->context->outline, event));
     // A long list of targets says no more than their type does.
     for (uint32_t i = 0; !access->circumstances->is_diffuse && i < pointers->count; i++) {
         const Target *target = pointers->targets[i];
         if (is_shared(collector, target->object)) {
             vec_push(collector->arena, &collector->touches[target->object->index],
                      (Touch){access, target});
+            collector->change_hands[target->object->index] |= takes;
         }
     }
 }
@@ -378,6 +384,28 @@ static void add_to_covered_cells(Collector *collector, Cell *const *cells, uint3
     }
 }
 
+// Records from several sites that are always accessed together need their cells only once.
+static bool repeats_another(Collector *collector, const Object *object, const TouchVec *touches) {
+    if (object->kind != OBJECT_HEAP || !record_of(object->type) || !touches->count) {
+        return false;
+    }
+    const bool *repeats = collector->guards->contexts->object_repeats;
+    void **slot =
+        memo_slot(collector->arena, &collector->alike, KEY(record_of(object->type)), touches->count,
+                  KEY(vec_last(touches).access), repeats[object->index], object->storage != NULL);
+    const TouchVec *known = *slot;
+    *slot = known ? *slot : (void *)touches;
+    for (uint32_t i = 0; known && i < touches->count; i++) {
+        const Touch *left = &known->items[i];
+        const Touch *right = &touches->items[i];
+        if (left->access != right->access || left->target->offset != right->target->offset ||
+            left->target->displacement != right->target->displacement) {
+            return false;
+        }
+    }
+    return known != NULL;
+}
+
 // A cell begins wherever an access does, so accesses that overlap have a cell in common.
 static void divide_object(Collector *collector, const Object *object, const TouchVec *touches) {
     uint32_t first = collector->result->cells.count;
@@ -394,17 +422,11 @@ static void divide_object(Collector *collector, const Object *object, const Touc
     }
     Cell **cells = collector->result->cells.items + first;
     qsort(cells, count, sizeof *cells, compare_cells);
-    bool changes_hands = object->storage != NULL;
     vec_each(touch, touches) {
-        const Circumstances *circumstances = touch->access->circumstances;
-        changes_hands |=
-            circumstances->frees || circumstances->tenure == TENURE_TAKEN ||
-            (circumstances->found_in && circumstances->guards->count &&
-             lookup_marks(touch->access->visit->context->outline, touch->access->event));
         add_to_covered_cells(collector, cells, count, *touch);
     }
     for (uint32_t i = 0; i < count; i++) {
-        cells[i]->changes_hands = changes_hands;
+        cells[i]->changes_hands = object->storage || collector->change_hands[object->index];
         add_unknown_aliases(collector, cells[i]);
     }
 }
@@ -420,7 +442,8 @@ Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap,
                            arena_new(arena, Accesses),
                            arena_array(arena, TouchVec, memory->objects.count),
                            start_gates_find(arena, guards->contexts, visits, overlap, loans),
-                           loans};
+                           loans,
+                           arena_array(arena, bool, memory->objects.count)};
     vec_each(visit, &visits->items) {
         collector.is_serving |= (*visit)->is_event_driven && (*visit)->thread->kind == THREAD_MAIN;
     }
@@ -432,13 +455,12 @@ Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap,
         }
     }
     vec_each(object, &memory->objects) {
-        divide_object(&collector, *object, &collector.touches[(*object)->index]);
+        const TouchVec *touches = &collector.touches[(*object)->index];
+        if (!repeats_another(&collector, *object, touches)) {
+            divide_object(&collector, *object, touches);
+        }
     }
     return collector.result;
-}
-
-uint64_t access_line(const Access *access) {
-    return pair_key(access->visit->context->outline->index, access->event->source->at.line);
 }
 
 const char *cell_subject(Arena *arena, const Cell *cell) {

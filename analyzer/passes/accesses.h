@@ -49,6 +49,7 @@ typedef struct {
     const Event *event;
     const Holdings *held;
     const Circumstances *circumstances;
+    uint64_t line; // The same for all accesses on one line of one function.
 } Access;
 
 typedef struct {
@@ -75,8 +76,6 @@ typedef struct {
 
 Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap, GuardTable *guards,
                            Memory *memory);
-// The same for all accesses on one line of one function.
-uint64_t access_line(const Access *access);
 // "hits", "struct ring.dropped".
 const char *cell_subject(Arena *arena, const Cell *cell);
 void accesses_dump(const Accesses *accesses, FILE *out);

@@ -479,6 +479,9 @@ Outlines *outlines_build(Arena *arena, const Program *program, const Config *con
     find_assumptions(&callees);
     for (uint32_t i = 0; i < count; i++) {
         outlines->items[i] = outline_function(arena, outlines->symbols, &callees, i);
+        for (uint32_t j = 0; outlines->items[i] && j < outlines->items[i]->events.count; j++) {
+            outlines->items[i]->events.items[j]->number = outlines->event_count++;
+        }
     }
     flag_locks_convert(outlines);
     return outlines;

@@ -82,7 +82,8 @@ typedef enum {
 
 struct Event {
     EventKind kind;
-    uint32_t index; // In Outline.events.
+    uint32_t index;  // In Outline.events.
+    uint32_t number; // Among those of all outlines.
     uint32_t block;
     uint32_t size;       // Of an access, in bytes.
     uint32_t call_index; // Numbers the function's calls and spawns.
@@ -131,6 +132,7 @@ typedef struct {
     Outline **items;
     uint32_t count;
     Symbols *symbols;
+    uint32_t event_count;
     uint64_t roles; // A bit for the role of each library function that the program names.
 } Outlines;
 

@@ -12,12 +12,22 @@ typedef struct {
     bool shares_argument, is_started_on_demand;
 } Relations;
 
+enum {
+    REMEMBERED_ANSWERS = 1024
+};
+
+typedef struct {
+    Stage left, right;
+    bool overlaps;
+} Answer;
+
 struct Overlap {
     Arena *arena;
     const Visits *visits;
     uint32_t count;
     Relations *threads;
-    Vec(uint64_t *) alive; // By phase, once asked for.
+    Vec(uint64_t *) alive;              // By phase, once asked for.
+    Answer answers[REMEMBERED_ANSWERS]; // The latest, by a hash of the question.
 };
 
 static bool add_alive(const Overlap *overlap, uint64_t *alive, const Phase *phase) {
@@ -149,7 +159,7 @@ static bool precedes_through_child(const Overlap *overlap, Stage earlier, Stage 
     return false;
 }
 
-bool overlap_allows(Overlap *overlap, Stage left, Stage right) {
+static bool can_overlap(Overlap *overlap, Stage left, Stage right) {
     uint32_t first = left.thread->index;
     uint32_t second = right.thread->index;
     if ((left.thread->kind == THREAD_HANDLER && right.thread->kind == THREAD_HANDLER) ||
@@ -161,6 +171,17 @@ bool overlap_allows(Overlap *overlap, Stage left, Stage right) {
            bits_has(alive_in(overlap, right.phase), first) ||
            (is_peer(overlap, first, second) && !has_joined(overlap, left, second) &&
             !has_joined(overlap, right, first));
+}
+
+bool overlap_allows(Overlap *overlap, Stage left, Stage right) {
+    uint32_t hash = (left.thread->index * 31 + phase_number(left.phase)) * 1021 +
+                    right.thread->index * 37 + phase_number(right.phase);
+    Answer *answer = &overlap->answers[hash % REMEMBERED_ANSWERS];
+    if (answer->left.thread != left.thread || answer->left.phase != left.phase ||
+        answer->right.thread != right.thread || answer->right.phase != right.phase) {
+        *answer = (Answer){left, right, can_overlap(overlap, left, right)};
+    }
+    return answer->overlaps;
 }
 
 bool overlap_is_alone(Overlap *overlap, Stage stage) {
