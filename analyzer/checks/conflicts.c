@@ -2,6 +2,7 @@
 
 #include "analyzer/checks/elections.h"
 #include "analyzer/checks/lazy_set_up.h"
+#include "analyzer/checks/raised_flags.h"
 #include "base/bits.h"
 
 enum {
@@ -214,6 +215,15 @@ static bool follows_idiom(const Overlap *overlap, const Circumstances *side,
            (side->takes_part && other->tenure == TENURE_ARGUMENT && !is_one_place);
 }
 
+static bool comes_first(Judge *judge, const AccessGroup *first, const AccessGroup *second) {
+    return is_set_up_lazily(judge, first, second) || is_announced_by_flag(judge, first, second);
+}
+
+Judge judge_create(Arena *arena, const Analysis *analysis) {
+    return (Judge){arena, analysis->overlap, analysis->contexts, analysis->outlines,
+                   analysis->visits.locksets};
+}
+
 Verdict conflict_ceiling(const Judge *judge, const Cell *cell, const AccessGroup *group) {
     const Circumstances *side = group->circumstances;
     bool is_one_object = contexts_is_unique(judge->contexts, cell->target);
@@ -257,8 +267,8 @@ Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
         return VERDICT_DOUBTFUL;
     }
     if (serve_different_callers(overlap, cell, first->stage.thread, second->stage.thread) ||
-        have_one_winner(judge, left, right) || is_set_up_lazily(judge, left, right) ||
-        is_set_up_lazily(judge, right, left)) {
+        have_one_winner(judge, left, right) || comes_first(judge, left, right) ||
+        comes_first(judge, right, left)) {
         return VERDICT_DOUBTFUL;
     }
     if (!needs_evidence(cell, first, second) && !needs_evidence(cell, second, first)) {

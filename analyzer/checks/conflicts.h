@@ -4,7 +4,7 @@
 // VERDICT_DOUBTFUL at the least.
 #pragma once
 
-#include "analyzer/passes/accesses.h"
+#include "analyzer/passes/analysis.h"
 
 typedef enum {
     VERDICT_SAFE,
@@ -20,10 +20,13 @@ typedef struct {
     Arena *arena;
     Overlap *overlap;
     const Contexts *contexts;
-    Vec(ExclusionRow) exclusions; // By the index of one set of guards.
-    Memo elections, lazy_set_ups; // What was found for a group's accesses.
+    const Outlines *outlines;
+    const Locksets *locksets;
+    Vec(ExclusionRow) exclusions;               // By the index of one set of guards.
+    Memo elections, lazy_set_ups, raised_flags; // What was found for a group's accesses.
 } Judge;
 
+Judge judge_create(Arena *arena, const Analysis *analysis);
 // No pair that has this group gets a stronger verdict.
 Verdict conflict_ceiling(const Judge *judge, const Cell *cell, const AccessGroup *group);
 Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,

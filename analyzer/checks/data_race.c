@@ -560,14 +560,12 @@ static bool has_comments(Report *report, const Contexts *contexts) {
     return false;
 }
 
-void check_data_races(const Accesses *accesses, Overlap *overlap, const Contexts *contexts,
-                      Report *report) {
+void check_data_races(const Analysis *analysis, Report *report) {
+    const Accesses *accesses = analysis->accesses;
     Arena *scratch = arena_create();
-    Checker checker = {scratch,
-                       {scratch, overlap, contexts},
-                       .report = report,
+    Checker checker = {scratch, judge_create(scratch, analysis), .report = report,
                        disciplines_create(scratch, accesses)};
-    checker.has_comments = has_comments(report, contexts);
+    checker.has_comments = has_comments(report, analysis->contexts);
     vec_each(cell, &accesses->cells) {
         check_cell(&checker, *cell);
     }

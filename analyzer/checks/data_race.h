@@ -3,8 +3,7 @@
 // Invariant: a variable or a field has at most one finding, however many lines race on it.
 #pragma once
 
-#include "analyzer/passes/accesses.h"
+#include "analyzer/passes/analysis.h"
 #include "core/report.h"
 
-void check_data_races(const Accesses *accesses, Overlap *overlap, const Contexts *contexts,
-                      Report *report);
+void check_data_races(const Analysis *analysis, Report *report);

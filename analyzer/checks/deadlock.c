@@ -1,7 +1,7 @@
 #include "analyzer/checks/deadlock.h"
 
 #include "analyzer/checks/links.h"
-#include "analyzer/checks/sides.h"
+#include "analyzer/checks/readings.h"
 #include "base/bits.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -27,6 +27,7 @@ typedef struct {
     const Locksets *locksets;
     const Contexts *contexts;
     Report *report;
+    const Outlines *outlines;
     Links links;
     bool *is_cyclic;   // By node: whether it may lie on a cycle.
     Memo explained;    // Edges that are part of a finding,
@@ -181,6 +182,35 @@ static bool are_looked_up_alike(const Nesting *nesting) {
     return true;
 }
 
+// A function holds the lock of one parameter, and a callee takes that of another.
+static bool locks_two_parameters(const Outlines *outlines, const Nesting *nesting) {
+    const Event *event = nesting->moment.event;
+    const Visit *taker = visit_of_taker(nesting->moment.visit, nesting->outer, &event);
+    const Symbol *inner = nesting->inner.symbol;
+    for (const Visit *visit = nesting->moment.visit; taker && visit != taker;
+         visit = visit->caller) {
+        inner = symbol_at_call(outlines, visit->call, inner);
+    }
+    const Term *outer = owner_of(nesting->outer);
+    return taker && outer && inner && outer->kind == TERM_PARAMETER &&
+           symbol_base(inner)->kind == SYMBOL_PARAMETER && symbol_base(inner) != outer->symbol;
+}
+
+// `if (id % 2)` takes left and then right, and otherwise right and then left; or a test swaps them.
+static bool has_both_orders(const Nesting *nesting) {
+    const Outline *outline = nesting->moment.visit->context->outline;
+    const Symbol *outer = nesting->outer->symbol;
+    const Event *taken = nesting->outer->taken;
+    if (outer && takes_in_order(outline, nesting->inner.symbol, outer)) {
+        return true;
+    }
+    const Term *first = taken->kind == EVENT_ACQUIRE ? taken->address->right : NULL;
+    const Term *second = nesting->moment.event->address->right;
+    return first && second && first != second && first->inputs.count == 2 &&
+           second->inputs.count == 2 && first->inputs.items[0] == second->inputs.items[1] &&
+           first->inputs.items[1] == second->inputs.items[0];
+}
+
 // Hand-over-hand locking follows the links of a structure, and a sweep follows an array.
 static bool follows_structure(const Nesting *nesting) {
     const Symbol *outer = symbol_base(nesting->outer->symbol);
@@ -198,6 +228,19 @@ static bool follows_structure(const Nesting *nesting) {
             !are_looked_up_alike(nesting));
 }
 
+static bool is_orderly(const Checker *checker, const Nesting *nesting) {
+    return has_both_orders(nesting) ||
+           (follows_structure(nesting) && !locks_two_parameters(checker->outlines, nesting));
+}
+
+// Whether one thread is through with its locks before it lets the other go on to take its own.
+static bool take_turns(const Nesting *left, const Nesting *right) {
+    Handshake first = left->moment.handshake;
+    Handshake second = right->moment.handshake;
+    return (first.announced & ~first.repeated & ~first.awaited & second.awaited &
+            ~second.announced) != 0;
+}
+
 static Confidence confidence_in(const Checker *checker, const Cycle *cycle) {
     Confidence confidence = CONFIDENCE_HIGH;
     for (uint32_t i = 0; i < cycle->length; i++) {
@@ -210,7 +253,8 @@ static Confidence confidence_in(const Checker *checker, const Cycle *cycle) {
         bool is_held =
             nesting->outer->is_certain || hold_is_taken_in(nesting->outer, visit->context->outline);
         if (visit->is_guess || !is_held || is_ordered_by_comparison(nesting) ||
-            (is_one_kind && !cycle->goes_both_ways && follows_structure(nesting))) {
+            (is_one_kind && !cycle->goes_both_ways && is_orderly(checker, nesting)) ||
+            take_turns(nesting, cycle->nestings[(i + 1) % cycle->length])) {
             return CONFIDENCE_LOW;
         }
         if (!nesting->outer->is_certain || !node_at(checker, edge->from)->is_unique) {
@@ -546,10 +590,13 @@ static void draw(const Checker *checker) {
     vec_push(checker->report->arena, &checker->report->graphs, graph);
 }
 
-void check_deadlocks(const LockOrder *order, Overlap *overlap, const Locksets *locksets,
-                     const Contexts *contexts, Report *report) {
-    Checker checker = {arena_create(), order, overlap, locksets, contexts, report};
-    checker.links = (Links){checker.scratch, contexts};
+void check_deadlocks(Survey *survey) {
+    const Analysis *analysis = survey->analysis;
+    const LockOrder *order = analysis->lock_order;
+    Report *report = survey->report;
+    Checker checker = {arena_create(),     order,  analysis->overlap, survey->locksets,
+                       analysis->contexts, report, analysis->outlines};
+    checker.links = (Links){checker.scratch, analysis->contexts};
     checker.is_cyclic = find_cyclic_nodes(checker.scratch, order);
     vec_each(node, &order->nodes) {
         check_node(&checker, node);

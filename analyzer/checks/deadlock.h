@@ -5,9 +5,7 @@
 // Invariant: the threads of a cycle can all overlap, and no two of them hold a common gate lock.
 #pragma once
 
-#include "analyzer/passes/lock_order.h"
-#include "core/report.h"
+#include "analyzer/checks/survey.h"
 
 // Also adds the graph "lock-order", with the reported cycles marked.
-void check_deadlocks(const LockOrder *order, Overlap *overlap, const Locksets *locksets,
-                     const Contexts *contexts, Report *report);
+void check_deadlocks(Survey *survey);

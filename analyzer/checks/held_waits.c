@@ -2,7 +2,8 @@
 // joins a thread that takes the lock, or awaits a condition, semaphore, barrier or flag that no
 // thread gets to without the lock.
 //
-// Invariant: the lock is unique, and is certainly held throughout the wait.
+// Invariant: the lock is unique or belongs to the joined thread, and is certainly held throughout
+// the wait.
 #include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
 #include "analyzer/passes/terms.h"
@@ -199,8 +200,8 @@ static bool takes_lock(Point point, const Hold *hold, int depth) {
     return false;
 }
 
-// Whether the function that notifies takes the lock on every way there, or the thread does so in
-// each turn of a loop around it.
+// Whether the thread takes the lock on every way to the notification, and not just before a loop
+// of a caller.
 static bool passes_lock(const Moment *notification, const Hold *hold) {
     const Event *step = notification->event;
     for (const Visit *visit = notification->visit; visit;
@@ -209,7 +210,7 @@ static bool passes_lock(const Moment *notification, const Hold *hold) {
         const Loop *loop = event_loop(outline, step);
         vec_each(event, &outline->events) {
             bool is_in_turn = loop && event_loop(outline, *event) == loop;
-            bool is_passed = (is_in_turn || visit == notification->visit) &&
+            bool is_passed = (is_in_turn || !loop || visit == notification->visit) &&
                              event_dominates(outline, *event, step);
             if ((is_passed || (is_in_turn && (*event)->block == step->block)) &&
                 takes_lock((Point){visit->context, *event}, hold, 0)) {
@@ -288,6 +289,13 @@ static void check_wait(Checker *checker, const Moment *wait, const Hold *hold) {
     }
 }
 
+// `lock(&worker->lock); join(worker->thread);`
+static bool lies_beside_handle(const Moment *wait, const Hold *hold) {
+    const Term *handle = wait->event->kind == EVENT_JOIN ? wait->event->value : NULL;
+    return handle && handle->kind == TERM_LOAD && handle->left->field && hold->symbol &&
+           symbol_base(handle->left->symbol) == symbol_base(hold->symbol);
+}
+
 void check_held_waits(Survey *survey) {
     Checker checker = {survey};
     vec_each(visit, &survey->analysis->visits.items) {
@@ -299,7 +307,8 @@ void check_held_waits(Survey *survey) {
         for (const Hold *hold = wait->held->items; hold < wait->held->items + wait->held->count;
              hold++) {
             if (hold->kind == LOCK_MUTEX && holdings_own(wait->held, hold->targets) &&
-                contexts_is_unique(survey->analysis->contexts, pointers_exact(hold->targets))) {
+                (contexts_is_unique(survey->analysis->contexts, pointers_exact(hold->targets)) ||
+                 lies_beside_handle(wait, hold))) {
                 check_wait(&checker, wait, hold);
             }
         }

@@ -5,6 +5,7 @@
 #include "analyzer/annotations.h"
 #include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
+#include "analyzer/passes/terms.h"
 #include "base/text.h"
 
 enum {
@@ -287,14 +288,26 @@ static void check_returns(const Inquiry *inquiry) {
     }
 }
 
+// `again: lock(&m); if (...) goto again;`, where no turn that goes round releases it.
+static bool retakes_in_each_turn(const Inquiry *inquiry, const Loop *loop) {
+    const Event *taken = inquiry->lock->taken;
+    return taken->kind == EVENT_ACQUIRE && taken->block == loop->header &&
+           !event_has_trait(taken, TRAIT_MAY_FAIL) &&
+           (taken->address->symbol->is_static ||
+            term_root(taken->address)->kind == TERM_PARAMETER) &&
+           symbol_base(taken->address->symbol)->kind != SYMBOL_ELEMENT &&
+           !locksets_may_be_recursive(inquiry->survey->locksets, (Point){inquiry->context, taken});
+}
+
 static void check_loop(const Inquiry *inquiry) {
     const Outline *outline = inquiry->context->outline;
     const Event *taken = inquiry->lock->taken;
     const Loop *loop = is_own_event(outline, taken) ? event_loop(outline, taken) : NULL;
     const Event *release = loop ? find_release(inquiry, loop) : NULL;
     Point taking = {inquiry->context, taken};
-    if (!release || !holdings_find(survey_own_locks(inquiry->survey, taking), inquiry->lock) ||
-        !has_departure(inquiry, (int32_t)loop->header, loop->header, FLOW_LACKS)) {
+    if (!loop || !holdings_find(survey_own_locks(inquiry->survey, taking), inquiry->lock) ||
+        !((release && has_departure(inquiry, (int32_t)loop->header, loop->header, FLOW_LACKS)) ||
+          retakes_in_each_turn(inquiry, loop))) {
         return;
     }
     vec_each(departure, &inquiry->departures) {

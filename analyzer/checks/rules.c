@@ -6,9 +6,8 @@
 
 void check_all_rules(Survey *survey) {
     const Analysis *analysis = survey->analysis;
-    check_data_races(analysis->accesses, analysis->overlap, analysis->contexts, survey->report);
-    check_deadlocks(analysis->lock_order, analysis->overlap, analysis->visits.locksets,
-                    analysis->contexts, survey->report);
+    check_data_races(analysis, survey->report);
+    check_deadlocks(survey);
     check_held_waits(survey);
     check_lock_leaks(survey);
     check_thread_endings(survey);

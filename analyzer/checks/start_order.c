@@ -103,6 +103,14 @@ static bool is_ever_tested(const Cell *cell, const Thread *thread) {
     return false;
 }
 
+// A test in the same critical section may be of something that is set along with the pointer.
+static bool is_behind_locked_test(const Moment *set_up, const Moment *use) {
+    const Hold *lock = use->held->count ? &use->held->items[use->held->count - 1] : NULL;
+    return lock && holdings_find(set_up->held, lock) &&
+           hold_is_taken_in(lock, use->visit->context->outline) &&
+           lock->taken->block != use->event->block;
+}
+
 static bool is_followed(const Access *read) {
     const Term *value = read->event->result;
     const Outline *outline = read->visit->context->outline;
@@ -135,7 +143,7 @@ static void check_pointer(Checker *checker, const Cell *cell, const AccessGroup 
         if (!(*readers)->circumstances->writes &&
             survey_moment(survey, read->visit, read->event, &use) && starts_early(&set_up, &use) &&
             is_only_set_up(checker, &set_up, cell->target) && is_followed(read) &&
-            !is_ever_tested(cell, read->visit->thread) &&
+            !is_ever_tested(cell, read->visit->thread) && !is_behind_locked_test(&set_up, &use) &&
             survey_judge_unguarded(survey, cell, writers, *readers) == VERDICT_LIKELY) {
             report_late(survey, &set_up, &use, cell->target);
         }

@@ -20,7 +20,7 @@ Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *repor
                        report,
                        arena_array(arena, VisitVec, contexts->count),
                        arena_array(arena, PointVec, contexts->count),
-                       {arena, analysis->overlap, analysis->contexts},
+                       judge_create(arena, analysis),
                        arena_array(arena, ContactVec, analysis->outlines->event_count)};
     vec_each(visit, &analysis->visits.items) {
         vec_push(arena, &survey->visits[(*visit)->context->index], *visit);

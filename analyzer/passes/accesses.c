@@ -298,7 +298,7 @@ static void collect(Collector *collector, const Visit *visit, const Event *event
     if (pointers->is_open || access->circumstances->is_diffuse) {
         add_vague(collector, access);
     }
-    bool takes = circumstances->frees || tenure == TENURE_TAKEN ||
+    bool takes = (circumstances->frees && !circumstances->is_counted) || tenure == TENURE_TAKEN ||
                  (circumstances->found_in && circumstances->guards->count &&
                   lookup_marks(visit->context->outline, event));
     // A long list of targets says no more than their type does.

@@ -1,6 +1,6 @@
 #include "analyzer/passes/first_use.h"
 
-Test equality_on_entry(const Outline *outline, uint32_t index) {
+Test test_on_entry(const Outline *outline, uint32_t index) {
     const IndexVec *predecessors = &outline->graph.blocks[index].predecessors;
     const OutlineBlock *before =
         predecessors->count == 1 ? &outline->blocks[predecessors->items[0]] : NULL;
@@ -11,6 +11,11 @@ Test equality_on_entry(const Outline *outline, uint32_t index) {
     if (outline->graph.blocks[predecessors->items[0]].successors.items[0].target != index) {
         test = test_negated(test);
     }
+    return test;
+}
+
+Test equality_on_entry(const Outline *outline, uint32_t index) {
+    Test test = test_on_entry(outline, index);
     return test.operation == OPERATOR_EQUAL ? test : (Test){0};
 }
 

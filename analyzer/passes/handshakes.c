@@ -113,9 +113,23 @@ static const Event *flag_assumed(const Outline *outline, const Event *event) {
     return event->kind == EVENT_ASSUME ? raised_flag(outline, term_as_test(event->value)) : NULL;
 }
 
-static bool is_wait(const Event *event) {
+// `if (atomic_fetch_add(&active, 1) > limit)` lets several threads through.
+static bool checks_a_limit(const Outline *outline, const Event *event) {
+    Term *condition = outline->blocks[event->block].operand;
+    if (event->kind != EVENT_WRITE || event->value || !condition) {
+        return false;
+    }
+    Test test = term_as_test(condition);
+    const Term *count = term_addend(test.subject) ? test.subject->left : test.subject;
+    return (count == event->result && test.operation >= OPERATOR_LESS && test.constant > 1) ||
+           (count->kind == TERM_OPERATION && count->operation >= OPERATOR_LESS &&
+            (term_addend(count->left) ? count->left->left : count->left) == event->result);
+}
+
+static bool is_wait(const Outline *outline, const Event *event) {
     return (event->kind == EVENT_AWAIT && !event_has_role(event, ROLE_BARRIER)) ||
-           (event->is_atomic && event->result && event->result->is_decisive);
+           (event->is_atomic && event->result && event->result->is_decisive &&
+            !checks_a_limit(outline, event));
 }
 
 // Whether the event signals that a count has fallen, though the count proves nothing.
@@ -186,7 +200,7 @@ static Handshake effect_of(const Handshakes *handshakes, Point point, int depth)
     const Event *event = point.event;
     const Outline *outline = point.context->outline;
     Handshake effect = {
-        .awaited = is_wait(event) ? channels_of(handshakes, point, false) : 0,
+        .awaited = is_wait(outline, event) ? channels_of(handshakes, point, false) : 0,
         .announced = is_notification(outline, event) ? channels_of(handshakes, point, false)
                      : raises_flag(event) || counts_heads(handshakes, point, EVENT_WRITE)
                          ? channels_of(handshakes, point, true)

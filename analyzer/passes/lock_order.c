@@ -1,5 +1,6 @@
 #include "analyzer/passes/lock_order.h"
 
+#include "analyzer/passes/terms.h"
 #include "base/map.h"
 
 enum {
@@ -80,7 +81,20 @@ static void add_edge(Builder *builder, uint32_t from, uint32_t to, Nesting nesti
     }
 }
 
-static void add_acquisition(Builder *builder, const Moment *moment) {
+// No other thread can be waiting for the lock of an object that is not yet published.
+static bool is_unpublished(const Visits *visits, const Moment *moment, const Hold *hold) {
+    const Event *event = moment->event;
+    const Visit *taker =
+        hold->taken->kind == EVENT_ACQUIRE ? visit_of_taker(moment->visit, hold, &event) : NULL;
+    const Term *lock = taker ? hold->taken->address : NULL;
+    return lock && term_root(lock)->kind != TERM_LOCAL &&
+           !pointers_overlap(hold->targets,
+                             context_value(moment->visit->context, moment->event->address)) &&
+           ownership_of_pointer(visits->ownership, taker->context->outline, taker->tenures, event,
+                                lock) == TENURE_FRESH;
+}
+
+static void add_acquisition(Builder *builder, const Visits *visits, const Moment *moment) {
     Hold inner = locksets_subject((Point){moment->visit->context, moment->event});
     Aliases wanted = aliases_of(builder, &inner);
     for (uint32_t i = 0; i < wanted.count; i++) {
@@ -97,6 +111,9 @@ static void add_acquisition(Builder *builder, const Moment *moment) {
     for (const Hold *outer = held->items; outer < held->items + held->count; outer++) {
         // An atomic section that can't go on does not begin, so nothing waits inside one.
         if (outer->taken->address->library_object == &library_atomic_section) {
+            continue;
+        }
+        if (is_unpublished(visits, moment, outer)) {
             continue;
         }
         if (hold_is_wild(outer) != hold_is_wild(&inner) && builder->wild.count < MOST_NESTINGS) {
@@ -180,7 +197,7 @@ LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits
                           locksets_is_binary_semaphore(visits->locksets,
                                                        (Point){(*visit)->context, *event}));
             if (takes && visits_moment(visits, *visit, *event, &moment)) {
-                add_acquisition(&builder, &moment);
+                add_acquisition(&builder, visits, &moment);
             }
         }
     }

@@ -22,7 +22,7 @@ typedef struct {
     const Object *origin;
     const Term *seen[MOST_STEPS];
     const Event *calls[MOST_STEPS]; // By which the function of each was entered.
-    uint32_t steps;
+    uint32_t steps, loads;
 } Search;
 
 static bool is_found(Search *search, const Stop *stop, const Term *pointer);
@@ -46,6 +46,13 @@ static bool is_loaded_from_container(Search *search, const Stop *stop, const Ter
     const Target *container = pointers_exact(context_value(stop->context, base));
     if (tenure_in(search, stop, load) >= TENURE_TAKEN) {
         return false;
+    }
+    const Pointers *found = context_value(stop->context, load);
+    if (search->loads++ == 0 && found->count == 1 &&
+        ownership_field_is_common(search->ownership, load->left->field) &&
+        tenure_in(search, stop, base) == TENURE_ARGUMENT) {
+        search->origin = found->targets[0]->object;
+        return true;
     }
     if (!contexts_is_unique(search->contexts, container)) {
         return is_found(search, stop, base);

@@ -47,6 +47,7 @@ struct Ownership {
     const Contexts *contexts;
     Facts *facts; // By function.
     Memo owning_fields, sharing_fields;
+    Memo common_fields; // Each turn of some loop stores the same pointer in another record.
     IndexVec pending;
 };
 
@@ -120,6 +121,11 @@ static void classify_fields(Ownership *ownership, const Outline *outline) {
             memo_add(ownership->arena,
                      owns ? &ownership->owning_fields : &ownership->sharing_fields,
                      KEY(event->address->field));
+            const Loop *loop = event_loop(outline, event);
+            if (loop && outline->spawns &&
+                !loop_contains(loop, &outline->graph.blocks[event->value->block])) {
+                memo_add(ownership->arena, &ownership->common_fields, KEY(event->address->field));
+            }
         }
     }
 }
@@ -352,7 +358,9 @@ static Tenure load_tenure(Query *query, const Term *load) {
     const Usage *usage = usage_of(query->facts, load);
     bool is_being_built = usage && usage->gets_new_memory && !load->symbol->is_static &&
                           !is_shown_to_thread(query->facts, usage, load);
-    if (tenure < TENURE_TAKEN && (is_being_built || is_removed(query->facts, load))) {
+    // A walk to the end of a list, to append there, passes nodes that are not its own.
+    bool appends = usage && usage->gets_new_memory && load->left->kind == TERM_PHI;
+    if (tenure < TENURE_TAKEN && !appends && (is_being_built || is_removed(query->facts, load))) {
         tenure = stronger(tenure, unless_published(query, load, TENURE_TAKEN));
     }
     return unless_published(query, load, tenure);
@@ -549,6 +557,10 @@ bool ownership_is_handed_on(Ownership *ownership, const Outline *outline, Tenure
     return (callee ? lets_go(callee, 0, callee->events.count)
                    : lets_go(outline, last->index, access->index)) &&
            ownership_of_pointer(ownership, outline, on_entry, last, root) >= TENURE_TAKEN;
+}
+
+bool ownership_field_is_common(const Ownership *ownership, const Field *field) {
+    return memo_find(&ownership->common_fields, KEY(field));
 }
 
 bool ownership_moves_on(const Ownership *ownership, const Outline *outline, const Term *load) {

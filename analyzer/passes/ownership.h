@@ -31,6 +31,8 @@ Tenure ownership_of_pointer(Ownership *ownership, const Outline *outline, Tenure
 // it.
 bool ownership_is_handed_on(Ownership *ownership, const Outline *outline, Tenures on_entry,
                             const Event *access);
+// Whether a loop that starts threads puts one and the same pointer in this field for each.
+bool ownership_field_is_common(const Ownership *ownership, const Field *field);
 // Whether the function replaces the pointer that it has loaded by one that it finds from there.
 bool ownership_moves_on(const Ownership *ownership, const Outline *outline, const Term *load);
 // The tenures with which a call or a spawn enters `callee`.

@@ -247,6 +247,17 @@ bool visits_moment(const Visits *visits, const Visit *visit, const Event *event,
     return moment->held && moment->phase;
 }
 
+const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **event) {
+    for (; visit; *event = visit->call, visit = visit->caller) {
+        const Outline *outline = visit->context->outline;
+        if (hold->taken->index < outline->events.count &&
+            outline->events.items[hold->taken->index] == hold->taken) {
+            return visit;
+        }
+    }
+    return NULL;
+}
+
 void visits_dump(const Visits *visits, FILE *out) {
     Arena *scratch = arena_create();
     vec_each(item, &visits->items) {

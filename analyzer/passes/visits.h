@@ -66,4 +66,7 @@ typedef struct {
 void visits_explore(Arena *arena, const Contexts *contexts, Visits *visits);
 // Fails if the visit never reaches the event.
 bool visits_moment(const Visits *visits, const Visit *visit, const Event *event, Moment *moment);
+// Goes up the call path to the function that took the lock; `event` becomes its call. May give
+// NULL.
+const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **event);
 void visits_dump(const Visits *visits, FILE *out);
