@@ -10,6 +10,7 @@ enum {
     LONGEST_CYCLE = 6,
     MOST_STEPS = 2000000, // Of the whole search.
     MOST_DRAWN_EDGES = 200,
+    LARGEST_WRAPPER = 12, // In events.
     DEEPEST_ORDERING_CALLER = 3
 };
 
@@ -264,8 +265,36 @@ static Confidence confidence_in(const Checker *checker, const Cycle *cycle) {
     return confidence;
 }
 
-static Side waiting_side(Arena *arena, const Nesting *nesting) {
-    return side_in_full(arena, &nesting->moment, ACTION_ACQUIRE, hold_name(arena, &nesting->inner));
+// Whether the function is small, and is called in order to take the lock.
+static bool wraps_locking(const Checker *checker, const Context *context, const Hold *lock) {
+    return context->outline->events.count <= LARGEST_WRAPPER &&
+           holdings_find(locksets_on_return(checker->locksets, context), lock);
+}
+
+// Outside any wrapper, since all locking passes through the one line in there.
+static Side waiting_side(const Checker *checker, const Nesting *nesting) {
+    Arena *arena = checker->report->arena;
+    Moment moment = nesting->moment;
+    while (moment.visit->caller && moment.visit->call->source &&
+           !(nesting->outer &&
+             outline_has_event(moment.visit->context->outline, nesting->outer->taken)) &&
+           wraps_locking(checker, moment.visit->context, &nesting->inner)) {
+        moment.event = moment.visit->call;
+        moment.visit = moment.visit->caller;
+    }
+    return side_in_full(arena, &moment, ACTION_ACQUIRE, hold_name(arena, &nesting->inner));
+}
+
+// The call that is made under the outer lock and leads to the inner is often the line to repair.
+static void add_call_under_lock(const Checker *checker, const Nesting *nesting, Finding *finding) {
+    Arena *arena = checker->report->arena;
+    Moment call = nesting->moment;
+    call.visit = visit_of_taker(call.visit, nesting->outer, &call.event);
+    if (call.visit && call.event->source &&
+        !finding_touches_line(finding, &call.event->source->at)) {
+        vec_push(arena, &finding->others,
+                 side_brief(arena, &call, ACTION_ACQUIRE, hold_name(arena, &nesting->inner)));
+    }
 }
 
 // Findings on the same locks are one cause: the most trusted stands, and the others join it.
@@ -318,7 +347,7 @@ static void report_cycle(Checker *checker, const Cycle *cycle) {
     Text message = {.arena = arena};
     for (uint32_t i = 0; i < cycle->length; i++) {
         const Nesting *nesting = cycle->nestings[i];
-        Side side = waiting_side(arena, nesting);
+        Side side = waiting_side(checker, nesting);
         vec_push(arena, &finding.sides, side);
         mark_edge(checker, cycle->edges[i], finding.confidence);
         if (is_one_kind && i > 0 && !cycle->goes_both_ways) {
@@ -330,6 +359,9 @@ static void report_cycle(Checker *checker, const Cycle *cycle) {
                                                  : ", ",
                         side.thread, side.object, hold_name(arena, nesting->outer));
         }
+    }
+    for (uint32_t i = 0; i < cycle->length; i++) {
+        add_call_under_lock(checker, cycle->nestings[i], &finding);
     }
     finding.message = text_string(&message);
     add_finding(checker, finding);
@@ -406,7 +438,7 @@ static void check_relocking(Checker *checker, const LockEdge *edge, const Nestin
         return;
     }
     Arena *arena = checker->report->arena;
-    Side side = waiting_side(arena, nesting);
+    Side side = waiting_side(checker, nesting);
     bool is_sure = outer->is_certain && !moment->visit->is_guess;
     Finding finding = {
         .confidence = is_sure ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
@@ -415,6 +447,7 @@ static void check_relocking(Checker *checker, const LockEdge *edge, const Nestin
                                 is_sure ? "already holds" : "may already hold"),
     };
     vec_push(arena, &finding.sides, side);
+    add_call_under_lock(checker, nesting, &finding);
     mark_edge(checker, edge, finding.confidence);
     add_finding(checker, finding);
 }
@@ -460,8 +493,8 @@ static void check_handler(Checker *checker, const LockNode *node, const Nesting 
             checker->order->masks_signals || !node->is_unique || moment->visit->is_guess;
         Finding finding = {.confidence = is_doubtful ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM,
                            .subject = node->subject};
-        vec_push(arena, &finding.sides, waiting_side(arena, handler));
-        vec_push(arena, &finding.others, waiting_side(arena, other));
+        vec_push(arena, &finding.sides, waiting_side(checker, handler));
+        vec_push(arena, &finding.others, waiting_side(checker, other));
         Side entry = finding.sides.items[0];
         if (entry.path.count > 1) {
             // The repair belongs in the handler, however deep below it the lock is taken.
@@ -512,7 +545,7 @@ static void check_ending(Checker *checker, const LockNode *node, const Nesting *
                            .subject = node->subject};
         Side ended = side_in_full(arena, &taker->moment, ACTION_END, NULL);
         vec_push(arena, &ended.held, (HeldLock){arena_strdup(arena, node->name), ended.at});
-        vec_push(arena, &finding.sides, waiting_side(arena, waiter));
+        vec_push(arena, &finding.sides, waiting_side(checker, waiter));
         vec_push(arena, &finding.sides, ended);
         finding.message = arena_printf(arena, "`%s` locks `%s`, which `%s` %s without unlocking",
                                        finding.sides.items[0].thread, node->name, ended.thread,

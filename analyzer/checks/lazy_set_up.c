@@ -16,8 +16,7 @@ static const Event *find_gate(const Access *access) {
     }
     const Outline *outline = visit->context->outline;
     const Event *taken = access->held->items[access->held->count - 1].taken;
-    bool is_own =
-        taken->index < outline->events.count && outline->events.items[taken->index] == taken;
+    bool is_own = outline_has_event(outline, taken);
     return is_own && !outline->is_first_use[taken->block] ? taken : NULL;
 }
 

@@ -112,10 +112,6 @@ static bool looks_like_success(const Inquiry *inquiry, const Departure *leak) {
            (is_distinct && leak->result.low >= 0 && leak->result.high <= 1);
 }
 
-static bool is_own_event(const Outline *outline, const Event *event) {
-    return event->index < outline->events.count && outline->events.items[event->index] == event;
-}
-
 static const Symbol *tested_by(const Outline *outline, uint32_t block, const Event *event) {
     Term *condition = outline->blocks[block].operand;
     return condition && branch_controls(outline, block, event)
@@ -143,7 +139,7 @@ static bool are_correlated(const Outline *outline, const Event *taken, const Eve
 static Confidence confidence_of(const Inquiry *inquiry, const Event *release) {
     const Outline *outline = inquiry->context->outline;
     const Event *taken = inquiry->lock->taken;
-    if (inquiry->also_strays || !is_own_event(outline, taken) ||
+    if (inquiry->also_strays || !outline_has_event(outline, taken) ||
         (release && are_correlated(outline, taken, release))) {
         return CONFIDENCE_LOW;
     }
@@ -255,7 +251,7 @@ static bool forgets_release(const Inquiry *inquiry) {
         works &=
             (*visit)->caller && (*visit)->thread->kind != THREAD_CALLERS && visit_is_sure(*visit);
     }
-    return works && taken->kind == EVENT_ACQUIRE && is_own_event(context->outline, taken) &&
+    return works && taken->kind == EVENT_ACQUIRE && outline_has_event(context->outline, taken) &&
            !is_released_by_a_caller(survey, context, inquiry->lock, 2 * CALLERS_SEARCHED) &&
            !is_ever_handed_back(survey, inquiry->lock);
 }
@@ -302,7 +298,7 @@ static bool retakes_in_each_turn(const Inquiry *inquiry, const Loop *loop) {
 static void check_loop(const Inquiry *inquiry) {
     const Outline *outline = inquiry->context->outline;
     const Event *taken = inquiry->lock->taken;
-    const Loop *loop = is_own_event(outline, taken) ? event_loop(outline, taken) : NULL;
+    const Loop *loop = outline_has_event(outline, taken) ? event_loop(outline, taken) : NULL;
     const Event *release = loop ? find_release(inquiry, loop) : NULL;
     Point taking = {inquiry->context, taken};
     if (!loop || !holdings_find(survey_own_locks(inquiry->survey, taking), inquiry->lock) ||

@@ -34,16 +34,15 @@ static const Event *own_acquisition(Point point, const Hold *lock) {
     return NULL;
 }
 
-// A function that only unlocks on some paths is at fault itself, whoever calls it.
+// A function that unlocks only on some paths, or locks again, is at fault itself, whoever calls it.
 static bool stands_in(const Survey *survey, const Context *context, const Hold *lock) {
     const Holdings *left = locksets_on_return(survey->locksets, context);
+    bool passes_it_on = lock->taken->kind == EVENT_AWAIT;
     for (uint32_t i = 0; left && i < left->count; i++) {
-        if (left->items[i].is_release && !left->items[i].is_certain &&
-            holds_may_alias(&left->items[i], lock)) {
-            return false;
-        }
+        passes_it_on |= left->items[i].is_release && left->items[i].is_certain &&
+                        holds_may_alias(&left->items[i], lock);
     }
-    return survey->analysis->wrappers[context->outline->index].locks;
+    return passes_it_on && survey->analysis->wrappers[context->outline->index].locks;
 }
 
 static void note_use(Checker *checker, const Visit *visit, const Event *event) {
@@ -132,6 +131,15 @@ static bool is_left_released(const Survey *survey, const Context *context, const
     return false;
 }
 
+static bool is_ever_entered_with(const Survey *survey, const Context *context, const Hold *lock) {
+    vec_each(visit, &survey->visits[context->index]) {
+        if (holdings_find((*visit)->held, lock)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Some path of the function itself comes to the unlock without the lock, as by a `goto` to the
 // cleanup from before the lock was taken, or after it was released.
 static void check_paths(Survey *survey, const Visit *visit, const Event *release) {
@@ -144,20 +152,69 @@ static void check_paths(Survey *survey, const Visit *visit, const Event *release
         !survey_moment(survey, visit, release, &moment)) {
         return;
     }
-    vec_each(other, &survey->visits[visit->context->index]) {
-        if (holdings_find((*other)->held, &lock)) {
-            return;
-        }
+    if (is_ever_entered_with(survey, visit->context, &lock)) {
+        return;
     }
     report_unheld(survey, &moment, &lock,
                   own_acquisition(point, &lock) ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
                   " on some path");
 }
 
+// Whether the function somewhere takes the lock with no unlock before, so that no caller can hold
+// it.
+static bool takes_afresh(const Survey *survey, const Context *context, const Hold *lock) {
+    vec_each(event, &context->outline->events) {
+        const Holdings *effect = locksets_effect(survey->locksets, (Point){context, *event});
+        for (uint32_t i = 0; effect && i < effect->count; i++) {
+            const Hold *hold = &effect->items[i];
+            if (!hold->is_release && hold->is_certain && hold->symbol == lock->symbol &&
+                outline_has_event(context->outline, hold->taken)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// Whether a callee that is no mere wrapper may be why the lock seems to be free.
+static bool calls_a_releaser(const Survey *survey, const Context *context, const Hold *stray) {
+    for (uint32_t i = 0; i < stray->taken->index; i++) {
+        Point point = {context, context->outline->events.items[i]};
+        ContextVec callees = context_callees(context, point.event);
+        if (callees.count && survey_releases(survey, point, stray) &&
+            !stands_in(survey, callees.items[0], stray)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A function that takes a lock on some paths unlocks it on another without having taken it. This
+// needs no caller, and sees through wrappers.
+static void check_returns(Survey *survey, const Visit *visit) {
+    const Context *context = visit->context;
+    const Holdings *left = locksets_on_return(survey->locksets, context);
+    for (uint32_t i = 0; left && i < left->count; i++) {
+        const Hold *stray = &left->items[i];
+        Moment moment;
+        if (stray->is_release && stray->kind == LOCK_MUTEX && stray->symbol &&
+            !hold_is_atomic_section(stray) && outline_has_event(context->outline, stray->taken) &&
+            stray->taken->source && !holdings_find(left, stray) &&
+            takes_afresh(survey, context, stray) && !calls_a_releaser(survey, context, stray) &&
+            !is_ever_entered_with(survey, context, stray) &&
+            survey_moment(survey, visit, stray->taken, &moment)) {
+            report_unheld(survey, &moment, stray, CONFIDENCE_MEDIUM, " on some path");
+        }
+    }
+}
+
 void check_unheld_locks(Survey *survey) {
     Checker checker = {survey};
     vec_each(visit, &survey->analysis->visits.items) {
         const Context *context = (*visit)->context;
+        if (survey->visits[context->index].items[0] == *visit) {
+            check_returns(survey, *visit);
+        }
         vec_each(event, &context->outline->events) {
             if (!needs_a_lock(*event) || !(*event)->source) {
                 continue;

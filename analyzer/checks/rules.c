@@ -4,6 +4,18 @@
 #include "analyzer/checks/data_race.h"
 #include "analyzer/checks/deadlock.h"
 
+// Who calls these functions is not known, but a path that keeps a lock is wrong for any caller.
+static void check_unreached_functions(const Survey *first) {
+    const Analysis *rest = analysis_of_the_rest(first->arena, first->analysis);
+    if (rest) {
+        Survey *survey = survey_of_analysis(first->arena, rest, first->report);
+        survey->subjects = first->subjects;
+        survey->findings = first->findings;
+        check_lock_leaks(survey);
+        check_unheld_locks(survey);
+    }
+}
+
 void check_all_rules(Survey *survey) {
     const Analysis *analysis = survey->analysis;
     check_data_races(analysis, survey->report);
@@ -23,5 +35,6 @@ void check_all_rules(Survey *survey) {
         check_guard_annotations(survey);
         check_atomic_annotations(survey);
     }
+    check_unreached_functions(survey);
     report_drop_suppressed(survey->report);
 }

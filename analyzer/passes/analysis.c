@@ -23,11 +23,10 @@ static const char *const dump_names[] = {
     "phases",   "ownership", "visits",    "threads", "accesses", "lock-order",
 };
 
-const Analysis *analysis_run(Arena *arena, const Program *program, const Config *config) {
+static const Analysis *run_from(Arena *arena, const Outlines *outlines, const Wrapper *wrappers,
+                                EntryVec entries) {
     Analysis *analysis = arena_new(arena, Analysis);
-    const Outlines *outlines = analysis->outlines = outlines_build(arena, program, config);
-    const Wrapper *wrappers = analysis->wrappers = wrappers_find(arena, outlines);
-    EntryVec entries = entries_find(arena, outlines);
+    *analysis = (Analysis){outlines, wrappers};
     const PointsTo *points_to = analysis->points_to =
         points_to_compute(arena, outlines, wrappers, &entries);
 
@@ -40,7 +39,7 @@ const Analysis *analysis_run(Arena *arena, const Program *program, const Config 
     visits->locksets = locksets_compute(arena, outlines, wrappers, contexts);
     visits->phases = phases_compute(arena, contexts, visits->threads);
     visits->ownership = ownership_compute(arena, outlines, wrappers, contexts);
-    visits->handshakes = handshakes_compute(arena, contexts, program);
+    visits->handshakes = handshakes_compute(arena, contexts, outlines->program);
     visits_explore(arena, contexts, visits);
 
     GuardTable guards = {arena, contexts, analysis->escapes};
@@ -49,6 +48,20 @@ const Analysis *analysis_run(Arena *arena, const Program *program, const Config 
         accesses_collect(arena, visits, analysis->overlap, &guards, points_to->memory);
     analysis->lock_order = lock_order_build(arena, contexts, visits);
     return analysis;
+}
+
+const Analysis *analysis_run(Arena *arena, const Program *program, const Config *config) {
+    const Outlines *outlines = outlines_build(arena, program, config);
+    return run_from(arena, outlines, wrappers_find(arena, outlines), entries_find(arena, outlines));
+}
+
+const Analysis *analysis_of_the_rest(Arena *arena, const Analysis *first) {
+    bool *is_reached = arena_array(arena, bool, first->outlines->count);
+    vec_each(context, &first->contexts->items) {
+        is_reached[(*context)->outline->index] = true;
+    }
+    EntryVec entries = entries_find_unreached(arena, first->outlines, is_reached);
+    return entries.count ? run_from(arena, first->outlines, first->wrappers, entries) : NULL;
 }
 
 static void note_count(Report *report, uint32_t count, const char *noun, const char *limit) {

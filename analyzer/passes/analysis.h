@@ -20,6 +20,9 @@ typedef struct {
 } Analysis;
 
 const Analysis *analysis_run(Arena *arena, const Program *program, const Config *config);
+// The functions that lock and that the first analysis never enters, as a library; NULL if there
+// are none. So a library's code is seen even where a small example's `main` comes with it.
+const Analysis *analysis_of_the_rest(Arena *arena, const Analysis *first);
 // Adds statistics, and a notice for each bound that was reached.
 void analysis_report_limits(const Analysis *analysis, Report *report);
 // The name of the dump with that number, or NULL past the last.

@@ -1,7 +1,8 @@
 // Where control enters the program from outside.
 //
 // Invariant: a program with a `main` is entered only there and at its constructors. Any other is a
-// library, and is entered at each exported function that it does not call itself.
+// library, and is entered at each exported function that it does not call itself or that it
+// marks as visible.
 #pragma once
 
 #include "analyzer/passes/outline.h"
@@ -21,3 +22,6 @@ typedef struct {
 typedef Vec(Entry) EntryVec;
 
 EntryVec entries_find(Arena *arena, const Outlines *outlines);
+// The functions that are not reached, and that both lock and unlock. In a program of one file, only
+// those whose address is taken.
+EntryVec entries_find_unreached(Arena *arena, const Outlines *outlines, const bool *is_reached);

@@ -196,8 +196,7 @@ bool hold_is_atomic_section(const Hold *hold) {
 
 bool hold_is_taken_in(const Hold *hold, const Outline *outline) {
     const Event *taken = hold->taken;
-    return taken->kind != EVENT_CALL && taken->index < outline->events.count &&
-           outline->events.items[taken->index] == taken;
+    return taken->kind != EVENT_CALL && outline_has_event(outline, taken);
 }
 
 bool hold_is_wild(const Hold *hold) {

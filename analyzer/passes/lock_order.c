@@ -14,7 +14,8 @@ typedef struct {
     LockOrder *order;
     IntMap nodes;
     Memo edges, seen;
-    NestingVec wild; // Those in which one of the two may be any lock.
+    Memo vague_fields; // Those that are locked in some object which is not known.
+    NestingVec wild;   // Those in which one of the two may be any lock.
 } Builder;
 
 typedef struct {
@@ -42,13 +43,32 @@ static uint32_t node_for(Builder *builder, const Target *target, const Hold *hol
     return index;
 }
 
+static bool is_unknown(const Pointers *lock) {
+    return pointers_are_vague(lock) || lock->count > MOST_ALIASES;
+}
+
+static void find_vague_fields(Builder *builder) {
+    vec_each(context, &builder->contexts->items) {
+        vec_each(item, &(*context)->outline->events) {
+            const Event *event = *item;
+            if (event->kind == EVENT_ACQUIRE && event->address->field &&
+                context_value(*context, event->address)->is_open) {
+                memo_add(builder->arena, &builder->vague_fields, KEY(event->address->field));
+            }
+        }
+    }
+}
+
 static Aliases aliases_of(Builder *builder, const Hold *hold) {
     Aliases aliases = {0};
     const Pointers *targets = hold->targets;
     if (!lock_order_is_lock(builder->order, hold)) {
         return aliases;
     }
-    if (pointers_are_vague(targets) || targets->count > MOST_ALIASES) {
+    // An unknown object may be any of the known ones, so all that are made alike share its node.
+    bool joins_its_kind = memo_find(&builder->vague_fields, KEY(hold->field)) &&
+                          !contexts_is_unique(builder->contexts, pointers_exact(targets));
+    if (is_unknown(targets) || joins_its_kind) {
         if (hold->field) {
             aliases.items[aliases.count++] = node_for(builder, NULL, hold);
         }
@@ -81,13 +101,14 @@ static void add_edge(Builder *builder, uint32_t from, uint32_t to, Nesting nesti
     }
 }
 
-// No other thread can be waiting for the lock of an object that is not yet published.
+// No other thread can be waiting for the lock of an object that is not yet published. A library's
+// callers may come the same way with objects of their own.
 static bool is_unpublished(const Visits *visits, const Moment *moment, const Hold *hold) {
     const Event *event = moment->event;
     const Visit *taker =
         hold->taken->kind == EVENT_ACQUIRE ? visit_of_taker(moment->visit, hold, &event) : NULL;
     const Term *lock = taker ? hold->taken->address : NULL;
-    return lock && term_root(lock)->kind != TERM_LOCAL &&
+    return lock && taker->thread->kind != THREAD_CALLERS && term_root(lock)->kind != TERM_LOCAL &&
            !pointers_overlap(hold->targets,
                              context_value(moment->visit->context, moment->event->address)) &&
            ownership_of_pointer(visits->ownership, taker->context->outline, taker->tenures, event,
@@ -185,6 +206,7 @@ static void find_signalling_semaphores(Builder *builder, const Visits *visits) {
 
 LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits *visits) {
     Builder builder = {arena, contexts, arena_new(arena, LockOrder)};
+    find_vague_fields(&builder);
     if (locksets_have_semaphores(visits->locksets)) {
         find_signalling_semaphores(&builder, visits);
     }

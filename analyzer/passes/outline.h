@@ -145,6 +145,10 @@ static inline bool outlines_have_role(const Outlines *outlines, LibraryRole role
     return outlines->roles >> role & 1;
 }
 
+static inline bool outline_has_event(const Outline *outline, const Event *event) {
+    return event->index < outline->events.count && outline->events.items[event->index] == event;
+}
+
 static inline bool event_is_access(const Event *event) {
     return event->kind <= EVENT_FREE;
 }

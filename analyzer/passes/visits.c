@@ -250,8 +250,7 @@ bool visits_moment(const Visits *visits, const Visit *visit, const Event *event,
 const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **event) {
     for (; visit; *event = visit->call, visit = visit->caller) {
         const Outline *outline = visit->context->outline;
-        if (hold->taken->index < outline->events.count &&
-            outline->events.items[hold->taken->index] == hold->taken) {
+        if (outline_has_event(outline, hold->taken)) {
             return visit;
         }
     }

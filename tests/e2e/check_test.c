@@ -226,3 +226,40 @@ Test(check, takes_a_lock_to_be_held_before_its_unlock) {
         "  failures++; pthread_mutex_unlock(&lock); }\n");
     assert_lacks(run_heddle("check", "main.c").output, "[data-race");
 }
+
+Test(check, finds_misused_locks_in_functions_that_main_never_calls) {
+    write_file("store.c", "#include <pthread.h>\n"
+                          "static pthread_mutex_t lock;\n"
+                          "static void enter(pthread_mutex_t *m) { pthread_mutex_lock(m); }\n"
+                          "static void leave(pthread_mutex_t *m) { pthread_mutex_unlock(m); }\n"
+                          "int open_store(void) { return 0; }\n"
+                          "int get(int key) { enter(&lock); if (key < 0) return -1;\n"
+                          "    leave(&lock); return 0; }\n"
+                          "int put(int key) { if (key < 0) { leave(&lock); return -1; }\n"
+                          "    enter(&lock); leave(&lock); return 0; }\n");
+    write_file("example.c", "int open_store(void);\nint main(void) { return open_store(); }\n");
+    Outcome outcome = run_heddle("check", ".");
+    assert_status(outcome, 1);
+    assert_contains(outcome.output, "warning: `get` can return with `lock` still locked");
+    assert_contains(outcome.output, "warning: `put` unlocks `lock` without holding it");
+}
+
+Test(check, shows_a_cycle_outside_the_wrapper_and_joins_known_and_unknown_objects) {
+    write_file("pipe.c", "#include <pthread.h>\n"
+                         "#include <stdlib.h>\n"
+                         "struct job { pthread_mutex_t lock; };\n"
+                         "static pthread_mutex_t list;\n"
+                         "static struct job *latest;\n"
+                         "static void enter(pthread_mutex_t *m) { pthread_mutex_lock(m); }\n"
+                         "void create(void) { enter(&list); latest = calloc(1, sizeof *latest);\n"
+                         "    pthread_mutex_unlock(&list); }\n"
+                         "void cancel(void) { enter(&list);\n"
+                         "    pthread_mutex_lock(&latest->lock);\n"
+                         "    pthread_mutex_unlock(&latest->lock); pthread_mutex_unlock(&list); }\n"
+                         "void submit(struct job *job) { pthread_mutex_lock(&job->lock);\n"
+                         "    enter(&list);\n"
+                         "    pthread_mutex_unlock(&list); pthread_mutex_unlock(&job->lock); }\n");
+    Outcome outcome = run_heddle("check", "pipe.c");
+    assert_status(outcome, 1);
+    assert_contains(outcome.output, "pipe.c:13:5: note: thread caller waits to lock `list`");
+}
