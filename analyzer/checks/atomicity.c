@@ -281,7 +281,9 @@ static void check_stored_values(Survey *survey, const Context *context, const Ev
                                 ReadingVec *readings) {
     readings->count = 0;
     const Outlines *outlines = survey->analysis->outlines;
-    if (event->kind == EVENT_WRITE && !event->result) {
+    // A pointer that is put back where it was taken from is a node being queued again.
+    if (event->kind == EVENT_WRITE && !event->result &&
+        !(event->value && event->value->pointee && event->value->kind != TERM_ELEMENT)) {
         readings_find(survey->arena, outlines, context, event->value, readings);
     }
     for (uint32_t i = 0; event->kind == EVENT_CALL && i < event->arguments.count; i++) {

@@ -247,8 +247,10 @@ Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
         return VERDICT_SAFE;
     }
     bool is_one_object = contexts_is_unique(judge->contexts, cell->target);
-    bool is_one_place = is_one_object && ((left->is_exact && right->is_exact) ||
-                                          cell->target->object->kind == OBJECT_LIBRARY);
+    bool is_one_place =
+        is_one_object && ((left->is_exact && right->is_exact) ||
+                          (left->has_start && right->has_start && left->start == right->start) ||
+                          cell->target->object->kind == OBJECT_LIBRARY);
     Exclusion exclusion = exclusion_of(judge, first->guards, second->guards, is_one_place);
     if (exclusion == EXCLUSION_CERTAIN || !overlap_allows(overlap, first->stage, second->stage) ||
         are_apart(overlap, first, second, is_one_place) ||

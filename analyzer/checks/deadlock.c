@@ -2,6 +2,7 @@
 
 #include "analyzer/checks/links.h"
 #include "analyzer/checks/readings.h"
+#include "analyzer/passes/first_use.h"
 #include "base/bits.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -10,6 +11,7 @@ enum {
     LONGEST_CYCLE = 6,
     MOST_STEPS = 2000000, // Of the whole search.
     MOST_DRAWN_EDGES = 200,
+    DEEPEST_ANCESTOR = 8,
     LARGEST_WRAPPER = 12, // In events.
     DEEPEST_ORDERING_CALLER = 3
 };
@@ -235,7 +237,11 @@ static bool is_orderly(const Checker *checker, const Nesting *nesting) {
 }
 
 // Whether one thread is through with its locks before it lets the other go on to take its own.
-static bool take_turns(const Nesting *left, const Nesting *right) {
+static bool take_turns(const Checker *checker, const Nesting *left, const Nesting *right) {
+    if (left->moment.visit->has_other_callers ||
+        overlap_allows(checker->overlap, stage_of(left), stage_of(left))) {
+        return false;
+    }
     Handshake first = left->moment.handshake;
     Handshake second = right->moment.handshake;
     return (first.announced & ~first.repeated & ~first.awaited & second.awaited &
@@ -255,7 +261,7 @@ static Confidence confidence_in(const Checker *checker, const Cycle *cycle) {
             nesting->outer->is_certain || hold_is_taken_in(nesting->outer, visit->context->outline);
         if (visit->is_guess || !is_held || is_ordered_by_comparison(nesting) ||
             (is_one_kind && !cycle->goes_both_ways && is_orderly(checker, nesting)) ||
-            take_turns(nesting, cycle->nestings[(i + 1) % cycle->length])) {
+            take_turns(checker, nesting, cycle->nestings[(i + 1) % cycle->length])) {
             return CONFIDENCE_LOW;
         }
         if (!nesting->outer->is_certain || !node_at(checker, edge->from)->is_unique) {
@@ -425,6 +431,22 @@ static bool *find_cyclic_nodes(Arena *arena, const LockOrder *order) {
     return is_cyclic;
 }
 
+// `if (depth++ == 0) lock();` and `if (!pthread_equal(owner, self)) lock();` make a lock recursive.
+static bool asks_if_held(const Moment *moment) {
+    const Outline *outline = moment->visit->context->outline;
+    const Term *subject = test_on_entry(outline, moment->event->block).subject;
+    subject = subject && term_addend(subject) ? subject->left : subject;
+    if (!subject || outline_has_role(outline, ROLE_UNLOCK)) {
+        return false;
+    }
+    bool counts = false;
+    vec_each(event, &outline->events) {
+        counts |=
+            event_step(*event) && subject->kind == TERM_LOAD && (*event)->address == subject->left;
+    }
+    return counts || subject->kind == TERM_OPAQUE;
+}
+
 static void check_relocking(Checker *checker, const LockEdge *edge, const Nesting *nesting) {
     const Hold *outer = nesting->outer;
     const Moment *moment = &nesting->moment;
@@ -439,7 +461,7 @@ static void check_relocking(Checker *checker, const LockEdge *edge, const Nestin
     }
     Arena *arena = checker->report->arena;
     Side side = waiting_side(checker, nesting);
-    bool is_sure = outer->is_certain && !moment->visit->is_guess;
+    bool is_sure = outer->is_certain && !moment->visit->is_guess && !asks_if_held(moment);
     Finding finding = {
         .confidence = is_sure ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
         .subject = node_at(checker, edge->from)->subject,
@@ -477,6 +499,21 @@ static void check_self_edge(Checker *checker, const LockEdge *edge) {
     }
 }
 
+// A thread starts with the mask of its parent.
+static bool may_mask_signals(const Checker *checker, const Thread *thread) {
+    const uint64_t *maskers = checker->order->maskers;
+    for (int depth = 0; thread && depth < DEEPEST_ANCESTOR; depth++) {
+        if (bits_has(maskers, thread->index)) {
+            return true;
+        }
+        if (thread->kind != THREAD_SPAWNED) {
+            return false;
+        }
+        thread = overlap_parent(checker->overlap, thread);
+    }
+    return checker->order->masks_signals;
+}
+
 static void check_handler(Checker *checker, const LockNode *node, const Nesting *handler) {
     const Moment *moment = &handler->moment;
     if (event_has_trait(moment->event, TRAIT_MAY_FAIL) ||
@@ -489,8 +526,8 @@ static void check_handler(Checker *checker, const LockNode *node, const Nesting 
             continue;
         }
         Arena *arena = checker->report->arena;
-        bool is_doubtful =
-            checker->order->masks_signals || !node->is_unique || moment->visit->is_guess;
+        bool is_doubtful = may_mask_signals(checker, other->moment.visit->thread) ||
+                           !node->is_unique || moment->visit->is_guess;
         Finding finding = {.confidence = is_doubtful ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM,
                            .subject = node->subject};
         vec_push(arena, &finding.sides, waiting_side(checker, handler));
@@ -507,7 +544,9 @@ static void check_handler(Checker *checker, const LockNode *node, const Nesting 
             finding.sides.items[0].thread, finding.sides.items[0].object,
             finding.others.items[0].thread);
         add_finding(checker, finding);
-        return;
+        if (!is_doubtful) {
+            return;
+        }
     }
 }
 

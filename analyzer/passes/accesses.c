@@ -58,9 +58,9 @@ static Circumstances *intern(Collector *collector, Circumstances wanted) {
 
 static void add_to_cell(Collector *collector, Cell *cell, AccessGroup wanted,
                         const Access *access) {
-    void **slot =
-        memo_slot(collector->arena, &collector->groups, KEY(cell),
-                  KEY(wanted.circumstances) | wanted.is_by_type, wanted.start, wanted.end);
+    void **slot = memo_slot(collector->arena, &collector->groups, KEY(cell),
+                            KEY(wanted.circumstances) | wanted.is_by_type | wanted.has_start << 1,
+                            wanted.start, wanted.end);
     if (!*slot) {
         *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
         vec_push(collector->arena, &cell->groups, *slot);
@@ -340,6 +340,7 @@ static AccessGroup group_of(Touch touch) {
         group.start = touch.target->offset + (uint64_t)touch.target->displacement;
         group.end = event->spans_elements ? UINT64_MAX : group.start + event->size;
         group.is_exact = !event->spans_elements;
+        group.has_start = context_value(touch.access->visit->context, event->address)->count == 1;
     } else {
         narrow_to_loop(touch.access, &group);
     }

@@ -56,6 +56,7 @@ typedef struct {
     const Circumstances *circumstances;
     uint64_t start, end; // The bytes of the object that it may touch.
     bool is_exact;       // Names one element, where the cell stands for those of an array.
+    bool has_start;      // It surely begins at `start`.
     bool is_by_type;     // Through a pointer of which only the type is known.
     Vec(const Access *) accesses;
 } AccessGroup;

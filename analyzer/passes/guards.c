@@ -131,6 +131,18 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, Point access) {
     return *slot;
 }
 
+// Itself, or by a constructor that is called in one.
+static bool is_made_in_loop(const Object *object) {
+    const Event *event = object->term ? object->term->producer : NULL;
+    for (const Instance *maker = object->instance; maker && event;
+         event = maker->call, maker = maker->caller) {
+        if (event_loop(maker->outline, event)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Whether the program plainly has several of the lock, and picks one as it runs.
 static bool is_one_of_several(const Guard *guard) {
     const Pointers *targets = guard->hold.targets;
@@ -141,10 +153,8 @@ static bool is_one_of_several(const Guard *guard) {
     for (uint32_t i = 0; i < targets->count; i++) {
         const Target *target = targets->targets[i];
         const Object *object = target->object;
-        bool is_made_in_loop = object->kind == OBJECT_HEAP && object->term &&
-                               event_loop(object->instance->outline, object->term->producer);
         if (object->kind == OBJECT_HEAP && target->displacement != ANY_ELEMENT &&
-            !is_made_in_loop) {
+            !is_made_in_loop(object)) {
             return false;
         }
     }

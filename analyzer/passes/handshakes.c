@@ -205,6 +205,7 @@ static Handshake effect_of(const Handshakes *handshakes, Point point, int depth)
                      : raises_flag(event) || counts_heads(handshakes, point, EVENT_WRITE)
                          ? channels_of(handshakes, point, true)
                          : 0,
+        .enrolled = head_count_is_raised(handshakes->counts, point),
         .barriers = event->kind == EVENT_AWAIT && event_has_role(event, ROLE_BARRIER),
     };
     ContextVec callees = context_callees(point.context, event);
@@ -212,6 +213,7 @@ static Handshake effect_of(const Handshakes *handshakes, Point point, int depth)
         Handshake whole = handshakes->items[callees.items[i]->index].within[depth - 1];
         effect.awaited |= whole.awaited;
         effect.announced |= whole.announced;
+        effect.enrolled |= whole.announced ? 0 : whole.enrolled;
         effect.barriers = larger(effect.barriers, whole.barriers);
         effect.awaited |=
             is_polled(outline, event) ? handshakes->items[callees.items[i]->index].inspected : 0;
@@ -249,6 +251,7 @@ static void flow_forward(const Flow *flow, uint32_t index) {
         flow->around[i].awaited |= flow->seen[index];
         state.awaited |= is_polled(outline, outline->events.items[i]) ? 0 : flow->own[i].awaited;
         state.barriers += flow->own[i].barriers;
+        state.enrolled |= flow->own[i].enrolled;
     }
     vec_each(edge, &block->successors) {
         if (edge->target <= index) {
@@ -257,6 +260,7 @@ static void flow_forward(const Flow *flow, uint32_t index) {
         Handshake *next = &flow->blocks[edge->target];
         uint64_t barriers = state.barriers;
         next->awaited |= state.awaited;
+        next->enrolled |= state.enrolled;
         for (const Loop *loop = block->loop;
              loop && !loop_contains(loop, &outline->graph.blocks[edge->target]);
              loop = loop->parent) {
@@ -299,6 +303,7 @@ static void add_effect(Handshake *sum, Handshake effect) {
     };
     sum->awaited |= effect.awaited;
     sum->announced |= effect.announced;
+    sum->enrolled |= effect.enrolled;
     sum->barriers = (sum->barriers + effect.barriers) % MOST_BARRIERS;
 }
 
@@ -364,7 +369,7 @@ static void note_channels(Handshakes *handshakes, const Context *context) {
 }
 
 static bool is_empty(Handshake effect) {
-    return !effect.awaited && !effect.announced && !effect.barriers;
+    return !effect.awaited && !effect.announced && !effect.barriers && !effect.enrolled;
 }
 
 static void summarise(Handshakes *handshakes, const Context *context) {
@@ -412,6 +417,8 @@ Handshake handshakes_around(const Handshakes *handshakes, Handshake outside, Poi
         outside.awaited |= around[point.event->index].awaited;
         outside.announced |= around[point.event->index].announced;
         outside.repeated |= around[point.event->index].repeated;
+        // Who awaits the count sees to it that no further turn begins.
+        outside.repeated = around[point.event->index].enrolled ? 0 : outside.repeated;
         outside.barriers += around[point.event->index].barriers;
     }
     return outside;

@@ -13,6 +13,7 @@ typedef struct {
     uint64_t announced; // After it,
     uint64_t repeated;  // and in a loop with it.
     uint64_t barriers;  // How many stand before it.
+    uint64_t enrolled;  // Not zero if its function has raised a head count on the way.
 } Handshake;
 
 typedef struct Handshakes Handshakes;

@@ -7,6 +7,7 @@ typedef struct {
     bool is_awaited;    // Until it is zero,
     bool has_roll_call; // and until it has some other value.
     bool starts_negative;
+    bool is_gated; // Rises only after a test of something else, in the same critical section.
 } Tally;
 
 struct HeadCounts {
@@ -53,6 +54,17 @@ static bool starts_negative(const Program *program, const Target *target) {
     return false;
 }
 
+static bool follows_test(const Outline *outline, const Event *step) {
+    for (uint32_t i = step->index; i-- && outline->events.items[i]->kind != EVENT_ACQUIRE;) {
+        const Event *read = outline->events.items[i];
+        if (read->kind == EVENT_READ && read->result && read->result->is_decisive &&
+            read->block != step->block && read->address->symbol != step->address->symbol) {
+            return outline_has_role(outline, ROLE_LOCK);
+        }
+    }
+    return false;
+}
+
 static void note_step(Tally *tally, const Outline *outline, int64_t step) {
     int64_t *known = step > 0 ? &tally->rise : &tally->fall;
     tally->is_irregular |= *known && *known != step;
@@ -79,6 +91,7 @@ static void note_event(HeadCounts *counts, Point point) {
     Tally *tally = *slot;
     if (step) {
         note_step(tally, outline, step);
+        tally->is_gated |= step > 0 && follows_test(outline, point.event);
     } else if (polls_for_zero(outline, point.event)) {
         tally->is_awaited = true;
     } else {
@@ -110,6 +123,16 @@ HeadCount head_count_at(const HeadCounts *counts, Point point) {
         return HEAD_COUNT_BROKEN;
     }
     // Threads that count themselves in may not have begun, unless someone waits until they have.
-    return tally->raiser != tally->lowerer || tally->has_roll_call ? HEAD_COUNT_SOUND
-                                                                   : HEAD_COUNT_NONE;
+    return tally->raiser != tally->lowerer || tally->is_gated || tally->has_roll_call
+               ? HEAD_COUNT_SOUND
+               : HEAD_COUNT_NONE;
+}
+
+bool head_count_is_raised(const HeadCounts *counts, Point point) {
+    if (event_step(point.event) <= 0) {
+        return false;
+    }
+    const Target *target = pointers_exact(context_value(point.context, point.event->address));
+    const Tally *tally = memo_find(&counts->tallies, KEY(target));
+    return tally && tally->is_gated && tally->is_awaited && tally->fall && !tally->has_roll_call;
 }

@@ -17,3 +17,5 @@ typedef struct HeadCounts HeadCounts;
 HeadCounts *head_counts_find(Arena *arena, const Contexts *contexts, const Program *program);
 // What the event lowers, or polls for zero.
 HeadCount head_count_at(const HeadCounts *counts, Point point);
+// Whether the event counts a user in, behind a test by which the waiter can keep new ones out.
+bool head_count_is_raised(const HeadCounts *counts, Point point);

@@ -1,6 +1,7 @@
 #include "analyzer/passes/lock_order.h"
 
 #include "analyzer/passes/terms.h"
+#include "base/bits.h"
 #include "base/map.h"
 
 enum {
@@ -148,6 +149,34 @@ static void add_acquisition(Builder *builder, const Visits *visits, const Moment
     }
 }
 
+// A wait on a condition variable takes its mutex anew, under the locks that were taken after it.
+static void add_reacquisition(Builder *builder, const Visits *visits, Moment wait) {
+    const Pointers *mutex = context_value(wait.visit->context, wait.event->value);
+    const Holdings *held = wait.held;
+    uint32_t position = held->count;
+    while (position && held->items[position - 1].targets != mutex) {
+        position--;
+    }
+    if (!position || position == held->count || pointers_are_vague(mutex)) {
+        return;
+    }
+    Hold inner = held->items[position - 1];
+    HoldingsTable *table = locksets_table(visits->locksets);
+    HoldList rest;
+    holds_open(&rest, held);
+    holds_release(table, &rest, inner);
+    wait.held = holds_close(table, &rest);
+    Aliases wanted = aliases_of(builder, &inner);
+    for (const Hold *outer = wait.held->items + position - 1;
+         outer < wait.held->items + wait.held->count; outer++) {
+        Aliases had = outer->is_certain ? aliases_of(builder, outer) : (Aliases){0};
+        for (uint32_t i = 0; i < had.count * wanted.count; i++) {
+            add_edge(builder, had.items[i / wanted.count], wanted.items[i % wanted.count],
+                     (Nesting){wait, outer, inner});
+        }
+    }
+}
+
 // A lock that may be any other is taken to be each of those that would close a cycle.
 static void add_wild_nesting(Builder *builder, Nesting nesting) {
     bool is_outer_wild = hold_is_wild(nesting.outer);
@@ -206,6 +235,7 @@ static void find_signalling_semaphores(Builder *builder, const Visits *visits) {
 
 LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits *visits) {
     Builder builder = {arena, contexts, arena_new(arena, LockOrder)};
+    builder.order->maskers = bits_create(arena, visits->threads->items.count);
     find_vague_fields(&builder);
     if (locksets_have_semaphores(visits->locksets)) {
         find_signalling_semaphores(&builder, visits);
@@ -213,7 +243,14 @@ LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits
     vec_each(visit, &visits->items) {
         vec_each(event, &(*visit)->context->outline->events) {
             Moment moment;
-            builder.order->masks_signals |= event_has_role(*event, ROLE_SIGNAL_MASK);
+            if (event_has_role(*event, ROLE_SIGNAL_MASK)) {
+                builder.order->masks_signals = true;
+                bits_add(builder.order->maskers, (*visit)->thread->index);
+            }
+            if ((*event)->kind == EVENT_AWAIT && (*event)->value &&
+                visits_moment(visits, *visit, *event, &moment)) {
+                add_reacquisition(&builder, visits, moment);
+            }
             bool takes = (*event)->kind == EVENT_ACQUIRE ||
                          ((*event)->kind == EVENT_AWAIT &&
                           locksets_is_binary_semaphore(visits->locksets,

@@ -32,6 +32,7 @@ typedef struct {
     Vec(LockNode) nodes;
     uint32_t left_out; // Nestings beyond the bound of their edge, or of locks with many aliases.
     bool masks_signals;
+    uint64_t *maskers; // A bit for each thread that does.
     Memo returned,
         signals; // The places of semaphores that a thread posts with and without holding them.
 } LockOrder;

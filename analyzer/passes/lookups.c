@@ -78,6 +78,13 @@ static bool is_returned(Search *search, const Stop *stop, const Event *call) {
     if (!callee || !callee->events.count) {
         return false;
     }
+    // What a thread looks up by its own number is its own.
+    vec_each(key, &call->arguments) {
+        if ((*key)->kind == TERM_PARAMETER && stop->visit && !stop->visit->caller &&
+            !context_value(stop->context, *key)->count) {
+            return false;
+        }
+    }
     Stop at_call = {stop->context, call, stop->visit, stop->caller};
     Stop inside = {callees.items[0], callee->events.items[0], NULL, &at_call};
     for (uint32_t i = 0; i < callee->graph.block_count; i++) {

@@ -37,6 +37,7 @@ typedef struct {
     uint32_t last_spawn;            // The index of the event.
     const Term *returned_parameter; // If all that it returns points into that.
     Tenure returned;
+    bool returns_item; // A number that it takes from a queue.
     bool is_complete;
 } Facts;
 
@@ -58,6 +59,7 @@ typedef struct {
     Tenures on_entry;
     uint32_t block, event;
     int steps;
+    bool stores_result; // The index is that of a plain store, as in `results[job->id] = result`.
 } Query;
 
 static Tenure stronger(Tenure left, Tenure right) {
@@ -110,11 +112,32 @@ static bool stores_pointer(const Event *event) {
            event->value->may_point && !is_nothing(event->value);
 }
 
+// `jobs[i] = template;` gives each thread the same pointers, unless they are then replaced.
+static bool is_shallow_copy(const Outline *outline, const Event *copy) {
+    const Loop *loop = event_loop(outline, copy);
+    if (!loop || !outline->spawns || copy->value->kind != TERM_LOAD ||
+        loop_contains(loop, &outline->graph.blocks[term_root(copy->value->left)->block]) ||
+        is_slot(copy->value->left)) {
+        return false;
+    }
+    for (uint32_t i = copy->index + 1; i < outline->events.count; i++) {
+        const Event *later = outline->events.items[i];
+        if (later->kind == EVENT_CALL ||
+            (later->kind == EVENT_WRITE && later->address->field == copy->address->field)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // A field owns what it points to if it is only ever given new memory, or a slot of its own.
 static void classify_fields(Ownership *ownership, const Outline *outline) {
     vec_each(item, &outline->events) {
         const Event *event = *item;
-        if (stores_pointer(event) && event->address->field && event->source) {
+        if (stores_pointer(event) && event->address->field && !event->source &&
+            is_shallow_copy(outline, event)) {
+            memo_add(ownership->arena, &ownership->sharing_fields, KEY(event->address->field));
+        } else if (stores_pointer(event) && event->address->field && event->source) {
             const Loop *made_in = outline->graph.blocks[term_root(event->value)->block].loop;
             bool owns = is_slot(event->value) || (is_allocation(ownership, event->value) &&
                                                   made_in == event_loop(outline, event));
@@ -298,6 +321,34 @@ static bool is_ticket(const Facts *facts, const Term *term) {
     return usage && usage->is_counted;
 }
 
+// Whether the load is of a variable that a callee fills under a lock.
+static bool is_fetched(const Query *query, const Term *load) {
+    const Term *variable = load->kind == TERM_LOAD ? term_root(load->left) : NULL;
+    const Outline *outline = query->facts->outline;
+    for (uint32_t i = 0; variable && variable->kind == TERM_LOCAL && i < query->event; i++) {
+        const Event *call = outline->events.items[i];
+        const Outline *callee =
+            call->kind == EVENT_CALL ? event_callee(query->ownership->outlines, call) : NULL;
+        for (uint32_t j = 0; callee && j < call->arguments.count; j++) {
+            if (term_root(call->arguments.items[j]) == variable &&
+                outline_has_role(callee, ROLE_LOCK)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static Tenure loaded_index_tenure(Query *query, const Term *load) {
+    Tenure holder = pointer_tenure(query, load->left);
+    if (holder == TENURE_ARGUMENT) {
+        return holder;
+    }
+    bool is_item = query->stores_result &&
+                   (holder == TENURE_TAKEN || holder == TENURE_TICKET || is_fetched(query, load));
+    return is_item ? TENURE_TICKET : TENURE_NONE;
+}
+
 static Tenure index_tenure(Query *query, const Term *term) {
     if (query->steps++ > MOST_STEPS) {
         return TENURE_NONE;
@@ -309,16 +360,22 @@ static Tenure index_tenure(Query *query, const Term *term) {
     case TERM_PARAMETER:
         return parameter_tenure(query, term);
     case TERM_LOAD:
-        return pointer_tenure(query, term->left) == TENURE_ARGUMENT ? TENURE_ARGUMENT : TENURE_NONE;
+        return loaded_index_tenure(query, term);
     case TERM_OPERATION:
         return keeps_apart(term)
                    ? stronger(index_tenure(query, term->left), index_tenure(query, term->right))
                    : TENURE_NONE;
     case TERM_RESULT: {
         const Facts *callee = callee_facts(query->ownership, term->producer);
-        return callee && callee->returned == TENURE_TICKET ? TENURE_TICKET : TENURE_NONE;
+        return callee && (callee->returned == TENURE_TICKET ||
+                          (callee->returns_item && query->stores_result))
+                   ? TENURE_TICKET
+                   : TENURE_NONE;
     }
     case TERM_PHI: {
+        if (term_is_counter(term) && is_fetched(query, term->inputs.items[0])) {
+            return TENURE_TICKET;
+        }
         Tenure tenure = term_is_counter(term) ? counter_tenure(query, term) : TENURE_NONE;
         for (uint32_t i = 0; !tenure && i < term->inputs.count && i < MOST_INPUTS; i++) {
             const Term *input = term->inputs.items[i];
@@ -442,6 +499,8 @@ static void summarise_returns(Ownership *ownership, Facts *facts) {
         bool is_pointer = outline->function->type->target->kind == TYPE_POINTER;
         Tenure tenure =
             is_pointer ? pointer_tenure(&query, returned) : index_tenure(&query, returned);
+        query.stores_result = true;
+        facts->returns_item |= !is_pointer && index_tenure(&query, returned) == TENURE_TICKET;
         const Term *root = term_root(returned);
         facts->returned = is_first ? tenure : weaker(facts->returned, tenure);
         facts->returned_parameter =
@@ -509,9 +568,17 @@ static Query query_at(Ownership *ownership, const Outline *outline, Tenures on_e
                    event->index};
 }
 
+static bool is_update(const Event *write) {
+    const Term *value = write->value;
+    return value && value->kind == TERM_OPERATION && value->left->kind == TERM_LOAD &&
+           value->left->left->symbol == write->address->symbol;
+}
+
 Tenure ownership_of_access(Ownership *ownership, const Outline *outline, Tenures on_entry,
                            const Event *access) {
-    return ownership_of_pointer(ownership, outline, on_entry, access, access->address);
+    Query query = query_at(ownership, outline, on_entry, access);
+    query.stores_result = access->kind == EVENT_WRITE && !is_update(access);
+    return pointer_tenure(&query, access->address);
 }
 
 Tenure ownership_of_pointer(Ownership *ownership, const Outline *outline, Tenures on_entry,
@@ -544,6 +611,12 @@ bool ownership_is_handed_on(Ownership *ownership, const Outline *outline, Tenure
         root->kind == TERM_LOCAL ||
         !flow_graph_dominates(&outline->graph, last->block, access->block)) {
         return false;
+    }
+    // A signal just after the access may be what lets the others at the object.
+    for (uint32_t i = access->index; i < outline->blocks[access->block].end_event; i++) {
+        if (outline->events.items[i]->kind == EVENT_NOTIFY) {
+            return false;
+        }
     }
     for (uint32_t i = last->index + 1; i < access->index; i++) {
         const Event *event = outline->events.items[i];
