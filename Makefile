@@ -103,7 +103,7 @@ FORMATTED = $(shell find base core runtime analyzer witness sarif jobs cli tests
 lint:
 	@scripts/install-dependencies build test lint
 	@clang-format --dry-run --Werror $(FORMATTED)
-	@printf '%s\n' $(filter %.c,$(FORMATTED)) | xargs -P$(JOBS) -n8 scripts/tidy $(LANGUAGE) --
+	@printf '%s\n' $(filter %.c,$(FORMATTED)) | xargs -P$(JOBS) -n8 scripts/tidy $(LANGUAGE) -idirafter runtime --
 
 format:
 	@clang-format -i $(FORMATTED)
