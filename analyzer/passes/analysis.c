@@ -55,13 +55,39 @@ const Analysis *analysis_run(Arena *arena, const Program *program, const Config 
     return run_from(arena, outlines, wrappers_find(arena, outlines), entries_find(arena, outlines));
 }
 
+// Leaves out the large functions that were seen to return with the locks as they found them.
+// Following those again would repeat most of the first analysis. Small ones are kept for the
+// pointers and results that they hand back.
+static const Outlines *without_settled(Arena *arena, const Analysis *first) {
+    enum {
+        SMALL_FUNCTION = 24 // In events.
+    };
+    const Outlines *all = first->outlines;
+    Outlines *rest = arena_copy(arena, all, sizeof *all);
+    rest->items = arena_copy(arena, all->items, all->count * sizeof *all->items);
+    vec_each(context, &first->contexts->items) {
+        const Outline *outline = (*context)->outline;
+        if (outline->events.count > SMALL_FUNCTION && !first->wrappers[outline->index].is_copied) {
+            rest->items[outline->index] = NULL;
+        }
+    }
+    vec_each(context, &first->contexts->items) {
+        const Holdings *effect = locksets_on_return(first->visits.locksets, *context);
+        uint32_t index = (*context)->outline->index;
+        if (!effect || effect->count) {
+            rest->items[index] = all->items[index];
+        }
+    }
+    return rest;
+}
+
 const Analysis *analysis_of_the_rest(Arena *arena, const Analysis *first) {
     bool *is_reached = arena_array(arena, bool, first->outlines->count);
     vec_each(context, &first->contexts->items) {
         is_reached[(*context)->outline->index] = true;
     }
     EntryVec entries = entries_find_unreached(arena, first->outlines, is_reached);
-    return entries.count ? run_from(arena, first->outlines, first->wrappers, entries) : NULL;
+    return entries.count ? run_from(arena, without_settled(arena, first), first->wrappers, entries) : NULL;
 }
 
 static void note_count(Report *report, uint32_t count, const char *noun, const char *limit) {
