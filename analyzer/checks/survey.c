@@ -2,6 +2,23 @@
 
 #include "base/bits.h"
 
+// There are millions in a large program, so each list gets just the room that it needs.
+static void reserve_contacts(Survey *survey) {
+    vec_each(cell, &survey->analysis->accesses->cells) {
+        vec_each(group, &(*cell)->groups) {
+            vec_each(access, &(*group)->accesses) {
+                survey->contacts[(*access)->event->number].capacity++;
+            }
+        }
+    }
+    for (uint32_t i = 0; i < survey->analysis->outlines->event_count; i++) {
+        ContactVec *contacts = &survey->contacts[i];
+        if (contacts->capacity) {
+            contacts->items = arena_array(survey->arena, Contact, contacts->capacity);
+        }
+    }
+}
+
 static void index_contacts(Survey *survey, const Cell *cell) {
     vec_each(group, &cell->groups) {
         vec_each(access, &(*group)->accesses) {
@@ -34,6 +51,7 @@ Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *repor
             }
         }
     }
+    reserve_contacts(survey);
     vec_each(cell, &analysis->accesses->cells) {
         index_contacts(survey, *cell);
     }

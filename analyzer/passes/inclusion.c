@@ -1,6 +1,7 @@
 #include "analyzer/passes/inclusion.h"
 
 #include "base/bits.h"
+#include "base/map.h"
 
 typedef enum {
     USE_AS_COPY,
@@ -28,6 +29,7 @@ struct Node {
     NodeUse *uses;
     const Type *pointee;
     const Pointers *value; // Once solved and asked for.
+    uint32_t number;
     uint32_t passed_on;    // How many of the targets all uses have seen.
     uint32_t place_count;  // Functions and handles are not bounded.
     bool is_open, is_open_passed_on, is_queued;
@@ -46,8 +48,10 @@ struct Inclusion {
     void *context;
     Vec(Node *) queue;
     Vec(ObjectState) objects;
-    Memo cells, copies, loads;
-    uint32_t value_count;
+    Memo cells, loads;
+    Vec(Node *) cells_by_target; // Spares most lookups in `cells`.
+    IntMap copies;
+    uint32_t node_count, value_count;
     Memo stored_in_field;   // By any store.
     Memo stored_in_unknown; // By a store through an open node.
     Node *empty;
@@ -57,6 +61,7 @@ struct Inclusion {
 Node *inclusion_node(Inclusion *solver, const Type *pointee) {
     Node *node = arena_new(solver->arena, Node);
     node->pointee = pointee;
+    node->number = solver->node_count++;
     return node;
 }
 
@@ -144,13 +149,20 @@ void inclusion_add_target(Inclusion *solver, Node *node, const Target *target) {
 }
 
 static Node *cell_of(Inclusion *solver, const Target *target) {
+    while (solver->cells_by_target.count <= target->index) {
+        vec_push(solver->arena, &solver->cells_by_target, NULL);
+    }
+    Node **known = &solver->cells_by_target.items[target->index];
+    if (*known) {
+        return *known;
+    }
     void **slot = memo_slot(solver->arena, &solver->cells, target->object->index, target->offset);
     if (!*slot) {
         *slot = inclusion_node(solver, NULL);
         ObjectState *state = state_of(solver, target->object);
         vec_push(solver->arena, &state->cells, *slot);
     }
-    return *slot;
+    return *known = *slot;
 }
 
 static Node *field_node(Inclusion *solver, Memo *nodes, const Field *field) {
@@ -228,7 +240,9 @@ static void add_use(Inclusion *solver, Node *node, NodeUse wanted) {
 }
 
 void inclusion_copy(Inclusion *solver, Node *to, Node *from) {
-    if (to != from && memo_add(solver->arena, &solver->copies, KEY(to), KEY(from))) {
+    uint32_t known = solver->copies.count;
+    if (to != from && int_map_get_or_put(solver->arena, &solver->copies,
+                                         pair_key(to->number, from->number), known) == known) {
         add_use(solver, from, (NodeUse){USE_AS_COPY, to});
     }
 }

@@ -99,9 +99,20 @@ static bool preprocess_with_stand_ins(Arena *arena, const char *compiler, Unit *
     return true;
 }
 
+// Spares gcc the work that only its own diagnostics need, which is a quarter of its time. Other
+// compilers refuse these flags, so one that hides behind another name goes without.
+static void add_shortcuts(Arena *arena, const char *compiler, StringVec *flags) {
+    const char *program = path_find_program(arena, compiler);
+    if (program && strstr(path_base_name(path_resolve(arena, program)), "gcc")) {
+        vec_push(arena, flags, "-ftrack-macro-expansion=0");
+        vec_push(arena, flags, "-fno-canonical-system-headers");
+    }
+}
+
 bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, Preprocessed *result,
                      Error *error) {
     Unit patched = {unit->path, unit->directory, .guesses = unit->guesses};
+    add_shortcuts(arena, compiler, &patched.flags);
     if (unit->guesses && unit->guesses->has_config_header) {
         vec_push(arena, &patched.flags, "-DHAVE_CONFIG_H");
     }
