@@ -1,6 +1,7 @@
 #include "analyzer/checks/deadlock.h"
 
 #include "analyzer/checks/links.h"
+#include "analyzer/checks/lock_picture.h"
 #include "analyzer/checks/readings.h"
 #include "analyzer/passes/first_use.h"
 #include "base/bits.h"
@@ -10,9 +11,7 @@
 enum {
     LONGEST_CYCLE = 6,
     MOST_STEPS = 2000000, // Of the whole search.
-    MOST_DRAWN_EDGES = 200,
     DEEPEST_ANCESTOR = 8,
-    LARGEST_WRAPPER = 12, // In events.
     DEEPEST_ORDERING_CALLER = 3
 };
 
@@ -271,23 +270,9 @@ static Confidence confidence_in(const Checker *checker, const Cycle *cycle) {
     return confidence;
 }
 
-// Whether the function is small, and is called in order to take the lock.
-static bool wraps_locking(const Checker *checker, const Context *context, const Hold *lock) {
-    return context->outline->events.count <= LARGEST_WRAPPER &&
-           holdings_find(locksets_on_return(checker->locksets, context), lock);
-}
-
-// Outside any wrapper, since all locking passes through the one line in there.
 static Side waiting_side(const Checker *checker, const Nesting *nesting) {
     Arena *arena = checker->report->arena;
-    Moment moment = nesting->moment;
-    while (moment.visit->caller && moment.visit->call->source &&
-           !(nesting->outer &&
-             outline_has_event(moment.visit->context->outline, nesting->outer->taken)) &&
-           wraps_locking(checker, moment.visit->context, &nesting->inner)) {
-        moment.event = moment.visit->call;
-        moment.visit = moment.visit->caller;
-    }
+    Moment moment = nesting_outside_wrappers(checker->locksets, nesting);
     return side_in_full(arena, &moment, ACTION_ACQUIRE, hold_name(arena, &nesting->inner));
 }
 
@@ -612,56 +597,6 @@ static void check_node(Checker *checker, const LockNode *node) {
     }
 }
 
-static uint32_t draw_node(const Checker *checker, Graph *graph, IntMap *drawn, uint32_t index,
-                          bool at_fault) {
-    Arena *arena = checker->report->arena;
-    uint32_t position = int_map_get_or_put(checker->scratch, drawn, index, graph->nodes.count);
-    if (position == graph->nodes.count) {
-        const LockNode *node = node_at(checker, index);
-        vec_push(arena, &graph->nodes,
-                 (GraphNode){arena_strdup(arena, node->name),
-                             node->target ? node->target->object->at : (Location){0},
-                             .at_fault = at_fault});
-    }
-    return position;
-}
-
-static void draw_edge(const Checker *checker, Graph *graph, IntMap *drawn, const LockEdge *edge,
-                      bool at_fault) {
-    Arena *arena = checker->report->arena;
-    Location at = moment_location(&edge->nestings.items[0].moment);
-    uint32_t from = draw_node(checker, graph, drawn, edge->from, at_fault);
-    uint32_t to = draw_node(checker, graph, drawn, edge->to, at_fault);
-
-    vec_push(arena, &graph->edges, (GraphEdge){from, to, location_brief(arena, &at), at_fault});
-}
-
-// Edges at fault come first, since a large graph is cut short.
-static void draw(const Checker *checker) {
-    Graph graph = {.name = "lock-order", .title = "Lock order"};
-    IntMap drawn = {0};
-    uint32_t total = 0;
-    for (int at_fault = 1; at_fault >= 0; at_fault--) {
-        vec_each(node, &checker->order->nodes) {
-            vec_each(edge, &node->edges) {
-                if ((memo_find(&checker->faulty, KEY(*edge)) != NULL) == at_fault &&
-                    total++ < MOST_DRAWN_EDGES) {
-                    draw_edge(checker, &graph, &drawn, *edge, at_fault);
-                }
-            }
-        }
-    }
-    for (uint32_t i = 0; i < checker->order->nodes.count && graph.nodes.count < MOST_DRAWN_EDGES;
-         i++) {
-        draw_node(checker, &graph, &drawn, i, false);
-    }
-    if (total > MOST_DRAWN_EDGES) {
-        graph.title = arena_printf(checker->report->arena, "Lock order (%d of %u edges)",
-                                   MOST_DRAWN_EDGES, total);
-    }
-    vec_push(checker->report->arena, &checker->report->graphs, graph);
-}
-
 void check_deadlocks(Survey *survey) {
     const Analysis *analysis = survey->analysis;
     const LockOrder *order = analysis->lock_order;
@@ -690,6 +625,6 @@ void check_deadlocks(Survey *survey) {
         report_notice(report, NOTICE_NOTE, NULL, "cycles of more than %d locks were not looked for",
                       LONGEST_CYCLE);
     }
-    draw(&checker);
+    lock_picture_add(survey, &checker.faulty);
     arena_destroy(checker.scratch);
 }

@@ -176,6 +176,27 @@ void survey_report(Survey *survey, Finding finding, const Side *const sides[]) {
     }
 }
 
+// Whether the function is small, and is called in order to take the lock.
+static bool wraps_locking(const Locksets *locksets, const Context *context, const Hold *lock) {
+    enum {
+        LARGEST_WRAPPER = 12 // In events.
+    };
+    return context->outline->events.count <= LARGEST_WRAPPER &&
+           holdings_find(locksets_on_return(locksets, context), lock);
+}
+
+Moment nesting_outside_wrappers(const Locksets *locksets, const Nesting *nesting) {
+    Moment moment = nesting->moment;
+    while (moment.visit->caller && moment.visit->call->source &&
+           !(nesting->outer &&
+             outline_has_event(moment.visit->context->outline, nesting->outer->taken)) &&
+           wraps_locking(locksets, moment.visit->context, &nesting->inner)) {
+        moment.event = moment.visit->call;
+        moment.visit = moment.visit->caller;
+    }
+    return moment;
+}
+
 Hold mutex_of_wait(Point wait) {
     const Term *mutex = wait.event->value;
     return (Hold){context_value(wait.context, mutex), mutex->symbol, mutex->field,

@@ -53,6 +53,8 @@ void survey_report(Survey *survey, Finding finding, const Side *const sides[]);
 
 // A hold that may be of the same lock, whether certain or not; or NULL.
 const Hold *holdings_find(const Holdings *held, const Hold *lock);
+// Where the inner lock is taken, outside any wrapper: all locking passes through the line in there.
+Moment nesting_outside_wrappers(const Locksets *locksets, const Nesting *nesting);
 // The mutex of a wait on a condition variable.
 Hold mutex_of_wait(Point wait);
 // "struct pool.lock", "table_lock".

@@ -87,7 +87,8 @@ const Analysis *analysis_of_the_rest(Arena *arena, const Analysis *first) {
         is_reached[(*context)->outline->index] = true;
     }
     EntryVec entries = entries_find_unreached(arena, first->outlines, is_reached);
-    return entries.count ? run_from(arena, without_settled(arena, first), first->wrappers, entries) : NULL;
+    return entries.count ? run_from(arena, without_settled(arena, first), first->wrappers, entries)
+                         : NULL;
 }
 
 static void note_count(Report *report, uint32_t count, const char *noun, const char *limit) {

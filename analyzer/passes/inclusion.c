@@ -30,8 +30,8 @@ struct Node {
     const Type *pointee;
     const Pointers *value; // Once solved and asked for.
     uint32_t number;
-    uint32_t passed_on;    // How many of the targets all uses have seen.
-    uint32_t place_count;  // Functions and handles are not bounded.
+    uint32_t passed_on;   // How many of the targets all uses have seen.
+    uint32_t place_count; // Functions and handles are not bounded.
     bool is_open, is_open_passed_on, is_queued;
 };
 

@@ -113,6 +113,37 @@ Test(check, names_the_locks_of_a_cycle_and_draws_them) {
     assert_contains(read_file("g/lock-order.dot"), "buyer.lock");
 }
 
+Test(check, draws_heap_locks_by_how_they_are_taken) {
+    write_file("main.c", "#include <pthread.h>\n"
+                         "#include <stdlib.h>\n"
+                         "static pthread_mutex_t *input, *output, spare;\n"
+                         "static pthread_mutex_t *make(void) { return calloc(1, sizeof spare); }\n"
+                         "static void take(pthread_mutex_t *m) { pthread_mutex_lock(m); }\n"
+                         "int main(void) { input = make(); output = make();\n"
+                         "    take(input);\n"
+                         "    take(output);\n"
+                         "    pthread_mutex_unlock(output); pthread_mutex_unlock(input);\n"
+                         "    take(&spare); return pthread_mutex_unlock(&spare); }\n");
+    assert_status(run_heddle("check", "--graphs", "g", "main.c"), 0);
+    const char *picture = read_file("g/lock-order.dot");
+    assert_contains(picture, "take(input)\\nmain.c:7");
+    assert_contains(picture, "take(output)\\nmain.c:8");
+    assert_contains(picture, "label=\" main.c:8 \"");
+    assert_contains(picture, "1 lock on no drawn edge");
+}
+
+Test(check, draws_only_the_chain_of_many_nested_locks) {
+    write_file("main.c", "#include <pthread.h>\n"
+                         "#define EACH(do) do(a) do(b) do(c) do(d) do(e) do(f) do(g) do(h)\n"
+                         "#define DECLARE(m) static pthread_mutex_t m;\n"
+                         "#define LOCK(m) pthread_mutex_lock(&m);\n"
+                         "#define UNLOCK(m) pthread_mutex_unlock(&m);\n"
+                         "EACH(DECLARE)\n"
+                         "int main(void) { EACH(LOCK) EACH(UNLOCK) return 0; }\n");
+    assert_status(run_heddle("check", "--graphs", "g", "main.c"), 0);
+    assert_contains(read_file("g/lock-order.dot"), "21 edges that a drawn path implies");
+}
+
 Test(check, keeps_the_doubtful_for_all) {
     const char *path = check_case("check/library.c");
     assert_lacks(run_heddle("check", path).output, "`counter->verbose`");
@@ -262,4 +293,23 @@ Test(check, shows_a_cycle_outside_the_wrapper_and_joins_known_and_unknown_object
     Outcome outcome = run_heddle("check", "pipe.c");
     assert_status(outcome, 1);
     assert_contains(outcome.output, "pipe.c:13:5: note: thread caller waits to lock `list`");
+}
+
+Test(check, follows_unreached_code_into_large_functions_that_unlock) {
+    write_file("store.c",
+               "#include <pthread.h>\n"
+               "#define WORK n++; n++; n++; n++; n++; n++; n++; n++; n++; n++; n++; n++; n++;\n"
+               "static pthread_mutex_t lock;\n"
+               "static int n;\n"
+               "static void work(void) { WORK }\n"
+               "static void finish(void) { WORK pthread_mutex_unlock(&lock); }\n"
+               "int open_store(void) { pthread_mutex_lock(&lock); work(); finish(); return 0; }\n"
+               "int put(int key) { pthread_mutex_lock(&lock); if (key) { finish(); return -1; }\n"
+               "    pthread_mutex_unlock(&lock); return 0; }\n"
+               "int get(int key) { pthread_mutex_lock(&lock); if (key) { work(); return -1; }\n"
+               "    pthread_mutex_unlock(&lock); return 0; }\n");
+    write_file("example.c", "int open_store(void);\nint main(void) { return open_store(); }\n");
+    Outcome outcome = run_heddle("check", ".");
+    assert_contains(outcome.output, "warning: `get` can return with `lock` still locked");
+    assert_lacks(outcome.output, "`put`");
 }
