@@ -253,11 +253,22 @@ static int compare_targets(const void *left, const void *right) {
     return COMPARE((*(const Target *const *)left)->index, (*(const Target *const *)right)->index);
 }
 
+static bool is_sorted(const TargetVec *targets) {
+    for (uint32_t i = 1; i < targets->count; i++) {
+        if (targets->items[i - 1]->index > targets->items[i]->index) {
+            return false;
+        }
+    }
+    return true;
+}
+
 const Pointers *pointers_make(Memory *memory, TargetVec *targets, bool is_open) {
     enum {
         USUAL_COUNT = 64
     };
-    vec_sort(targets, compare_targets);
+    if (!is_sorted(targets)) {
+        vec_sort(targets, compare_targets);
+    }
     uint64_t usual[USUAL_COUNT];
     uint64_t *key = targets->count < USUAL_COUNT
                         ? usual
@@ -295,9 +306,11 @@ const Pointers *pointers_unite(Memory *memory, const Pointers *left, const Point
     void **slot = memo_slot(memory->arena, &memory->unions, KEY(left), KEY(right));
     if (!*slot) {
         memory->scratch.count = 0;
-        for (uint32_t i = 0; i < left->count + right->count; i++) {
+        for (uint32_t i = 0, j = 0; i < left->count || j < right->count;) {
+            bool is_left = j == right->count ||
+                           (i < left->count && left->targets[i]->index < right->targets[j]->index);
             vec_push(memory->arena, &memory->scratch,
-                     i < left->count ? left->targets[i] : right->targets[i - left->count]);
+                     is_left ? left->targets[i++] : right->targets[j++]);
         }
         *slot = (void *)pointers_make(memory, &memory->scratch, left->is_open || right->is_open);
     }
