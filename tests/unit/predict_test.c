@@ -13,7 +13,11 @@ enum {
     VARIABLES = 2,
     LOCKS = 2,
     LONGEST_THREAD = OPERATIONS + LOCKS,
+#ifdef __SANITIZE_ADDRESS__
+    ROUNDS = 40, // Z3 is several times slower on the sanitizer's allocator.
+#else
     ROUNDS = 150,
+#endif
 };
 
 typedef struct {
