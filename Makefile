@@ -14,12 +14,14 @@ LIBRARIES := -ltree-sitter -lz3 -ljson-c -lgvc -lcgraph -ldw -lelf -lxxhash -lm 
 sources_in = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-LIBRARY_SOURCES := $(call sources_in,base core analyzer witness sarif jobs)
+LIBRARY_SOURCES := $(call sources_in,base core analyzer extract witness mc sarif jobs)
 CLI_SOURCES := $(call sources_in,cli)
-RUNTIME_SOURCES := $(call sources_in,runtime)
+RUNTIME_SOURCES := $(wildcard runtime/*.c) $(call sources_in,runtime/hooks runtime/record runtime/sched)
+MODEL_SOURCES := $(call sources_in,runtime/model)
 TEST_SOURCES := $(call sources_in,tests/unit tests/e2e tests/support)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
-ALL_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(RUNTIME_SOURCES) $(TEST_SOURCES) $(BENCH_SOURCES)
+ALL_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(RUNTIME_SOURCES) $(MODEL_SOURCES) \
+	$(TEST_SOURCES) $(BENCH_SOURCES)
 
 GRAMMAR := build/grammar
 RUNTIME := $(BUILD)/lib/heddle
@@ -28,6 +30,7 @@ RUNTIME := $(BUILD)/lib/heddle
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/heddle $(addprefix $(RUNTIME)/,libheddle-rt.a wrapped gcc.specs include/stdatomic.h \
+	libheddle-model.a standins.c $(patsubst runtime/%,%,$(wildcard runtime/model/*)) \
 	public/heddle.h $(patsubst examples/%,%,$(wildcard examples/rules/*.c)))
 
 $(BUILD)/objects/%.o: %.c Makefile
@@ -69,6 +72,20 @@ $(RUNTIME)/wrapped: $(RUNTIME)/libheddle-rt.a
 $(RUNTIME)/gcc.specs $(RUNTIME)/include/stdatomic.h: $(RUNTIME)/%: runtime/%
 	@install -D -m 644 $< $@
 
+# What a verifier links. Its sources are installed too, for the folders that `heddle extract` writes.
+$(BUILD)/objects/runtime/model/%.o: LANGUAGE += -fbuiltin
+$(RUNTIME)/libheddle-model.a: $(call objects_of,$(MODEL_SOURCES))
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+	@objcopy --strip-debug $@
+
+$(RUNTIME)/model/%: runtime/model/%
+	@install -D -m 644 $< $@
+
+$(RUNTIME)/standins.c: runtime/standins/standins.c
+	@install -D -m 644 $< $@
+
 $(RUNTIME)/public/heddle.h: runtime/heddle.h
 	@install -D -m 644 $< $@
 
@@ -98,7 +115,8 @@ check: all $(BUILD)/heddle-tests
 	HEDDLE=$(abspath $(BUILD)/heddle) HEDDLE_ROOT=$(CURDIR) $(BUILD)/heddle-tests -j$(JOBS) \
 		$(if $(ONLY),--filter '$(ONLY)')
 
-FORMATTED = $(shell find base core runtime analyzer witness sarif jobs cli tests examples -name '*.[ch]')
+FORMATTED = $(shell find base core runtime analyzer extract witness mc sarif jobs cli tests examples \
+	-name '*.[ch]')
 
 lint:
 	@scripts/install-dependencies build test lint

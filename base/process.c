@@ -150,6 +150,9 @@ static bool read_some(Child *child, int reader, ProcessResult *result) {
         text->length = TAIL_SIZE;
     }
     text_add_bytes(text, buffer, (size_t)count);
+    if (reader == 0 && child->spec->listener) {
+        child->spec->listener(child->spec->context, text);
+    }
     return true;
 }
 

@@ -25,6 +25,9 @@ typedef struct {
     double timeout;      // In seconds. This limit and the next two are off when 0.
     size_t output_limit; // In bytes, for each stream.
     size_t memory_limit; // In bytes of address space.
+    // Called whenever more has been captured of standard output; may be NULL.
+    void (*listener)(void *context, const Text *output);
+    void *context;
 } ProcessSpec;
 
 typedef enum {

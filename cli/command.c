@@ -61,7 +61,7 @@ bool command_check_outputs(Context *context) {
     const Options *options = &context->options;
     return !options->out_dir ||
            (out_dir_check(options->out_dir, &context->error) &&
-            check_output(context, options->sarif) && check_output(context, options->trace) &&
+            check_output(context, options->sarif) && check_output(context, options->output) &&
             check_output(context, options->dump_smt));
 }
 
@@ -96,9 +96,11 @@ static bool write_findings(Context *context, size_t hidden) {
         options->sarif || options->format == FORMAT_SARIF ? sarif_render(arena, report) : "";
     const char *output = sarif;
     if (options->format == FORMAT_TEXT) {
-        output = arena_printf(arena, "%s%s",
-                              text_render_findings(arena, report, takes_colour(STDOUT_FILENO)),
-                              text_render_summary(arena, report, hidden));
+        output = arena_printf(
+            arena, "%s%s%s", text_render_findings(arena, report, takes_colour(STDOUT_FILENO)),
+            text_render_summary(arena, report, hidden),
+            report->verdict ? arena_printf(arena, "%s\n", utf8_printable(arena, report->verdict))
+                            : "");
     }
     bool printed =
         options->dump || options->infer_guards ||
@@ -115,6 +117,9 @@ Status command_report(Context *context, Evidence fail_on) {
     // The findings took time to make, so they are printed even if a picture can't be written.
     bool drawn = write_pictures(context);
     command_print_notices(context);
+    if (report->verdict) {
+        report_notice(report, NOTICE_NOTE, NULL, "%s", report->verdict); // For SARIF.
+    }
     if (!write_findings(context, hidden) || !drawn) {
         return print_error(context);
     }

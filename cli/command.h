@@ -30,6 +30,8 @@ bool command_check_outputs(Context *context);
 
 Status command_check(Context *context);
 Status command_confirm(Context *context);
+Status command_verify(Context *context);
+Status command_extract(Context *context);
 Status command_cc(Context *context);
 Status command_record(Context *context);
 Status command_witness(Context *context);

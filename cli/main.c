@@ -20,6 +20,14 @@ static const Command commands[] = {
       TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED | TAKES_REPORT |
           TAKES_SOLVER},
      command_confirm},
+    {{"verify", "[SOURCES] [-- ARGS]", "Check every schedule with SPIN, and replay what it finds.",
+      TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_SEARCH | TAKES_SEED | TAKES_NO_REPLAY |
+          TAKES_REPORT},
+     command_verify},
+    {{"extract", "[SOURCES] -o DIR [-- ARGS]",
+      "Write a program's Promela model, with a Makefile that runs it.",
+      TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_MODEL_OUTPUT},
+     command_extract},
     {{"replay", "SCHEDULE", "Run a program by a saved schedule; exits with 1 if it shows a fault.",
       TAKES_RUNNING | TAKES_STRICT | TAKES_REPORT},
      command_replay},

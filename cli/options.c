@@ -35,6 +35,15 @@ enum {
     KEY_NO_REPLAY,
     KEY_STRICT,
     KEY_NO_CACHE,
+    KEY_LTL,
+    KEY_LIVENESS,
+    KEY_FAULTS,
+    KEY_MODEL,
+    KEY_HARMLESS,
+    KEY_NO_REDUCE,
+    KEY_ENGINE,
+    KEY_SEARCH,
+    KEY_MEMORY,
 };
 
 static const struct {
@@ -54,6 +63,28 @@ static const struct {
     {TAKES_SOURCES, {"pthread", KEY_PTHREAD, NULL, OPTION_HIDDEN}},
     {TAKES_SOURCES, {"cc", KEY_CC, "COMPILER", 0, "gcc or clang (default: $HEDDLE_CC, or cc)"}},
 
+    {TAKES_MODEL, {NULL, 0, NULL, 0, "The model:"}},
+    {TAKES_MODEL,
+     {"ltl", KEY_LTL, "FORMULA", 0, "Check a formula over the globals, as '[] (stock >= 0)'"}},
+    {TAKES_MODEL, {"liveness", KEY_LIVENESS, NULL, 0, "Look for livelock and starvation too"}},
+    {TAKES_MODEL, {"faults", KEY_FAULTS, "alloc", 0, "Let an allocation fail"}},
+    {TAKES_MODEL,
+     {"model", KEY_MODEL, "FILE", 0,
+      "A C file that defines what the program calls but heddle does not know"}},
+    {TAKES_MODEL,
+     {"harmless", KEY_HARMLESS, "NAMES", 0, "Take these functions to do nothing and return 0"}},
+    {TAKES_MODEL, {"no-reduce", KEY_NO_REDUCE, NULL, 0, "Make every access a step"}},
+
+    {TAKES_SEARCH, {NULL, 0, NULL, 0, "The search:"}},
+    {TAKES_SEARCH, {"engine", KEY_ENGINE, "spin", 0, "The model checker"}},
+    {TAKES_SEARCH,
+     {"search", KEY_SEARCH, "KIND", 0,
+      "dfs (the default), bfs for the shortest trail, bitstate or swarm"}},
+    {TAKES_SEARCH,
+     {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Stop the search after this long (default: 300)"}},
+    {TAKES_SEARCH,
+     {"memory", KEY_MEMORY, "MB", 0, "Stop it at this much memory (default: half, up to 8192)"}},
+
     {TAKES_RUNNING, {NULL, 0, NULL, 0, "Running:"}},
     {TAKES_PROGRAM, {"exec", KEY_EXEC, "COMMAND", 0, "Run this program, built with `heddle cc`"}},
     {TAKES_PROGRAM, {"stdin", KEY_STDIN, "FILE", 0, "Give the program FILE as standard input"}},
@@ -61,11 +92,13 @@ static const struct {
      {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Stop one run of the program after this long"}},
     {TAKES_RUNS, {"runs", KEY_RUNS, "N", 0, "Record at most N runs (default: 12)"}},
     {TAKES_SEED, {"seed", KEY_SEED, "N", 0, "Pick other random schedules"}},
-    {TAKES_NO_REPLAY, {"no-replay", KEY_NO_REPLAY, NULL, 0, "Only predict; never run the program"}},
+    {TAKES_NO_REPLAY,
+     {"no-replay", KEY_NO_REPLAY, NULL, 0, "Never run the program, and so confirm nothing"}},
     {TAKES_STRICT, {"strict", KEY_STRICT, NULL, 0, "Exit with 3 if the run left the schedule"}},
 
     {~0U, {NULL, 0, NULL, 0, "Output:"}},
     {TAKES_TRACE_OUTPUT, {"output", 'o', "TRACE", 0, "Write the trace here"}},
+    {TAKES_MODEL_OUTPUT, {"output", 'o', "DIR", 0, "Write the model here"}},
     {TAKES_REPORT, {"format", KEY_FORMAT, "text|sarif", 0, "What goes to standard output"}},
     {TAKES_REPORT, {"sarif", KEY_SARIF, "FILE", 0, "Write SARIF to FILE as well"}},
     {TAKES_REPORT, {"graphs", KEY_GRAPHS, "DIR", 0, "Write the graphs to DIR, as .dot and .svg"}},
@@ -151,11 +184,14 @@ static bool take_plain_option(Options *options, int key, const char *value) {
         {'p', &options->sources.database},
         {KEY_CC, &options->sources.compiler},
         {KEY_STDIN, &options->input},
-        {'o', &options->trace},
+        {'o', &options->output},
         {KEY_SARIF, &options->sarif},
         {KEY_GRAPHS, &options->graphs},
         {KEY_OUT_DIR, &options->out_dir},
         {KEY_DUMP_SMT, &options->dump_smt},
+        {KEY_LTL, &options->verify.formula},
+        {KEY_LIVENESS, .flag = &options->verify.checks_liveness},
+        {KEY_NO_REDUCE, .flag = &options->verify.is_unreduced},
         {KEY_ALL, .flag = &options->all},
         {KEY_NO_CACHE, .flag = &options->no_cache},
         {KEY_INFER_GUARDS, .flag = &options->infer_guards},
@@ -174,6 +210,56 @@ static bool take_plain_option(Options *options, int key, const char *value) {
         return true;
     }
     return false;
+}
+
+static size_t parse_choice(struct argp_state *state, const char *option, const char *text,
+                           const char *choices) {
+    Options *options = state->input;
+    StringVec words = {0};
+    words_split(options->arena, choices, &words);
+    for (uint32_t i = 0; i < words.count; i++) {
+        if (same_string(words.items[i], text)) {
+            return i;
+        }
+    }
+    argp_error(state, "%s takes %s, not '%s'", option, strings_join(options->arena, &words, " or "),
+               text);
+    return 0;
+}
+
+static void take_model_option(struct argp_state *state, int key, const char *value) {
+    Options *options = state->input;
+    VerifyRequest *request = &options->verify;
+    char *rest = arena_strdup(options->arena, value);
+    switch (key) {
+    case KEY_FAULTS:
+        // A model's timeouts may always fire.
+        while (rest) {
+            request->fails_allocations |=
+                parse_choice(state, "--faults", strsep(&rest, ","), "alloc timeout") == 0;
+        }
+        break;
+    case KEY_HARMLESS:
+        while (rest) {
+            vec_push(options->arena, &request->harmless, strsep(&rest, ","));
+        }
+        break;
+    case KEY_MODEL:
+        vec_push(options->arena, &request->model_files, value);
+        break;
+    case KEY_ENGINE:
+        parse_choice(state, "--engine", value, "spin");
+        break;
+    case KEY_SEARCH:
+        request->search =
+            (VerifySearch)parse_choice(state, "--search", value, "dfs bfs bitstate swarm");
+        break;
+    case KEY_MEMORY:
+        request->megabytes = parse_count(state, "--memory", value, 1, UINT32_MAX);
+        break;
+    default:
+        break;
+    }
 }
 
 static void take_checked_option(struct argp_state *state, int key, const char *value) {
@@ -216,6 +302,7 @@ static void take_checked_option(struct argp_state *state, int key, const char *v
         options->workers = (unsigned)parse_count(state, "-j", value, 1, 256);
         break;
     default:
+        take_model_option(state, key, value);
         break;
     }
 }
@@ -259,7 +346,8 @@ void options_parse(const Usage *usage, int argc, char **argv, Options *options) 
     StringVec words = {0};
     vec_push(arena, &words, arena_printf(arena, "heddle %s", usage->name));
     int next = 1;
-    for (; next < argc && !(usage->groups & TAKES_PROGRAM && strcmp(argv[next], "--") == 0);
+    for (; next < argc &&
+           !(usage->groups & (TAKES_PROGRAM | TAKES_ARGUMENTS) && strcmp(argv[next], "--") == 0);
          next++) {
         vec_push(arena, &words, with_two_dashes(arena, argv[next]));
     }

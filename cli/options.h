@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/project/project.h"
+#include "jobs/verify.h"
 
 typedef enum {
     TAKES_SOURCES = 1 << 0, // Compiler flags, and where to find the files.
@@ -15,7 +16,11 @@ typedef enum {
     TAKES_TRACE_OUTPUT = 1 << 8,
     TAKES_NO_REPLAY = 1 << 9,
     TAKES_STRICT = 1 << 10,
-    TAKES_ANYTHING = 1 << 11, // Every word goes to `arguments`, unread.
+    TAKES_ANYTHING = 1 << 11,  // Every word goes to `arguments`, unread.
+    TAKES_ARGUMENTS = 1 << 12, // Only `-- ARGS`.
+    TAKES_MODEL = 1 << 13,
+    TAKES_SEARCH = 1 << 14,
+    TAKES_MODEL_OUTPUT = 1 << 15,
 } OptionGroup;
 
 typedef enum {
@@ -31,11 +36,13 @@ typedef struct {
     const char *input;
 
     Format format;
-    const char *sarif, *graphs, *out_dir, *trace;
+    const char *sarif, *graphs, *out_dir, *output;
     bool all, infer_guards, strict, no_replay, no_cache;
     bool has_fail_on;
     Evidence fail_on;
     const char *dump, *dump_smt;
+
+    VerifyRequest verify;
 
     unsigned workers, runs;
     uint64_t seed;

@@ -74,6 +74,7 @@ const char *side_describe(Arena *arena, const Side *side) {
         [ACTION_USE] = {"uses", "uses it"},
         [ACTION_CLOSE] = {"closes", "closes it"},
         [ACTION_CALL] = {"calls", "makes the call"},
+        [ACTION_RETRY] = {"comes back for ever to", "comes back here for ever"},
     };
     Text text = {.arena = arena};
     if (side->object) {
@@ -83,8 +84,11 @@ const char *side_describe(Arena *arena, const Side *side) {
     }
     for (uint32_t i = 0; i < side->held.count; i++) {
         const HeldLock *lock = &side->held.items[i];
-        text_printf(&text, "%s `%s`%s", i ? " and" : ", holding", lock->name,
-                    lock->shared ? " for reading" : "");
+        text_printf(&text, "%s `%s`%s",
+                    !i                         ? ", holding"
+                    : i + 1 < side->held.count ? ","
+                                               : " and",
+                    lock->name, lock->shared ? " for reading" : "");
     }
     if (side->held.count == 0 && (side->action == ACTION_READ || side->action == ACTION_WRITE)) {
         text_add(&text, ", holding no lock");

@@ -44,6 +44,7 @@ typedef enum {
     ACTION_USE, // Of a descriptor, a stream or a lock.
     ACTION_CLOSE,
     ACTION_CALL,
+    ACTION_RETRY, // Goes round a loop for ever.
 } Action;
 
 typedef struct {

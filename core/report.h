@@ -30,7 +30,8 @@ typedef struct {
     NoticeVec notices;
     Vec(Statistic) statistics;
     Suppressions suppressions;
-    Vec(Graph) graphs; // Those that belong to no one finding.
+    Vec(Graph) graphs;   // Those that belong to no one finding.
+    const char *verdict; // What a search of all schedules came to, or NULL.
 } Report;
 
 // Says nothing if the same has been said before. `at` may be NULL.

@@ -142,6 +142,43 @@ static const RuleInfo rules[RULE_COUNT] = {
                 "what the crashing thread uses, and order the two.",
             .weakness = "362",
         },
+    [RULE_LIVELOCK] =
+        {
+            .id = "livelock",
+            .name = "ThreadsRetryForEver",
+            .summary = "Threads keep running, and none gets anywhere.",
+            .description =
+                "A schedule that is fair to every thread comes back to the same state again and "
+                "again: each thread gives way to the other, or waits in a loop for what never "
+                "comes. `heddle verify --liveness` looks for this.",
+            .repair = "Break the symmetry: take the locks in one order and wait for them, or let "
+                      "only one side give way.",
+            .weakness = "835",
+        },
+    [RULE_STARVATION] =
+        {
+            .id = "starvation",
+            .name = "ThreadNeverServed",
+            .summary = "A thread never gets what it waits for, while others do again and again.",
+            .description =
+                "The thread gets its turns, but at each of them the lock is taken or the work is "
+                "gone. `heddle verify --liveness` looks for this, and takes a lock to be granted "
+                "in the end to a thread that blocks on it.",
+            .repair = "Block on the lock instead of trying it in a loop, or serve the waiters in "
+                      "order, as with tickets.",
+            .weakness = "835",
+        },
+    [RULE_LTL] =
+        {
+            .id = "ltl",
+            .name = "FormulaDoesNotHold",
+            .summary = "A run breaks the temporal formula that was given.",
+            .description = "`heddle verify --ltl FORMULA` checks a formula over the program's "
+                           "globals on every fair run. A run that ends keeps its last values.",
+            .repair = "Follow the interleaving to the step after which the formula can't hold, "
+                      "and keep what must change together under one lock.",
+            .weakness = "691",
+        },
 };
 
 const RuleInfo *rule_info(Rule rule) {

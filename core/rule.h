@@ -16,10 +16,14 @@ typedef enum {
     // Only a run finds these.
     RULE_ASSERTION,
     RULE_CRASH,
+    // Only a search of all schedules finds these.
+    RULE_LIVELOCK,
+    RULE_STARVATION,
+    RULE_LTL,
 } Rule;
 
 enum {
-    RULE_COUNT = RULE_CRASH + 1
+    RULE_COUNT = RULE_LTL + 1
 };
 
 typedef struct {
@@ -33,6 +37,11 @@ typedef struct {
 
 const RuleInfo *rule_info(Rule rule);
 bool rule_find(const char *id, Rule *rule);
+
+// Whether the fault is a whole run, with no one moment at which a replay could see it.
+static inline bool rule_is_temporal(Rule rule) {
+    return rule >= RULE_LIVELOCK;
+}
 
 static inline bool rule_is_static(Rule rule) {
     return rule < RULE_ASSERTION;

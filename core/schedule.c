@@ -17,6 +17,8 @@ enum {
 static const uint64_t largest_count = (uint64_t)1 << 53;
 static const uint64_t latest_time = (uint64_t)1 << 33;
 
+static const char *const choice_names[] = {"choose", "rand", "alloc", "wakeup", "clock"};
+
 // What turns a stored place into a Location, and back.
 typedef struct {
     const Target *target;
@@ -53,7 +55,30 @@ static void keep_on_one_line(json_object *object) {
                                json_object_free_userdata);
 }
 
+static void write_choice(json_object *object, const Choice *choice) {
+    json_set_string(object, "thread", choice->thread);
+    json_set_string(object, "kind", choice_names[choice->kind]);
+    json_set_number(object, "occurrence", choice->occurrence);
+    json_set_number(object, "value", choice->value);
+    keep_on_one_line(object);
+}
+
+static void write_mark(json_object *object, const ScheduleStep *step) {
+    json_set_string(object, "kind", step->mark == MARK_LAP ? "lap" : "holds");
+    if (step->mark == MARK_HOLDS) {
+        json_set_string(object, "variable", step->variable);
+        json_set_number(object, "offset", step->offset);
+        json_set_number(object, "size", step->size);
+        json_set_number(object, "value", step->value);
+    }
+    keep_on_one_line(object);
+}
+
 static void write_step(Places *places, json_object *object, const ScheduleStep *step) {
+    if (step->mark) {
+        write_mark(object, step);
+        return;
+    }
     json_set_string(object, "thread", step->thread);
     json_set_number(object, "sync", step->sync);
     if (step->at_access) {
@@ -77,12 +102,19 @@ bool schedule_write(const Schedule *schedule, const char *path, Error *error) {
     json_object *fault = json_set_object(root, "fault");
     json_set_string(fault, "rule", rule_info(schedule->rule)->id);
     json_set_string(fault, "subject", schedule->subject);
+    if (schedule->message) {
+        json_set_string(fault, "message", schedule->message);
+    }
     json_object *sides = json_set_array(fault, "sides");
     vec_each(place, &schedule->places) {
         json_object *side = json_append_object(sides);
         json_set_string(side, "function", place->function);
         write_place(&places, side, &place->at);
         keep_on_one_line(side);
+    }
+    json_object *choices = schedule->choices.count ? json_set_array(root, "choices") : NULL;
+    vec_each(choice, &schedule->choices) {
+        write_choice(json_append_object(choices), choice);
     }
     json_object *steps = json_set_array(root, "steps");
     vec_each(step, &schedule->steps) {
@@ -132,22 +164,53 @@ bool is_thread_name(const char *name) {
     return *name == '\0';
 }
 
+static const char *read_thread(JsonReader *reader, json_object *object) {
+    const char *thread = json_read_string(reader, object, "thread");
+    if (!reader->failed && !is_thread_name(thread)) {
+        json_reject(reader, "`%s` is not the name of a thread, such as main.2", thread);
+    }
+    return thread;
+}
+
+static Choice read_choice(JsonReader *reader, json_object *object) {
+    Choice choice = {read_thread(reader, object),
+                     .occurrence = json_read_number(reader, object, "occurrence", largest_count),
+                     .value = json_read_number(reader, object, "value", INT32_MAX)};
+    const char *kind = json_read_string(reader, object, "kind");
+    while (choice.kind < COUNT_OF(choice_names) && !same_string(kind, choice_names[choice.kind])) {
+        choice.kind++;
+    }
+    if (!reader->failed && choice.kind == COUNT_OF(choice_names)) {
+        json_reject(reader, "a choice's `kind` is choose, rand, alloc, wakeup or clock, not `%s`",
+                    kind);
+    }
+    return choice;
+}
+
+static ScheduleStep read_holds(JsonReader *reader, json_object *object) {
+    return (ScheduleStep){.mark = MARK_HOLDS,
+                          .variable = json_read_string(reader, object, "variable"),
+                          .offset = json_read_number(reader, object, "offset", UINT32_MAX),
+                          .size = json_read_number(reader, object, "size", sizeof(uint32_t)),
+                          .value = json_read_number(reader, object, "value", UINT32_MAX)};
+}
+
 static ScheduleStep read_step(JsonReader *reader, Places *places, json_object *object) {
+    const char *kind = json_read_optional_string(reader, object, "kind");
+    if (same_string(kind, "lap") || same_string(kind, "holds")) {
+        return kind[0] == 'l' ? (ScheduleStep){.mark = MARK_LAP} : read_holds(reader, object);
+    }
     ScheduleStep step = {
-        .thread = json_read_string(reader, object, "thread"),
+        .thread = read_thread(reader, object),
         .sync = json_read_number(reader, object, "sync", largest_count),
     };
-    if (!reader->failed && !is_thread_name(step.thread)) {
-        json_reject(reader, "`%s` is not the name of a thread, such as main.2", step.thread);
-    }
-    const char *kind = json_read_optional_string(reader, object, "kind");
     if (!kind) {
         return step;
     }
     step.at_access = true;
     step.is_write = strcmp(kind, "write") == 0;
     if (!step.is_write && strcmp(kind, "read") != 0) {
-        json_reject(reader, "a step's `kind` is read or write, not `%s`", kind);
+        json_reject(reader, "a step's `kind` is read, write, lap or holds, not `%s`", kind);
     }
     step.at = read_place(reader, places, object);
     if (json_has(object, "ordinal")) {
@@ -166,6 +229,7 @@ static void read_fault(JsonReader *reader, Places *places, json_object *fault, S
         json_reject(reader, "there is no rule `%s`", rule);
     }
     schedule->subject = json_read_optional_string(reader, fault, "subject");
+    schedule->message = json_read_optional_string(reader, fault, "message");
     json_object *sides = json_read_member(reader, fault, "sides", json_type_array);
     for (size_t i = 0; i < json_length(sides) && !reader->failed; i++) {
         json_object *side = json_object_array_get_idx(sides, i);
@@ -211,6 +275,16 @@ bool schedule_read(Arena *arena, const char *path, Schedule *schedule, Error *er
     for (size_t i = 0; i < json_length(steps) && !reader.failed; i++) {
         vec_push(arena, &schedule->steps,
                  read_step(&reader, &places, json_object_array_get_idx(steps, i)));
+    }
+    if (!reader.failed && schedule->steps.count && schedule->steps.items[0].mark) {
+        json_reject(&reader, "the first step must run a thread");
+    }
+    json_object *choices = json_has(root, "choices")
+                               ? json_read_member(&reader, root, "choices", json_type_array)
+                               : NULL;
+    for (size_t i = 0; i < json_length(choices) && !reader.failed; i++) {
+        vec_push(arena, &schedule->choices,
+                 read_choice(&reader, json_object_array_get_idx(choices, i)));
     }
     schedule->edited_file = places.edited;
     json_object_put(root);

@@ -11,6 +11,13 @@ enum {
     SCHEDULE_VERSION = 1
 };
 
+// A step that runs no thread, but says what the run must have come to.
+typedef enum {
+    MARK_NONE,
+    MARK_LAP,   // If it is the last step, the state is that of the lap before.
+    MARK_HOLDS, // A global holds a value.
+} Mark;
+
 // Runs a thread until it has done `sync` synchronisation operations, and on to a stop: its next
 // such operation or, if `at_access`, a plain access.
 typedef struct {
@@ -22,7 +29,29 @@ typedef struct {
     uint64_t occurrence;
     // Used where `occurrence` is 0: which access of any kind since the thread last synchronised.
     uint64_t ordinal;
+
+    Mark mark;
+    const char *variable;
+    uint64_t offset, size, value; // At most four bytes of it, and their bits.
 } ScheduleStep;
+
+// In the order of WireChoice.
+typedef enum {
+    CHOOSES_VALUE,
+    CHOOSES_RANDOM,
+    CHOOSES_ALLOCATION,
+    CHOOSES_WAKE_UP,
+    CHOOSES_CLOCK,
+} ChoiceKind;
+
+// What happens at a thread's `occurrence`th chance of that kind, counted from 1.
+typedef struct {
+    const char *thread;
+    ChoiceKind kind;
+    uint64_t occurrence, value;
+} Choice;
+
+typedef Vec(Choice) ChoiceVec;
 
 typedef Vec(ScheduleStep) ScheduleStepVec;
 
@@ -33,6 +62,8 @@ typedef struct {
     const char *subject;
     FrameVec places; // Where each side of the fault stands.
     ScheduleStepVec steps;
+    ChoiceVec choices;
+    const char *message;     // Of a fault that a run can agree with, but not describe.
     const char *edited_file; // On reading: a source whose lines have moved or changed, or NULL.
 } Schedule;
 

@@ -75,21 +75,33 @@ static bool check_rebuilt(Arena *arena, const Schedule *schedule, const Launcher
 
 static void tell_divergence(Report *report, const Schedule *schedule, const Trace *trace,
                             bool is_strict) {
-    static const char *const reasons[] = {
-        [DIVERGED_NO_THREAD] = "does not exist, or has ended",
-        [DIVERGED_BLOCKED] = "is blocked",
-        [DIVERGED_PASSED] = "went past its stop without reaching it",
-        [DIVERGED_SPINNING] = "only spins",
-    };
     if (trace->diverged_step >= schedule->steps.count) {
         return;
     }
     const ScheduleStep *step = &schedule->steps.items[trace->diverged_step];
     report_notice(report, is_strict ? NOTICE_SKIPPED : NOTICE_WARNING, &step->at,
-                  "the run left the schedule at step %llu of %u, where thread %s %s; it ran on "
+                  "the run left the schedule at step %llu of %u, where %s; it ran on "
                   "under a fair default",
-                  (unsigned long long)trace->diverged_step + 1, schedule->steps.count, step->thread,
-                  reasons[trace->divergence]);
+                  (unsigned long long)trace->diverged_step + 1, schedule->steps.count,
+                  trace_describe_divergence(report->arena, trace, step->thread));
+}
+
+// The run has agreed with every mark, so the fault is the one that the schedule describes.
+static void take_cycle(const char *path, const Schedule *schedule, Report *report) {
+    Finding finding = {schedule->rule,
+                       EVIDENCE_CONFIRMED,
+                       .confidence = CONFIDENCE_HIGH,
+                       .subject = schedule->subject ? schedule->subject : "",
+                       .message = schedule->message ? schedule->message
+                                                    : rule_info(schedule->rule)->summary,
+                       .schedule = path};
+    for (uint32_t i = 0; i == 0 || i < schedule->places.count; i++) {
+        Frame place = i < schedule->places.count ? schedule->places.items[i] : (Frame){0};
+        Side side = {place.at, schedule->rule == RULE_LTL ? ACTION_FAIL : ACTION_RETRY,
+                     .thread = place.function ? place.function : "main"};
+        vec_push(report->arena, &finding.sides, side);
+    }
+    vec_push(report->arena, &report->findings, finding);
 }
 
 static void take_fault(const char *path, const Schedule *schedule, const Namer *namer,
@@ -118,12 +130,15 @@ static void tell_outcome(const char *path, const Schedule *schedule, const Repla
     if (trace->divergence) {
         tell_divergence(report, schedule, trace, options->is_strict);
     }
-    if (trace->fault.kind) {
+    if (trace->fault.kind == FAULT_CYCLE) {
+        take_cycle(path, schedule, report);
+    } else if (trace->fault.kind) {
         AccessIndex accesses =
             dynamic_index(report->arena, &launcher->target, launcher, &options->run);
         take_fault(path, schedule, &(Namer){report->arena, trace, &accesses, launcher->symbols},
                    report);
-    } else if (trace->end == PROCESS_TIMED_OUT || trace->threads.count < 2) {
+    } else if (trace->end == PROCESS_TIMED_OUT ||
+               (trace->threads.count < 2 && !schedule->choices.count)) {
         dynamic_judge_run(report, trace, true);
     } else {
         report_notice(report, NOTICE_NOTE, NULL, "the expected %s did not happen; the program %s",
@@ -148,7 +163,10 @@ bool job_replay(const char *path, const ReplayOptions *options, Report *report, 
         return false;
     }
     launcher.start_time = schedule.start_time;
-    Launch launch = {.steps = schedule.steps, .shows_output = true};
+    Launch launch = {.steps = schedule.steps,
+                     .choices = schedule.choices,
+                     .expected = fault_of_rule(schedule.rule),
+                     .shows_output = true};
     for (int side = 0; side < 2 && schedule.rule == RULE_DATA_RACE; side++) {
         launch.watched[side] = schedule.places.items[side].at;
     }

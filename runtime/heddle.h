@@ -1,7 +1,27 @@
-// Annotations for `heddle check`. They cost nothing: in a build, each expands to no text at all.
+// Annotations for `heddle check`, and choices for `heddle verify`. They cost nothing: in a build,
+// each annotation expands to no text at all.
 // Copy this file into your project; heddle itself finds it without that.
 #ifndef HEDDLE_H
 #define HEDDLE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Any of 0 to count - 1: `heddle verify` tries each. In a normal build it is 0.
+int heddle_choose(int count);
+
+#if !defined(__HEDDLE__) && !defined(__HEDDLE_RUNTIME__)
+static __inline__ int heddle_choose_first(int count) {
+    (void)count;
+    return 0;
+}
+#define heddle_choose(count) heddle_choose_first(count)
+#endif
+
+#ifdef __cplusplus
+}
+#endif
 
 #ifdef __HEDDLE__
 

@@ -78,6 +78,7 @@ typedef struct Thread {
         ordinal_base; // While it runs, `run.tick` minus its accesses since it last synchronised.
     uint64_t parked_ordinal;
 
+    uint64_t chances[CHOICE_KINDS]; // To make each kind of choice, so far.
     uint64_t priority;
     uint64_t postponed_until; // In choices of the scheduler.
     struct {

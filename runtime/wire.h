@@ -82,6 +82,10 @@ typedef enum {
     FAULT_DEADLOCK = 2,
     FAULT_ASSERTION = 3,
     FAULT_CRASH = 4,
+    // These are looked for only where a schedule expects them.
+    FAULT_USE_AFTER_FREE = 5, // The second side is the freeing, which is past.
+    FAULT_LOCK_MISUSE = 6,
+    FAULT_CYCLE = 7, // The steps ended with a lap, over which the state repeated.
 } WireFault;
 
 typedef enum {
@@ -89,6 +93,7 @@ typedef enum {
     DIVERGED_BLOCKED = 2,
     DIVERGED_PASSED = 3, // It went on to synchronise without coming to the point.
     DIVERGED_SPINNING = 4,
+    DIVERGED_STATE = 5, // Memory does not hold what a mark says.
 } WireDivergence;
 
 // What the trace lacks.
@@ -134,7 +139,24 @@ typedef enum {
     STOP_AT_SYNC = 0,    // Before the next synchronisation operation.
     STOP_AT_ORDINAL = 1, // Before the `count`th access of any kind since the last one.
     STOP_AT_LINE = 2,    // Before the `count`th access of `kind` within the ranges.
+
+    // These come before all steps, and are not counted among them.
+    STOP_CHOICE = 3, // At the thread's `count`th chance, the WireChoice `kind` is `sync`.
+    STOP_EXPECT = 4, // Look for the WireFault `kind`.
+
+    // Marks, which run no thread.
+    STOP_LAP = 5,
+    STOP_HOLDS = 6, // The `kind` bytes at offset `count` of the first module hold `sync`.
 } WireStop;
+
+typedef enum {
+    CHOICE_CHOOSE = 0,
+    CHOICE_RANDOM = 1,
+    CHOICE_ALLOCATION = 2, // 1 if it fails.
+    CHOICE_WAKE_UP = 3,    // 1 if a condition wait ends spuriously.
+    CHOICE_CLOCK = 4,      // The seconds by which the clock jumps before it is read.
+    CHOICE_KINDS,
+} WireChoice;
 
 // Runs a thread until it has done `sync` synchronisation operations, and then to the stop. Accesses
 // within the ranges are counted from the later of the step's start and the last of those

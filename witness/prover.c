@@ -32,10 +32,15 @@ static void add_finding(Prover *prover, const Finding *finding) {
     causes_add(prover->report->arena, &prover->report->findings, finding);
 }
 
-static bool save_schedule(Prover *prover, const Proof *proof, Finding *finding, Error *error) {
+bool prover_save_schedule(Prover *prover, const Launch *launch, Finding *finding, Error *error) {
     Arena *arena = prover->report->arena;
-    Schedule schedule = {prover->launcher->target, prover->launcher->start_time, finding->rule,
-                         finding->subject, .steps = proof->steps};
+    Schedule schedule = {prover->launcher->target,
+                         prover->launcher->start_time,
+                         finding->rule,
+                         finding->subject,
+                         .steps = launch->steps,
+                         .choices = launch->choices,
+                         .message = rule_is_temporal(finding->rule) ? finding->message : NULL};
     vec_each(side, &finding->sides) {
         Frame place = side->path.count ? side->path.items[0] : (Frame){.at = side->at};
         vec_push(arena, &schedule.places, place);
@@ -61,13 +66,19 @@ static bool confirm(Prover *prover, const Proof *proof, Error *error) {
                       "the program does not run the same way twice, so the schedule for this "
                       "finding only steers it, and a replay may miss");
     }
-    return merged->schedule || save_schedule(prover, proof, merged, error);
+    return merged->schedule || prover_save_schedule(prover, &proof->launch, merged, error);
 }
 
-static bool take_fault(Prover *prover, const Trace *trace, Error *error) {
-    if (!trace->fault.kind || (trace->threads.count < 2 && trace->fault.kind != FAULT_DEADLOCK)) {
-        return true; // A crash before the first thread is no matter of scheduling.
-    }
+bool prover_has_confirmed(const Prover *prover, const Trace *trace) {
+    Arena *scratch = arena_create();
+    Namer namer = namer_for(prover, scratch, trace);
+    Finding seen = describe_fault(&namer);
+    bool has_confirmed = is_confirmed(prover, &seen);
+    arena_destroy(scratch);
+    return has_confirmed;
+}
+
+bool prover_take_fault(Prover *prover, const Launch *launch, const Trace *trace, Error *error) {
     Namer namer = namer_for(prover, prover->report->arena, trace);
     Finding seen = describe_fault(&namer);
     if (report_suppresses(prover->report, &seen)) {
@@ -80,7 +91,7 @@ static bool take_fault(Prover *prover, const Trace *trace, Error *error) {
     progress_update(prover->progress, "replaying a %s", rule_info(seen.rule)->id);
     Arena *scratch = arena_create();
     Proof proof;
-    bool done = proof_settle(prover->launcher, scratch, trace, &proof, error);
+    bool done = proof_settle(prover->launcher, scratch, launch, trace, &proof, error);
     if (done && proof.trace.fault.kind) {
         done = confirm(prover, &proof, error);
     } else if (done) {
@@ -88,6 +99,13 @@ static bool take_fault(Prover *prover, const Trace *trace, Error *error) {
     }
     arena_destroy(scratch);
     return done;
+}
+
+// A crash before the first thread is no matter of scheduling.
+static bool take_fault(Prover *prover, const Trace *trace, Error *error) {
+    return !trace->fault.kind ||
+           (trace->threads.count < 2 && trace->fault.kind != FAULT_DEADLOCK) ||
+           prover_take_fault(prover, &(Launch){0}, trace, error);
 }
 
 bool prover_try(Prover *prover, const Launch *launch, Error *error) {

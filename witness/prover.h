@@ -1,6 +1,6 @@
 // From runs to findings: what a run did wrong, or could be reordered to do, is replayed and saved.
 //
-// Invariant: this is the only place where a finding becomes EVIDENCE_CONFIRMED with a new schedule.
+// Invariant: only this and attempt.h make a finding EVIDENCE_CONFIRMED with a new schedule.
 #pragma once
 
 #include "base/map.h"
@@ -32,5 +32,11 @@ typedef struct {
 bool prover_search(Prover *prover, const Trace *trace, Error *error);
 // Runs the program, and takes the fault that it shows, if any.
 bool prover_try(Prover *prover, const Launch *launch, Error *error);
+// Takes the fault of a run that `launch` led to.
+bool prover_take_fault(Prover *prover, const Launch *launch, const Trace *trace, Error *error);
+bool prover_save_schedule(Prover *prover, const Launch *launch, Finding *finding, Error *error);
+
+// Whether the cause of the trace's fault is confirmed already.
+bool prover_has_confirmed(const Prover *prover, const Trace *trace);
 // Says what was left undecided.
 void prover_finish(Prover *prover);

@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "runtime/hooks/hooks.h"
+#include "runtime/sched/choices.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/scheduler.h"
 
@@ -52,7 +53,7 @@ static int wait_scheduled(pthread_cond_t *condition, pthread_mutex_t *mutex, uin
     sync_end(self, 0);
     self->waiting_on = (uintptr_t)condition;
     self->waiting_since = run.serial;
-    self->woken_by = 0;
+    self->woken_by = choices_take(CHOICE_WAKE_UP, NULL) ? NEVER : 0;
     run_leave(self);
 
     int failure = mutex_unlock(mutex, pc);

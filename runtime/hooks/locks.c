@@ -6,6 +6,7 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/deadlock.h"
+#include "runtime/sched/misuse.h"
 #include "runtime/sched/scheduler.h"
 
 typedef struct {
@@ -152,10 +153,12 @@ static int release(int (*unlock)(void *), void *lock, uintptr_t pc) {
     sync_begin(self, (Operation){.kind = EVENT_UNLOCK, .object = (uintptr_t)lock, .pc = pc});
     int result = unlock(lock);
     if (result == 0) {
-        Thread *holder = NULL;
-        if (!drop_held(self, (uintptr_t)lock) &&
-            (holder = deadlock_find_holder((uintptr_t)lock, EVENT_LOCK))) {
-            drop_held(holder, (uintptr_t)lock);
+        if (!drop_held(self, (uintptr_t)lock)) {
+            misuse_note_stray_unlock(self);
+            Thread *holder = deadlock_find_holder((uintptr_t)lock, EVENT_LOCK);
+            if (holder) {
+                drop_held(holder, (uintptr_t)lock);
+            }
         }
         scheduler_wake((uintptr_t)lock);
         sync_end(self, 0);

@@ -1,11 +1,13 @@
 // Giving memory back. To free a block is to write all of it, and whatever is put there next is a
-// new object; so allocation itself needs no hook.
+// new object.
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/filter.h"
+#include "runtime/sched/choices.h"
+#include "runtime/sched/misuse.h"
 
 static void write_whole_block(Thread *self, void *block, size_t size, uintptr_t pc) {
     Operation access = {.kind = EVENT_WRITE,
@@ -34,19 +36,35 @@ INTERPOSED void free(void *block) {
         size_t size = malloc_usable_size(block);
         write_whole_block(self, block, size, CALLER);
         filter_forget(self, (uintptr_t)block, size);
+        block = sites_is_instrumented(CALLER) && misuse_keep_freed(self, block, size, CALLER)
+                    ? NULL
+                    : block;
         run_leave(self);
     }
     real_free(block);
 }
 
+static void *move_block(void *block, size_t old_size, size_t size) {
+    uint8_t *moved = size ? REAL(malloc)(size) : NULL;
+    for (size_t i = 0; moved && i < old_size && i < size; i++) {
+        moved[i] = ((const uint8_t *)block)[i];
+    }
+    return moved;
+}
+
 INTERPOSED void *realloc(void *block, size_t size) {
+    if (choices_fail_allocation(CALLER)) {
+        return NULL;
+    }
     Thread *self = block ? run_enter() : NULL;
     if (!self) {
         return REAL(realloc)(block, size);
     }
     size_t old_size = malloc_usable_size(block);
     write_whole_block(self, block, old_size, CALLER);
-    void *moved = REAL(realloc)(block, size);
+    bool is_kept =
+        sites_is_instrumented(CALLER) && misuse_keep_freed(self, block, old_size, CALLER);
+    void *moved = is_kept ? move_block(block, old_size, size) : REAL(realloc)(block, size);
     if (moved != block && (moved || !size)) {
         filter_forget(self, (uintptr_t)block, old_size);
     }

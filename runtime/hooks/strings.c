@@ -3,6 +3,7 @@
 
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/text.h"
+#include "runtime/sched/choices.h"
 
 size_t __real_strnlen(const char *text, size_t limit);
 
@@ -116,12 +117,12 @@ WRAPPER(char *, strncat, char *to, const char *from, size_t limit) {
 
 WRAPPER(char *, strdup, const char *text) {
     report_text(text, SIZE_MAX, CALLER);
-    return __real_strdup(text);
+    return choices_fail_allocation(CALLER) ? NULL : __real_strdup(text);
 }
 
 WRAPPER(char *, strndup, const char *text, size_t limit) {
     report_text(text, limit, CALLER);
-    return __real_strndup(text, limit);
+    return choices_fail_allocation(CALLER) ? NULL : __real_strndup(text, limit);
 }
 
 // A comparison reads no further than the first difference.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/hooks/hooks.h"
+#include "runtime/sched/choices.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/scheduler.h"
 
@@ -12,6 +13,10 @@ static int read_clock(clockid_t clock, struct timespec *time) {
     Thread *self = clock_is_virtual(clock) ? run_enter() : NULL;
     if (!self) {
         return REAL(clock_gettime)(clock, time);
+    }
+    uint64_t jump = 0;
+    if (choices_take(CHOICE_CLOCK, &jump)) {
+        clock_jump_to(clock_now() + jump * SECOND);
     }
     *time = to_timespec(clock_read(clock));
     run_leave(self);

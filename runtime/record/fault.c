@@ -30,11 +30,14 @@ static _Unwind_Reason_Code log_frame(struct _Unwind_Context *context, void *fram
     return ++*(unsigned *)frames < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-static void describe_position(const Thread *thread) {
-    const Operation *operation = &thread->operation;
+static void describe_operation(uint32_t thread, const Operation *operation) {
     log_record(&(WireRecord){NOTE_SIDE, operation->flags, site_number(site_find(operation->pc)),
                              run.tick, operation->object, operation->size,
-                             (uint64_t)thread->number << 8 | operation->kind});
+                             (uint64_t)thread << 8 | operation->kind});
+}
+
+static void describe_position(const Thread *thread) {
+    describe_operation(thread->number, &thread->operation);
     uint32_t count = thread->held_count;
     for (uint32_t i = count > MOST_LOCKS_SHOWN ? count - MOST_LOCKS_SHOWN : 0; i < count; i++) {
         const Held *held = &thread->held[i];
@@ -46,6 +49,19 @@ void fault_describe_self(Thread *self) {
     describe_position(self);
     unsigned frames = 0;
     _Unwind_Backtrace(log_frame, &frames);
+}
+
+static _Noreturn void halt(void) {
+    fflush_unlocked(stdout);
+    _exit(WIRE_HALT_STATUS);
+}
+
+void fault_halt_after(WireFault fault, Thread *self, uint32_t thread, const Operation *cause) {
+    log_use_reserve();
+    log_text(NOTE_FAULT, fault, 0, "");
+    fault_describe_self(self);
+    describe_operation(thread, cause);
+    halt();
 }
 
 void fault_halt(WireFault fault, Thread *const *sides, size_t count) {
@@ -60,8 +76,7 @@ void fault_halt(WireFault fault, Thread *const *sides, size_t count) {
             scheduler_ask_description(sides[i]);
         }
     }
-    fflush_unlocked(stdout);
-    _exit(WIRE_HALT_STATUS);
+    halt();
 }
 
 void fault_report_own(Thread *self, WireFault fault, int signal_number, const char *text) {

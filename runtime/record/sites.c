@@ -35,6 +35,10 @@ bool sites_is_instrumented(uintptr_t pc) {
     return module_around(pc) != NO_MODULE;
 }
 
+uintptr_t sites_first_base(void) {
+    return modules[0].base;
+}
+
 static int add_if_around(struct dl_phdr_info *info, size_t size, void *wanted) {
     (void)size;
     uintptr_t pc = (uintptr_t)wanted;

@@ -37,3 +37,5 @@ bool site_is_within(const Site *site, uint32_t first_range, uint32_t range_count
 // Remembers that the module around `pc` was built by `heddle cc`.
 void sites_add_module(uintptr_t pc);
 bool sites_is_instrumented(uintptr_t pc);
+// Where the first such module is loaded.
+uintptr_t sites_first_base(void);

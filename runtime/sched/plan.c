@@ -1,8 +1,13 @@
 #include "runtime/sched/plan.h"
 
+#include "runtime/record/fault.h"
+#include "runtime/record/filter.h"
 #include "runtime/record/log.h"
+#include "runtime/sched/choices.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/idle.h"
+#include "runtime/sched/lasso.h"
+#include "runtime/sched/misuse.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/sched/watch.h"
 
@@ -13,18 +18,23 @@ enum {
 };
 
 static struct {
-    const WireStep *step, *end;
+    const WireStep *first, *step, *end;
     uint64_t count, finished_count;
     uint64_t spins, start_tick, waited;
 } plan;
 
-static const WireStep *first_step(void) {
-    return (const WireStep *)(run.header + 1);
-}
-
 void plan_start(void) {
-    plan.step = first_step();
-    plan.end = plan.step + run.header->step_count;
+    const WireStep *start = (const WireStep *)(run.header + 1);
+    plan.end = start + run.header->step_count;
+    for (plan.step = start;
+         plan_is_following() && (plan.step->stop == STOP_CHOICE || plan.step->stop == STOP_EXPECT);
+         plan.step++) {
+        if (plan.step->stop == STOP_EXPECT) {
+            misuse_expect((WireFault)plan.step->kind);
+        }
+    }
+    plan.first = plan.step;
+    choices_start(start, plan.first);
     if (!plan_is_following()) {
         watch_start();
     }
@@ -35,9 +45,28 @@ bool plan_is_following(void) {
 }
 
 static void diverge(WireDivergence reason) {
-    log_note(NOTE_DIVERGED, 0, (uint64_t)(plan.step - first_step()), 0, reason);
+    log_note(NOTE_DIVERGED, 0, (uint64_t)(plan.step - plan.first), 0, reason);
     plan.step = plan.end;
     watch_start();
+}
+
+static void pass_marks(void) {
+    for (; plan_is_following() && plan.step->stop >= STOP_LAP; plan.step++) {
+        const WireStep *mark = plan.step;
+        bool is_last_lap = mark->stop == STOP_LAP && mark + 1 == plan.end;
+        bool agrees = mark->stop == STOP_LAP
+                          ? lasso_lap() || !is_last_lap
+                          : mark->count && memory_value(sites_first_base() + mark->count,
+                                                        mark->kind) == mark->sync;
+        if (!agrees) {
+            diverge(DIVERGED_STATE);
+            return;
+        }
+        if (is_last_lap) {
+            Thread *holder = run.holder;
+            fault_halt(FAULT_CYCLE, &holder, 1);
+        }
+    }
 }
 
 static void finish_step(void) {
@@ -45,6 +74,7 @@ static void finish_step(void) {
     plan.count = plan.spins = plan.waited = 0;
     plan.start_tick = run.tick;
     plan.step++;
+    pass_marks();
     if (!plan_is_following()) {
         watch_start();
     }

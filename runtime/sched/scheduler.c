@@ -4,6 +4,8 @@
 #include "runtime/record/log.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/idle.h"
+#include "runtime/sched/lasso.h"
+#include "runtime/sched/misuse.h"
 #include "runtime/sched/plan.h"
 #include "runtime/sched/policy.h"
 #include "runtime/sched/spin.h"
@@ -115,12 +117,15 @@ static void reach_point(Thread *self, const Site *site, bool is_stuck) {
         reschedule(self, yields);
         attend_to_interruptions(self);
     }
+    misuse_check(self);
+    lasso_note(self);
 }
 
 void scheduler_access_point(Thread *self, const Site *site, const Operation *access) {
     self->operation = *access;
     reach_point(self, site, spin_at_access(self, site));
-    run.attention_tick = plan_is_following() || watch_is_on() ? 0 : spin_next_probe();
+    run.attention_tick =
+        plan_is_following() || watch_is_on() || misuse_watches_memory() ? 0 : spin_next_probe();
 }
 
 void sync_begin(Thread *self, Operation operation) {

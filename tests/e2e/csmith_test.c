@@ -12,11 +12,6 @@ enum {
 
 SCRATCH_SUITE(csmith);
 
-static unsigned long setting(const char *name, unsigned long usual) {
-    const char *text = getenv(name);
-    return text ? strtoul(text, NULL, 10) : usual;
-}
-
 // Fails if the program does not end soon; Csmith does not promise that it ever will.
 static bool compare_program(unsigned long number) {
     const char *seed = arena_printf(test_arena(), "%lu", number);

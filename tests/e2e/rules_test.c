@@ -76,11 +76,16 @@ Test(rules, each_example_shows_its_rule_and_each_repair_is_clean) {
     for (int rule = 0; rule < RULE_COUNT; rule++) {
         const char *id = rule_info((Rule)rule)->id;
         const char *stem = project_path(path_join(test_arena(), "examples/rules", id));
-        const char *command = rule_is_static((Rule)rule) ? "check" : "confirm";
-        Outcome faulty = run_heddle(command, arena_printf(test_arena(), "%s.c", stem));
+        const char *command = rule_is_static((Rule)rule)     ? "check"
+                              : rule_is_temporal((Rule)rule) ? "verify"
+                                                             : "confirm";
+        const char *flag = rule == RULE_LTL               ? "--ltl=[] (stock >= 0)"
+                           : rule_is_temporal((Rule)rule) ? "--liveness"
+                                                          : NULL;
+        Outcome faulty = run_heddle(command, arena_printf(test_arena(), "%s.c", stem), flag);
         assert_status(faulty, 1);
         assert_contains(faulty.output, arena_printf(test_arena(), "[%s, ", id));
-        assert_status(run_heddle(command, arena_printf(test_arena(), "%s.fixed.c", stem)), 0);
+        assert_status(run_heddle(command, arena_printf(test_arena(), "%s.fixed.c", stem), flag), 0);
 
         Outcome help = run_heddle("explain", id);
         assert_status(help, 0);

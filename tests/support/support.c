@@ -122,3 +122,8 @@ json_object *parse_json(const char *text) {
     json_object_array_add(test.documents, root);
     return root;
 }
+
+unsigned long setting(const char *name, unsigned long usual) {
+    const char *text = getenv(name);
+    return text ? strtoul(text, NULL, 10) : usual;
+}

@@ -22,6 +22,8 @@ const char *project_path(const char *relative);
 // The files in a folder of the checkout whose names end so, sorted.
 StringVec project_files(const char *folder, const char *ending);
 const char *heddle_path(void);
+// A number from the environment, by which a test can be made to try more.
+unsigned long setting(const char *name, unsigned long usual);
 
 // These fail the test if they can't do their job. write_file creates missing folders.
 void write_file(const char *path, const char *text);

@@ -14,7 +14,7 @@ static const Layer layers[] = {
     {"core/", "base/"},
     {"runtime/", ""},
     {"analyzer/", "base/ core/"},
-    {"extract/", "base/ core/ analyzer/ runtime/wire.h"},
+    {"extract/", "base/ core/ analyzer/ runtime/wire.h runtime/model/terms.h runtime/model/libc.h"},
     {"witness/", "base/ core/ runtime/wire.h"},
     {"mc/", "base/ core/ extract/ witness/ runtime/wire.h"},
     {"sarif/", "base/ core/"},
@@ -41,7 +41,9 @@ static void check_file(const Layer *layer, const char *path) {
     for (const char *at = strstr(text, directive); at; at = strstr(at, directive)) {
         at += strlen(directive);
         const char *included = arena_strndup(test_arena(), at, strcspn(at, "\""));
-        cr_expect(allows(layer, included), "%s may not include %s", path, included);
+        // The model's library is copied out as one folder, so it includes its files by name.
+        bool is_sibling = strstr(path, "/runtime/model/") && !strchr(included, '/');
+        cr_expect(is_sibling || allows(layer, included), "%s may not include %s", path, included);
     }
     cr_expect(strstr(path, "/analyzer/front/") || !strstr(text, "<tree_sitter/"),
               "%s: tree-sitter stays inside analyzer/front", path);

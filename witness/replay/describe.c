@@ -12,6 +12,13 @@ static Action action_of(const Event *event, Rule rule) {
     if (rule == RULE_ASSERTION || rule == RULE_CRASH) {
         return ACTION_FAIL;
     }
+    if (rule == RULE_USE_AFTER_FREE &&
+        (event->flags & FLAG_FREE || !wire_touches_memory(event->kind))) {
+        return event->flags & FLAG_FREE ? ACTION_FREE : ACTION_USE;
+    }
+    if (event->kind == EVENT_UNLOCK) {
+        return ACTION_RELEASE;
+    }
     if (wire_touches_memory(event->kind)) {
         return wire_writes(event->kind) ? ACTION_WRITE : ACTION_READ;
     }
@@ -94,7 +101,9 @@ static Finding describe(const Namer *namer, Rule rule, const TraceSideVec *sides
         vec_push(arena, &stands, stand_of(namer, side, rule));
         vec_push(arena, &at_fault, &side->event);
     }
-    vec_sort(&stands, compare_stands);
+    if (rule != RULE_USE_AFTER_FREE) {
+        vec_sort(&stands, compare_stands);
+    }
     wording_fill(arena, &namer->trace->fault, &stands, &finding);
     vec_each(stand, &stands) {
         vec_push(arena, &finding.sides, stand->side);
@@ -135,9 +144,10 @@ Finding describe_fault(const Namer *namer) {
     const TraceFault *fault = &namer->trace->fault;
     Arena *scratch = arena_create();
     TraceSideVec sides = {0};
-    Rule rule = fault->kind == FAULT_RACE        ? RULE_DATA_RACE
-                : fault->kind == FAULT_ASSERTION ? RULE_ASSERTION
-                                                 : RULE_CRASH;
+    Rule rule = 0;
+    while (fault_of_rule(rule) != fault->kind) {
+        rule++;
+    }
     if (fault->kind == FAULT_DEADLOCK) {
         rule = keep_stuck_sides(scratch, fault, &sides);
     } else {

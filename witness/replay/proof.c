@@ -25,14 +25,16 @@ static bool has_side_at(const Trace *trace, const Location *line) {
     return false;
 }
 
-static bool has_same_fault(const Trace *seen, const Trace *again) {
+bool faults_are_same(const Trace *seen, const Trace *again) {
     Location first = fault_side_location(seen, &seen->fault.sides.items[0]);
     return seen->fault.kind == again->fault.kind && has_side_at(again, &first);
 }
 
-bool proof_settle(Launcher *launcher, Arena *arena, const Trace *seen, Proof *proof, Error *error) {
+bool proof_settle(Launcher *launcher, Arena *arena, const Launch *first, const Trace *seen,
+                  Proof *proof, Error *error) {
     *proof = (Proof){0};
-    Launch launch = {.steps = steps_taken(arena, seen)};
+    Launch launch = {
+        .steps = steps_taken(arena, seen), .choices = first->choices, .expected = first->expected};
     for (int side = 0; side < 2 && seen->fault.kind == FAULT_RACE; side++) {
         launch.watched[side] = fault_side_location(seen, &seen->fault.sides.items[side]);
     }
@@ -41,12 +43,12 @@ bool proof_settle(Launcher *launcher, Arena *arena, const Trace *seen, Proof *pr
         if (!launch_run(launcher, &launch, arena, &again, NULL, error)) {
             return false;
         }
-        if (!has_same_fault(seen, &again)) {
+        if (!faults_are_same(seen, &again)) {
             misses++;
             continue;
         }
         if (!proof->is_exact || !again.divergence) {
-            *proof = (Proof){again, launch.steps, !again.divergence};
+            *proof = (Proof){again, launch, !again.divergence};
         }
         if (!again.divergence && steps_are_portable(&launch.steps)) {
             break;

@@ -50,6 +50,10 @@ static bool is_told(const Teller *teller, const Event *event, const Event *befor
     if (!trace_site_location(teller->namer->trace, event->site).file) {
         return false;
     }
+    if (wire_touches_memory(event->kind) && event->flags & FLAG_FREE && teller->sides->count == 2 &&
+        event->object == teller->sides->items[1]->object) {
+        return true;
+    }
     if (wire_touches_memory(event->kind)) {
         uint32_t state = 0;
         int_map_get(&teller->sharing, event->object, &state);
@@ -222,7 +226,8 @@ void story_tell(const Namer *namer, const EventList *events, const EventList *si
     }
     for (int has_ended = 1; has_ended >= 0; has_ended--) {
         vec_each(side, &finding->sides) {
-            if ((side->action == ACTION_END) == has_ended) {
+            bool is_past = finding->rule == RULE_USE_AFTER_FREE && side != finding->sides.items;
+            if ((side->action == ACTION_END) == has_ended && !is_past) {
                 vec_push(
                     namer->arena, &finding->steps,
                     (Step){side->thread, side->at, describe_stand(namer->arena, side), true, gap});

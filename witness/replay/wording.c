@@ -128,6 +128,29 @@ static void word_stuck(Arena *arena, const StandVec *stands, Finding *finding) {
                            : arena_printf(arena, "deadlock: %s", strings_join(arena, &waits, "; "));
 }
 
+static void word_use_after_free(Arena *arena, const Side *use, const Side *freeing,
+                                Finding *finding) {
+    finding->subject = arena_printf(arena, "freed in %s", function_of(freeing));
+    finding->message = arena_printf(arena, "%s is %s in `%s` after `%s` has freed it",
+                                    quoted_or(arena, use->object, "memory"),
+                                    use->action == ACTION_FREE ? "freed again" : "used",
+                                    function_of(use), function_of(freeing));
+}
+
+static void word_misuse(Arena *arena, Stand *stand, Finding *finding) {
+    Side *side = &stand->side;
+    if (side->action == ACTION_END && side->held.count) {
+        finding->subject = side->held.items[0].name;
+        finding->message = arena_printf(arena, "thread %s ends while it holds `%s`", side->thread,
+                                        finding->subject);
+    } else {
+        finding->subject = subject_or_place(arena, stand);
+        finding->message =
+            arena_printf(arena, "%s is released in `%s` by a thread that does not hold it",
+                         quoted_or(arena, side->object, "a lock"), function_of(side));
+    }
+}
+
 void wording_fill(Arena *arena, const TraceFault *fault, StandVec *stands, Finding *finding) {
     Side *first = &stands->items[0].side;
     if (finding->rule == RULE_DATA_RACE) {
@@ -142,6 +165,10 @@ void wording_fill(Arena *arena, const TraceFault *fault, StandVec *stands, Findi
         finding->subject = function_of(first);
         finding->message = arena_printf(arena, "the program crashes with SIG%s in `%s`",
                                         name ? name : "NAL", function_of(first));
+    } else if (finding->rule == RULE_USE_AFTER_FREE) {
+        word_use_after_free(arena, first, &stands->items[1].side, finding);
+    } else if (finding->rule == RULE_LOCK_MISUSE) {
+        word_misuse(arena, &stands->items[0], finding);
     } else {
         word_stuck(arena, stands, finding);
     }

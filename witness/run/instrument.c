@@ -65,7 +65,7 @@ static void add_compile_flags(Arena *arena, const Toolchain *toolchain, StringVe
     }
     add_words(arena, command,
               "-g -fno-lto -fno-optimize-sibling-calls -fasynchronous-unwind-tables "
-              "-Wp,-U_FORTIFY_SOURCE -isystem");
+              "-D__HEDDLE_RUNTIME__ -Wp,-U_FORTIFY_SOURCE -isystem");
     vec_push(arena, command, path_join(arena, toolchain->runtime, "include"));
     vec_push(arena, command, "-idirafter");
     vec_push(arena, command, path_join(arena, toolchain->runtime, "public"));

@@ -76,7 +76,22 @@ static void find_ranges(RangeTable *table, const Location *line, uint32_t span[2
     span[1] = table->line_ends.items[id] - span[0];
 }
 
+static WireStep encode_mark(const Launcher *launcher, const ScheduleStep *step) {
+    if (step->mark == MARK_LAP) {
+        return (WireStep){.stop = STOP_LAP};
+    }
+    uint64_t start = launcher->binaries.count
+                         ? symbols_data_offset(launcher->symbols, launcher->binaries.items[0],
+                                               step->variable, step->offset + step->size)
+                         : 0;
+    return (WireStep){0, step->value, start ? start + step->offset : 0, STOP_HOLDS,
+                      (uint32_t)step->size};
+}
+
 static WireStep encode_step(RangeTable *table, const ScheduleStep *step) {
+    if (step->mark) {
+        return encode_mark(table->launcher, step);
+    }
     WireStep encoded = {hash_thread_name(step->thread), step->sync, .stop = STOP_AT_SYNC};
     if (step->at_access) {
         uint32_t span[2] = {0};
@@ -97,11 +112,20 @@ static Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *
         .follows_wall_clock = !target_is_built_by_heddle(&launcher->target),
         .seed = launch->seed,
         .start_time = launcher->start_time,
-        .step_count = launch->steps.count,
+        .step_count = (launch->expected != 0) + launch->choices.count + launch->steps.count,
     };
     memcpy(header.magic, WIRE_MAGIC, sizeof header.magic);
     Text file = {.arena = arena};
     text_add_bytes(&file, &header, sizeof header);
+    if (launch->expected) {
+        text_add_bytes(&file, &(WireStep){.stop = STOP_EXPECT, .kind = launch->expected},
+                       sizeof(WireStep));
+    }
+    vec_each(choice, &launch->choices) {
+        WireStep encoded = {hash_thread_name(choice->thread), choice->value, choice->occurrence,
+                            STOP_CHOICE, choice->kind};
+        text_add_bytes(&file, &encoded, sizeof encoded);
+    }
     vec_each(step, &launch->steps) {
         WireStep encoded = encode_step(&table, step);
         text_add_bytes(&file, &encoded, sizeof encoded);

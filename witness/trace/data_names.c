@@ -117,3 +117,21 @@ const char *data_name_in(Arena *arena, Dwarf_Die *scope, uint64_t address, uint6
     }
     return NULL;
 }
+
+uint64_t data_address_in(Dwarf_Die *scope, const char *name, uint64_t size) {
+    Dwarf_Die child;
+    uint64_t address = 0;
+    for (int end = dwarf_child(scope, &child); end == 0 && !address;
+         end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        Dwarf_Die type;
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
+            address = data_address_in(&child, name, size);
+        } else if (tag != DW_TAG_variable || !same_string(dwarf_diename(&child), name) ||
+                   !static_address(&child, &address) || !type_of(&child, &type) ||
+                   size_of(&type) < size) {
+            address = 0;
+        }
+    }
+    return address;
+}

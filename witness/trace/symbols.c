@@ -244,6 +244,16 @@ bool symbols_has_file(Symbols *symbols, const char *binary_path, const char *fil
            same_string(binary->rows.items[binary->by_line.items[first]].at.file, file);
 }
 
+uint64_t symbols_data_offset(Symbols *symbols, const char *binary_path, const char *name,
+                             uint64_t size) {
+    Binary *binary = open_binary(symbols, binary_path);
+    uint64_t offset = 0;
+    for (uint32_t i = 0; i < binary->units.count && !offset; i++) {
+        offset = data_address_in(&binary->units.items[i], name, size);
+    }
+    return offset;
+}
+
 const char *symbols_data_name(Symbols *symbols, const char *binary_path, uint64_t offset,
                               uint64_t size) {
     Binary *binary = open_binary(symbols, binary_path);

@@ -22,5 +22,7 @@ bool symbols_has_file(Symbols *symbols, const char *binary, const char *file);
 // The variable at that offset, down to a part of `size` bytes: "shop.lock", "slots[3]". A size of
 // 0 asks for the lock, condition variable or the like. NULL if there is none.
 const char *symbols_data_name(Symbols *symbols, const char *binary, uint64_t offset, uint64_t size);
+// The offset of the static variable, if it has at least `size` bytes; else 0.
+uint64_t symbols_data_offset(Symbols *symbols, const char *binary, const char *name, uint64_t size);
 // Appends the C files of the binary that exist, with the folders of their headers as flags.
 void symbols_units(Symbols *symbols, const char *binary, UnitVec *units);

@@ -71,10 +71,10 @@ static bool take_note(Decoder *decoder, const WireRecord *record, const char *te
     case NOTE_DIVERGED:
         trace->divergence = (WireDivergence)record->value;
         trace->diverged_step = record->object;
-        return record->value >= DIVERGED_NO_THREAD && record->value <= DIVERGED_SPINNING;
+        return record->value >= DIVERGED_NO_THREAD && record->value <= DIVERGED_STATE;
     case NOTE_FAULT:
         trace->fault = (TraceFault){(WireFault)record->object, (int)record->value, text};
-        return record->object >= FAULT_RACE && record->object <= FAULT_CRASH;
+        return record->object >= FAULT_RACE && record->object <= FAULT_CYCLE;
     case NOTE_SIDE:
     case NOTE_FRAME:
     case NOTE_HELD:
@@ -195,7 +195,8 @@ bool trace_decode(Arena *arena, const char *name, FileContents file, Trace *trac
     bool is_sound =
         read_records(&decoder, file, &timely, &late) && merge_records(&decoder, &timely, &late);
     arena_destroy(decoder.scratch);
-    if (trace->fault.sides.count < (trace->fault.kind == FAULT_RACE ? 2 : 1)) {
+    if (trace->fault.sides.count <
+        (trace->fault.kind == FAULT_RACE || trace->fault.kind == FAULT_USE_AFTER_FREE ? 2 : 1)) {
         trace->fault = (TraceFault){0}; // The program was killed while it described the fault.
     }
     return is_sound || fail(error, "%s: the trace is damaged; record the run again", name);
@@ -206,6 +207,31 @@ Location trace_site_location(const Trace *trace, uint32_t site) {
     return frames->count ? frames->items[0].at : (Location){0};
 }
 
+WireFault fault_of_rule(Rule rule) {
+    static const WireFault faults[RULE_COUNT] = {
+        [RULE_DATA_RACE] = FAULT_RACE,
+        [RULE_DEADLOCK] = FAULT_DEADLOCK,
+        [RULE_LOST_WAKEUP] = FAULT_DEADLOCK,
+        [RULE_ASSERTION] = FAULT_ASSERTION,
+        [RULE_CRASH] = FAULT_CRASH,
+        [RULE_USE_AFTER_FREE] = FAULT_USE_AFTER_FREE,
+        [RULE_LOCK_MISUSE] = FAULT_LOCK_MISUSE,
+    };
+    return rule_is_temporal(rule) ? FAULT_CYCLE : faults[rule];
+}
+
+const char *trace_describe_divergence(Arena *arena, const Trace *trace, const char *thread) {
+    static const char *const reasons[] = {
+        [DIVERGED_NO_THREAD] = "does not exist, or has ended",
+        [DIVERGED_BLOCKED] = "is blocked",
+        [DIVERGED_PASSED] = "went past its stop without reaching it",
+        [DIVERGED_SPINNING] = "only spins",
+    };
+    return trace->divergence == DIVERGED_STATE || !thread
+               ? "memory does not hold what it should"
+               : arena_printf(arena, "thread %s %s", thread, reasons[trace->divergence]);
+}
+
 const char *trace_describe_end(Arena *arena, const Trace *trace) {
     switch (trace->fault.kind) {
     case FAULT_RACE:
@@ -214,6 +240,12 @@ const char *trace_describe_end(Arena *arena, const Trace *trace) {
         return "was halted with its threads blocked for good";
     case FAULT_ASSERTION:
         return "failed an assertion";
+    case FAULT_USE_AFTER_FREE:
+        return "was halted as it used freed memory";
+    case FAULT_LOCK_MISUSE:
+        return "was halted as it misused a lock";
+    case FAULT_CYCLE:
+        return "was halted as it came back to a state";
     case FAULT_CRASH:
         break;
     }

@@ -76,5 +76,9 @@ bool trace_decode(Arena *arena, const char *name, FileContents file, Trace *trac
 
 // The innermost line of a site; unknown if it has none.
 Location trace_site_location(const Trace *trace, uint32_t site);
+// What a run shows of that rule; 0 if no run can.
+WireFault fault_of_rule(Rule rule);
+// "thread main.1 is blocked", given the thread of the step that could not be followed.
+const char *trace_describe_divergence(Arena *arena, const Trace *trace, const char *thread);
 // "exited with status 0", "deadlocked" and so on.
 const char *trace_describe_end(Arena *arena, const Trace *trace);

@@ -1,0 +1,51 @@
+#include "jobs/verify.h"
+
+#include <stdio.h>
+
+#include "base/utf8.h"
+#include "base/words.h"
+#include "cli/program.h"
+
+static bool prepare(Context *context, Target *target, VerifyOptions *verify) {
+    const Options *options = &context->options;
+    const VerifyRequest *request = &options->verify;
+    *verify = (VerifyOptions){program_run_options(context), *request, options->seed,
+                              !options->no_replay, options->graphs != NULL};
+    if (request->search == VERIFY_BREADTH_FIRST && request->checks_liveness) {
+        return fail(&context->error,
+                    "--search bfs can't find the cycles that --liveness looks for");
+    }
+    return program_target(context, target);
+}
+
+Status command_verify(Context *context) {
+    Target target;
+    VerifyOptions verify;
+    if (!prepare(context, &target, &verify) ||
+        !job_verify(&target, &verify, &context->report, &context->error)) {
+        return command_fail(context);
+    }
+    return command_report(context, EVIDENCE_CANDIDATE);
+}
+
+Status command_extract(Context *context) {
+    const Options *options = &context->options;
+    Target target;
+    VerifyOptions verify;
+    bool is_whole =
+        options->output && !(options->verify.formula && options->verify.checks_liveness);
+    if (!is_whole) {
+        error_set(&context->error, "%s",
+                  options->output ? "a model holds one claim, so give --ltl or --liveness"
+                                  : "name the folder for the model, with -o DIR");
+    }
+    if (!is_whole || !prepare(context, &target, &verify) ||
+        !job_extract(&target, &verify, options->output, &context->report, &context->error)) {
+        return command_fail(context);
+    }
+    command_print_notices(context);
+    const char *folder =
+        utf8_printable(options->arena, word_quote(options->arena, options->output));
+    printf("The model is %s/model.pml; `make -C %s` runs it under SPIN.\n", folder, folder);
+    return report_is_complete(&context->report) ? STATUS_NOTHING_FOUND : STATUS_NOT_DONE;
+}

@@ -1,0 +1,307 @@
+// Planning a model, and putting its files together.
+#include "extract/promela/model.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "extract/promela/formula.h"
+#include "extract/promela/writer.h"
+
+enum {
+    LEAST_THREAD_ROOM = 4,
+    LOOSE_SYNC_ROOM = 12,
+};
+
+bool model_wants_stand_ins(const Program *program) {
+    vec_each(function, &program->functions) {
+        if (!function->is_defined && has_stand_in(function->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_routine(Plan *plan, uint32_t index) {
+    Arena *arena = plan->arena;
+    const Function *function = &plan->program->functions.items[index];
+    const LibraryCall *library =
+        library_call_find(library_call_name(function), &plan->options->harmless);
+    bool is_taken_over = !function->is_defined || library->kind == CALL_CHOOSE ||
+                         strings_contain(&plan->options->harmless, function->name) ||
+                         (function->is_inline_only && library->kind != CALL_UNMODELLED);
+    plan->routines[index] = (Routine){
+        function,
+        .locals = arena_array(arena, Variable, function->locals.count),
+        .is_temp_needed = arena_array(arena, bool, function->temps.count),
+        .is_temp_wide = arena_array(arena, bool, function->temps.count),
+        .is_kept = arena_array(arena, bool, function->instruction_count),
+        .library = is_taken_over ? library : NULL,
+    };
+    if (!is_taken_over && attribute_find(&function->attributes, "constructor")) {
+        vec_push(arena, &plan->constructors, index);
+    }
+}
+
+static Routine *routine_named(const Plan *plan, const char *name) {
+    const Function *function = program_find_function(plan->program, name);
+    Routine *routine = function ? &plan->routines[function - plan->program->functions.items] : NULL;
+    return routine && !routine->library ? routine : NULL;
+}
+
+static bool makes_keys(const Plan *plan) {
+    each_routine(routine, plan) {
+        each_instruction(call, routine->function) {
+            const Function *callee =
+                call->opcode == OP_CALL ? call_target(plan->program, call) : NULL;
+            if (callee && same_string(callee->name, "pthread_key_create")) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool make_plan(Plan *plan, Formula *formula, Error *error) {
+    const Program *program = plan->program;
+    plan->globals = arena_array(plan->arena, Variable, program->globals.count);
+    plan->routines = arena_array(plan->arena, Routine, program->functions.count);
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        add_routine(plan, i);
+    }
+    if (!(plan->main = routine_named(plan, "main"))) {
+        return fail(error, "the sources have no `main`; add a file that calls them from threads");
+    }
+    plan->thread_ending = makes_keys(plan) ? routine_named(plan, "heddle_ending_thread") : NULL;
+    plan_find_direct_variables(plan);
+    if (plan->options->formula && !formula_parse(plan, plan->options->formula, formula, error)) {
+        return false;
+    }
+    plan->model->checks_cycles =
+        plan->options->formula ? !formula->is_invariant : plan->options->checks_liveness;
+    plan_find_needs(plan);
+    plan_find_widths(plan);
+    plan_lay_out(plan);
+    if (plan->globals_size > REGION_SIZE / 2 || plan->thread_local_size > REGION_SIZE / 2) {
+        return fail(error,
+                    "the program's globals take more than the %d MB that a model has for them",
+                    REGION_SIZE >> 21);
+    }
+    plan_find_steps(plan);
+    return true;
+}
+
+static int64_t initial_value(const Global *global, uint64_t offset) {
+    vec_each(initial, &global->initial) {
+        if (initial->offset == offset && initial->value.kind == VALUE_INTEGER) {
+            return initial->value.integer;
+        }
+    }
+    return 0;
+}
+
+static void declare_native_global(const Plan *plan, uint32_t index, Text *text) {
+    Arena *arena = plan->arena;
+    const Global *global = &plan->program->globals.items[index];
+    const Variable *variable = &plan->globals[index];
+    uint64_t size = type_size(variable->element);
+    text_printf(text, "%s %s", promela_type(&(Cell){.type = variable->element}), variable->name);
+    if (variable->length) {
+        text_printf(text, "[%u]", variable->length);
+    }
+    for (uint32_t i = 0; global->initial.count && (i == 0 || i < variable->length); i++) {
+        int32_t value = (int32_t)initial_value(global, i * size);
+        // A list takes only plain numbers, which SPIN reads modulo 2^32.
+        text_printf(text, "%s%s",
+                    i                      ? ", "
+                    : variable->length > 1 ? " = {"
+                                           : " = ",
+                    variable->length > 1 ? arena_printf(arena, "%u", (uint32_t)value)
+                                         : promela_integer(arena, value));
+    }
+    const char *place = location_brief(arena, &global->at);
+    text_printf(text, "%s; /* %s, number %u%s */\n",
+                global->initial.count && variable->length > 1 ? "}" : "",
+                comment_text(arena, place, strlen(place)), variable->number,
+                variable->is_visible ? "; each access is a step" : "");
+}
+
+// A variable of the formula that lies in memory has a copy in `_observed`.
+static void observe_atoms(Plan *plan, Formula *formula, Text *promela, Text *table) {
+    Arena *arena = plan->arena;
+    uint32_t copies = 0;
+    Text values = {.arena = arena};
+    vec_each(atom, &formula->atoms) {
+        const Global *global = &plan->program->globals.items[atom->global];
+        const Variable *variable = &plan->globals[atom->global];
+        uint64_t size = type_size(atom->type);
+        if (variable_home(variable) == HOME_MEMORY) {
+            atom->promela = arena_printf(arena, "_observed_%u", copies++);
+            text_printf(promela, "int %s = %s; /* %s */\n", atom->promela,
+                        promela_integer(arena, initial_value(global, atom->offset)), atom->name);
+            text_printf(table, "    {%s + %" PRIu64 ", %" PRIu64 ", %d, &now.%s},\n",
+                        variable->name, atom->offset, size, atom->type->is_signed, atom->promela);
+        } else {
+            atom->promela = variable->length ? arena_printf(arena, "%s[%" PRIu64 "]",
+                                                            variable->name, atom->offset / size)
+                                             : variable->name;
+        }
+        text_printf(&values, "    tell(DID_OBSERVE, %u, %s);\n", plan->model->observed.count,
+                    atom->promela);
+        vec_push(arena, &plan->model->observed,
+                 (ObservedVariable){atom->name, global->name, atom->offset, size});
+    }
+    if (formula->is_invariant) {
+        text_printf(&values, "    require(%s, MODEL_INVARIANT, observed_site);\n",
+                    formula_text(arena, formula));
+    }
+    text_printf(promela, "\ninline observe(observed_site) {\n%s    skip\n}\n\n",
+                text_string(&values));
+}
+
+static void choose_rooms(const Plan *plan) {
+    Model *model = plan->model;
+    uint32_t entries = 1;
+    each_routine(routine, plan) {
+        entries += routine->is_entry;
+    }
+    uint32_t threads = entries == 1                      ? 1
+                       : 2 * entries > LEAST_THREAD_ROOM ? 2 * entries
+                                                         : LEAST_THREAD_ROOM;
+    threads = threads > plan->lessons->thread_room ? threads : plan->lessons->thread_room;
+    model->most_threads = model->checks_cycles ? MASK_BITS : MOST_THREADS;
+    model->thread_room = threads < model->most_threads ? threads : model->most_threads;
+    uint32_t objects = plan->sync_objects.count + (plan->has_loose_sync ? LOOSE_SYNC_ROOM : 0);
+    model->sync_room = objects > plan->lessons->sync_room ? objects : plan->lessons->sync_room;
+    model->sync_room += !model->sync_room;
+}
+
+// What both languages must know.
+static const char *settings_text(const Output *output) {
+    const Plan *plan = output->plan;
+    const Model *model = plan->model;
+    Text text = {.arena = plan->arena};
+    text_printf(&text, "#define THREAD_ROOM %u\n#define SYNC_ROOM %u\n#define VARIABLE_ROOM %u\n",
+                model->thread_room, model->sync_room, model->variable_globals.count + 1);
+    text_add(&text, plan->options->is_unreduced ? "#define UNREDUCED\n" : "");
+    text_add(&text, model->uses_c ? "#define USES_C\n" : "");
+    text_add(&text, model->checks_cycles ? "#define CHECKS_CYCLES\n" : "");
+    text_add(&text, plan->options->formula ? "#define CHECKS_FORMULA\n" : "");
+    text_add(&text, output->has_endless_loop ? "#define HAS_VICTIM\n" : "");
+    for (uint32_t i = 0; i < plan->sync_objects.count; i++) {
+        text_printf(&text, "#define %s %u\n", plan->sync_objects.items[i].name, i);
+    }
+    return text_string(&text);
+}
+
+static const char *code_text(Output *output, const char *prototypes, const char *observed) {
+    const Plan *plan = output->plan;
+    Text text = {.arena = plan->arena};
+    text_add(&text, "// The parts of the model that are C; model.h declares what they call.\n\n");
+    for (uint32_t i = 0; i < plan->program->globals.count; i++) {
+        const Variable *global = &plan->globals[i];
+        if (global->is_needed && variable_home(global) == HOME_MEMORY) {
+            text_printf(&text, "#define %s AT_%s(%" PRIu64 ")\n", global->name,
+                        plan->program->globals.items[i].is_thread_local ? "STACK" : "GLOBAL",
+                        global->offset);
+        }
+    }
+    text_printf(&text, "\nstatic unsigned char is_visible[%u] = {0", plan->model->sites.count);
+    for (uint32_t site = 1; site < plan->model->sites.count; site++) {
+        if (plan->is_site_visible[site]) {
+            text_printf(&text, ", [%u] = 1", site);
+        }
+    }
+    text_printf(&text, "};\nstatic const Observed observed[] = {\n%s    {0}};\n", observed);
+    text_printf(&text,
+                "ModelSettings model_settings = {is_visible, observed, sizeof observed / sizeof "
+                "*observed - 1,\n"
+                "    %" PRIu64 ", SYNC_ROOM, %d, %d};\n\n%s\n%s",
+                plan->thread_local_size,
+                !plan->options->is_unreduced && !plan->lessons->lacks_privacy, plan->has_errno,
+                prototypes, text_string(&output->code));
+    return text_string(&text);
+}
+
+static const char *verifier_text(const Output *output, const char *settings) {
+    Text text = {.arena = output->plan->arena};
+    text_printf(&text, "%s\n#include \"before_pan.h\"\n\n", settings);
+    vec_each(segment, &output->segments) {
+        text_printf(&text, "static Segment %s;\n", *segment);
+    }
+    text_add(&text, "\n#include \"pan.c\"\n#include \"after_pan.h\"\n#include \"code.c\"\n");
+    return text_string(&text);
+}
+
+static void state_bounds(const Plan *plan) {
+    const struct {
+        bool applies;
+        const char *text;
+    } bounds[] = {
+        {plan_calls(plan, CALL_WAIT), "one spurious wake-up on a path"},
+        {plan->options->fails_allocations && plan_calls(plan, CALL_ALLOCATE),
+         "one failed allocation on a path"},
+        {plan_calls(plan, CALL_CLOCK),
+         "a clock that moves for three sleeps or timeouts, and jumps by a day at two readings"},
+        {plan->has_signals, "no signal from outside"},
+    };
+    for (size_t i = 0; i < COUNT_OF(bounds); i++) {
+        if (bounds[i].applies) {
+            vec_push(plan->arena, &plan->model->bounds, bounds[i].text);
+        }
+    }
+    vec_each(name, &plan->options->harmless) {
+        vec_push(plan->arena, &plan->model->bounds,
+                 arena_printf(plan->arena, "`%s` taken as harmless", *name));
+    }
+}
+
+static void add_file(const Plan *plan, const char *name, const char *text) {
+    vec_push(plan->arena, &plan->model->files, (ModelFile){name, text});
+}
+
+bool model_extract(Arena *arena, const Program *program, const ModelOptions *options,
+                   const Lessons *lessons, Model *model, Error *error) {
+    *model = (Model){0};
+    Plan plan = {arena, program, options, lessons, model};
+    Formula formula = {0};
+    if (!make_plan(&plan, &formula, error)) {
+        return false;
+    }
+    Output output = {&plan,
+                     {.arena = arena},
+                     arena_array(arena, Cells *, program->functions.count),
+                     {.arena = arena}};
+    Text body = {.arena = arena};
+    Text observed = {.arena = arena};
+    Text prototypes = {.arena = arena};
+    for (uint32_t i = 0; i < program->globals.count; i++) {
+        if (plan.globals[i].is_needed && variable_home(&plan.globals[i]) == HOME_NATIVE) {
+            declare_native_global(&plan, i, &body);
+        }
+    }
+    observe_atoms(&plan, &formula, &body, &observed);
+    write_process(&output, plan.main, &body);
+    each_routine(routine, &plan) {
+        if (routine->is_entry && routine != plan.main) {
+            write_process(&output, routine, &body);
+        }
+    }
+    write_c_routines(&output, &prototypes);
+    if (model->checks_cycles) {
+        text_printf(&body, "ltl property { (<> [] !_lap) || %s }\n",
+                    options->formula ? formula_text(arena, &formula) : "false");
+    }
+    model->uses_c = output.segments.count > 0;
+    choose_rooms(&plan);
+    state_bounds(&plan);
+    const char *settings = settings_text(&output);
+    add_file(&plan, "model.pml",
+             arena_printf(
+                 arena,
+                 "%s\n#include \"terms.h\"\n%s#include \"threads.pml\"\n#include \"locks.pml\"\n"
+                 "#include \"variables.pml\"\n#include \"fairness.pml\"\n\n%s",
+                 settings, model->uses_c ? "#include \"segments.pml\"\n" : "", text_string(&body)));
+    add_file(&plan, "code.c", code_text(&output, text_string(&prototypes), text_string(&observed)));
+    add_file(&plan, "verifier.c", verifier_text(&output, settings));
+    return true;
+}

@@ -1,0 +1,230 @@
+#include "jobs/verify.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "core/causes.h"
+#include "jobs/modelling.h"
+#include "mc/spin/state_space.h"
+#include "witness/attempt.h"
+
+enum {
+    REPLAY_TIMEOUT = 10,
+    MOST_MISSES = 3, // Trails of one cause that may fail to replay.
+    CONFIRMED = 1000,
+};
+
+typedef struct {
+    const Target *target;
+    const VerifyOptions *options;
+    Report *report;
+    Modelling modelling;
+    Launcher launcher;
+    Prover prover;
+    bool is_launcher_open;
+    const char *unbuilt; // Why there is no binary to replay on.
+    Tally misses;        // By cause; CONFIRMED once it is.
+} Verification;
+
+// The user's models are built in only if the program does not link without them.
+static void open_launcher(Verification *job) {
+    Arena *arena = job->report->arena;
+    RunOptions run = job->options->run;
+    run.timeout = REPLAY_TIMEOUT;
+    Target modelled = *job->target;
+    modelled.project = job->modelling.project;
+    Error error;
+    job->is_launcher_open = dynamic_open(arena, job->target, &run, 0, &job->launcher, &error) ||
+                            (job->options->request.model_files.count &&
+                             dynamic_open(arena, &modelled, &run, 0, &job->launcher, &error));
+    job->unbuilt = job->is_launcher_open ? NULL : arena_strdup(arena, error.message);
+    job->launcher.start_time = CLOCK_START;
+    job->prover = dynamic_prover(job->report, &job->launcher, &job->modelling.accesses, &run);
+}
+
+static uint32_t *misses_of(Verification *job, const Finding *finding) {
+    const char *key = arena_printf(job->report->arena, "%d %s", finding->rule, finding->subject);
+    return tally_of(job->report->arena, &job->misses, key, strlen(key));
+}
+
+static bool replay(Verification *job, const Model *model, const Counterexample *example,
+                   const char **miss, Error *error) {
+    const Finding *finding = &example->finding;
+    if (!job->is_launcher_open && !job->unbuilt) {
+        open_launcher(job);
+    }
+    *miss = job->unbuilt;
+    uint64_t timeouts = job->launcher.timeout_count;
+    for (StopStyle style = 0;
+         job->is_launcher_open && style < STOP_STYLES && timeouts == job->launcher.timeout_count;
+         style++) {
+        progress_update(job->options->run.progress, "replaying a %s", rule_info(finding->rule)->id);
+        Launch launch = counterexample_launch(job->report->arena, model, example, style);
+        const char *own_miss = NULL;
+        if (!(rule_is_temporal(finding->rule)
+                  ? attempt_cycle(&job->prover, &launch, finding, &own_miss, error)
+                  : attempt_fault(&job->prover, &launch, finding->rule, &own_miss, error))) {
+            return false;
+        }
+        *miss = own_miss && *miss ? *miss : own_miss;
+        if (!own_miss) {
+            break;
+        }
+    }
+    return true;
+}
+
+static int compare_lengths(const void *left_item, const void *right_item) {
+    const Counterexample *left = left_item;
+    const Counterexample *right = right_item;
+    int order = COMPARE(left->trail.events.count, right->trail.events.count);
+    return order ? order
+                 : location_compare(&left->finding.sides.items[0].at,
+                                    &right->finding.sides.items[0].at);
+}
+
+static bool take_faults(Verification *job, Checked *checked, Error *error) {
+    Report *report = job->report;
+    CounterexampleVec *faults = &checked->search.faults;
+    vec_sort(faults, compare_lengths);
+    const char **reasons = arena_array(report->arena, const char *, faults->count);
+    for (uint32_t i = 0; i < faults->count && job->options->replays; i++) {
+        if (*misses_of(job, &faults->items[i].finding) >= MOST_MISSES) {
+            continue;
+        }
+        if (!replay(job, &checked->model, &faults->items[i], &reasons[i], error)) {
+            return false;
+        }
+        *misses_of(job, &faults->items[i].finding) += reasons[i] ? 1 : CONFIRMED;
+    }
+    for (uint32_t i = 0; i < faults->count; i++) {
+        Finding *finding = &faults->items[i].finding;
+        if (*misses_of(job, finding) >= CONFIRMED || causes_find(&report->findings, finding)) {
+            continue;
+        }
+        finding->attempt = reasons[i] ? ATTEMPT_NOT_REPRODUCED : ATTEMPT_NONE;
+        causes_add(report->arena, &report->findings, finding);
+        if (reasons[i]) {
+            report_notice(report, NOTICE_WARNING, &finding->sides.items[0].at,
+                          "this %s is only modelled: %s", rule_info(finding->rule)->id, reasons[i]);
+        }
+    }
+    return true;
+}
+
+static bool draw(const Verification *job, const Checked *checked, Error *error) {
+    const Counterexample *example =
+        checked->search.faults.count ? checked->search.faults.items : NULL;
+    StateSpace space;
+    progress_update(job->options->run.progress, "drawing");
+    if (!state_space_explore(job->report->arena, checked, example, &space, error)) {
+        return false;
+    }
+    job->report->graphs.count = 0;
+    state_space_draw(&space, &checked->model, example, job->report);
+    return true;
+}
+
+static void give_verdict(Verification *job, const Checked *checked, bool is_proved) {
+    Report *report = job->report;
+    Arena *arena = report->arena;
+    const VerifyRequest *request = &job->options->request;
+    const char *states = counted(arena, report_statistic(report, "states"), "state");
+    if (report->findings.count || !is_proved || !report_is_complete(report)) {
+        const char *rest =
+            checked->search.end == PAN_COMPLETE ? "" : "; it stopped there, so there may be more";
+        report->verdict =
+            report->findings.count
+                ? arena_printf(arena, "The search took %s%s.", states, rest)
+                : arena_printf(arena, "Not proved: the search was cut short, after %s.", states);
+        return;
+    }
+    Text verdict = {.arena = arena};
+    text_printf(&verdict, "The program is proved: no schedule has a fault%s%s",
+                request->checks_liveness ? " or a fair cycle without progress" : "",
+                checked->search.hidden_faults ? ", but for those that comments hide" : "");
+    if (request->formula) {
+        text_printf(&verdict, ", and `%s` holds", request->formula);
+    }
+    text_printf(&verdict, " (%s).", states);
+    if (checked->model.bounds.count) {
+        text_printf(&verdict, " That is with %s.",
+                    strings_join(arena, &checked->model.bounds, "; "));
+    }
+    report->verdict = text_string(&verdict);
+}
+
+static bool check_once(Verification *job, const CheckerOptions *options, bool *is_proved,
+                       Error *error) {
+    Report *report = job->report;
+    Checked *checked = arena_new(report->arena, Checked);
+    if (!spin_check(report->arena, &job->modelling.program, options, checked, error)) {
+        return false;
+    }
+    const SearchFigures *figures = &checked->search.figures;
+    report_count(report, "states", figures->states);
+    report_count(report, "transitions", figures->transitions);
+    report_count(report, "searchBytes", figures->bytes);
+    report_count(report, "models", checked->rounds);
+    *is_proved &= spin_judge(checked, options, report);
+    bool has_picture = report->findings.count > 0;
+    if (!take_faults(job, checked, error) ||
+        (job->options->draws && !has_picture && !draw(job, checked, error))) {
+        return false;
+    }
+    give_verdict(job, checked, *is_proved);
+    return true;
+}
+
+bool job_verify(const Target *target, const VerifyOptions *options, Report *report, Error *error) {
+    Verification job = {target, options, report};
+    const VerifyRequest *request = &options->request;
+    if (!spin_check_present(report->arena, error) ||
+        !modelling_prepare(target, options, &job.modelling, report, error)) {
+        return false;
+    }
+    bool is_proved = true;
+    CheckerOptions checker = job.modelling.checker;
+    bool done = check_once(&job, &checker, &is_proved, error);
+    // SPIN checks one claim at a time.
+    if (done && request->formula && request->checks_liveness) {
+        checker.model.formula = checker.search.formula = NULL;
+        checker.model.checks_liveness = true;
+        done = check_once(&job, &checker, &is_proved, error);
+    }
+    if (job.is_launcher_open) {
+        report_count(report, "schedules", job.launcher.run_count);
+        launcher_close(&job.launcher);
+    }
+    return done;
+}
+
+bool job_extract(const Target *target, const VerifyOptions *options, const char *directory,
+                 Report *report, Error *error) {
+    Arena *arena = report->arena;
+    Modelling modelling;
+    if (!modelling_prepare(target, options, &modelling, report, error)) {
+        return false;
+    }
+    Checked *checked = arena_new(arena, Checked);
+    modelling.checker.search.kind = SEARCH_GLANCE;
+    Error absent;
+    bool done = spin_check_present(arena, &absent)
+                    ? spin_check(arena, &modelling.program, &modelling.checker, checked, error)
+                    : model_extract(arena, &modelling.program, &modelling.checker.model,
+                                    &(Lessons){0}, &checked->model, error);
+    if (done && (!checked->rounds || checked->search.end != PAN_COMPLETE)) {
+        report_notice(report, NOTICE_NOTE, NULL,
+                      "not every guess of the reduction has been tried; if a search prints "
+                      "`@guess`, it proves "
+                      "nothing, and --no-reduce gives a model without any");
+    }
+    vec_each(site, &checked->model.sites) {
+        if (site->unmodelled && site->unmodelled[0] == '`') {
+            report_notice(report, NOTICE_WARNING, &site->at,
+                          "%s has no model, so a path ends here; see --model and --harmless",
+                          site->unmodelled);
+        }
+    }
+    return done && model_export(arena, &checked->model, directory, error);
+}

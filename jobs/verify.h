@@ -1,0 +1,33 @@
+// `heddle verify` and `heddle extract`: check every schedule of a program, or write out its model.
+#pragma once
+
+#include "jobs/dynamic.h"
+
+typedef enum {
+    VERIFY_DEPTH_FIRST,
+    VERIFY_BREADTH_FIRST,
+    VERIFY_BITSTATE,
+    VERIFY_SWARM,
+} VerifySearch;
+
+// What is asked of `verify` beside the program.
+typedef struct {
+    const char *formula;
+    StringVec model_files; // C files that define what the program calls but does not define.
+    StringVec harmless;
+    bool checks_liveness, fails_allocations, is_unreduced;
+    VerifySearch search;
+    uint64_t megabytes; // 0 for the default.
+} VerifyRequest;
+
+typedef struct {
+    RunOptions run; // Its timeout is that of the whole search.
+    VerifyRequest request;
+    uint64_t seed;
+    bool replays, draws;
+} VerifyOptions;
+
+// Sets the report's verdict. If the program is not proved and nothing is found, a notice says why.
+bool job_verify(const Target *target, const VerifyOptions *options, Report *report, Error *error);
+bool job_extract(const Target *target, const VerifyOptions *options, const char *directory,
+                 Report *report, Error *error);

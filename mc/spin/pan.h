@@ -1,0 +1,50 @@
+// One run of a verifier, and what its output says. Its exit status says nothing.
+#pragma once
+
+#include "base/progress.h"
+#include "mc/spin/trail.h"
+#include "mc/spin/verifier.h"
+
+typedef struct {
+    const char *executable;
+    uint64_t depth;
+    unsigned table_bits; // The hash table starts with 2^this places.
+    uint32_t seed;       // 0 unless the verifier is a random one.
+    unsigned most_faults;
+    // Limits, which are off when 0. `patience` is in states since the last new fault.
+    uint64_t states, patience, megabytes;
+    double seconds;
+    Progress *progress;
+    bool skips_trails;
+} PanSpec;
+
+typedef enum {
+    PAN_COMPLETE,
+    PAN_OUT_OF_PATIENCE, // Or at `most_faults`.
+    PAN_OUT_OF_STATES,
+    PAN_OUT_OF_TIME,
+    PAN_OUT_OF_MEMORY,
+    PAN_TOO_DEEP,
+    PAN_VECTOR_TOO_SMALL,
+} PanEnd;
+
+typedef struct {
+    int kind; // A GUESS_.
+    uint32_t number;
+} WrongGuess;
+
+typedef struct {
+    uint64_t states, transitions, bytes;
+} SearchFigures;
+
+typedef struct {
+    PanEnd end;
+    SearchFigures figures;
+    Vec(WrongGuess) wrong_guesses;
+    Vec(Trail) trails; // None if a guess was wrong that a new model can mend.
+    const char *output;
+} PanResult;
+
+// Fails if the verifier could not run, or ended in a way that it should not.
+bool pan_run(Arena *arena, const ModelFolder *folder, const PanSpec *spec, PanResult *result,
+             Error *error);

@@ -1,0 +1,41 @@
+// Searching one model: which verifier to run, how deep and for how long.
+#pragma once
+
+#include "core/report.h"
+#include "mc/spin/counterexample.h"
+#include "mc/spin/pan.h"
+
+typedef enum {
+    SEARCH_DEPTH_FIRST,
+    SEARCH_BREADTH_FIRST,
+    SEARCH_BITSTATE,
+    SEARCH_SWARM,
+    SEARCH_GLANCE, // Only far enough to refute the guesses that are plainly wrong.
+} SearchKind;
+
+typedef struct {
+    SearchKind kind;
+    unsigned workers;
+    uint32_t seed;
+    uint64_t megabytes;
+    double deadline; // On clock_seconds.
+    Progress *progress;
+    const char *formula;
+    Report *report; // Only for its suppressions.
+} SearchOptions;
+
+typedef struct {
+    PanEnd end;
+    bool is_exhaustive;    // It kept every state whole.
+    SearchFigures figures; // Of the run that went furthest.
+    unsigned runs;
+    uint64_t depth;
+    Vec(WrongGuess) wrong_guesses;
+    CounterexampleVec faults; // That no comment hides.
+    Vec(ModelEvent) limits;   // Where paths ended that the model could not follow.
+    uint32_t hidden_faults;
+} SearchResult;
+
+// It stops at the first run that refutes a guess.
+bool search_model(Arena *arena, ModelFolder *folder, const SearchOptions *options,
+                  SearchResult *result, Error *error);

@@ -1,0 +1,284 @@
+#include "mc/spin/verifier.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <utime.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/words.h"
+#include "core/installation.h"
+#include "core/out_dir.h"
+
+#define MANIFEST ".heddle-model"
+
+enum {
+    FIRST_VECTOR_SIZE = 16000,
+    KEPT_MODELS = 40,
+    KEPT_SECONDS = 3600, // Another heddle may be using a folder that is younger.
+    SPIN_SECONDS = 300,
+    LONGEST_COMPLAINT = 600,
+};
+
+typedef Vec(ModelFile) FileVec;
+
+bool spin_check_present(Arena *arena, Error *error) {
+    return path_find_program(arena, "spin") ||
+           fail(error, "`spin` is not in PATH; install it, as with `apt-get install spin`");
+}
+
+static StringVec names_in(Arena *arena, const char *folder) {
+    StringVec names = {0};
+    DIR *listing = opendir(folder);
+    for (struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (entry->d_name[0] != '.') {
+            vec_push(arena, &names, arena_strdup(arena, entry->d_name));
+        }
+    }
+    if (listing) {
+        closedir(listing);
+    }
+    vec_sort(&names, compare_strings);
+    return names;
+}
+
+// The model's own files, and the fixed ones; `*hash` also covers the sources that are left out.
+static bool gather_files(Arena *arena, const Model *model, bool takes_sources, FileVec *files,
+                         uint64_t *hash, Error *error) {
+    const char *installed = installed_file(arena, "model");
+    StringVec names = names_in(arena, installed);
+    if (!names.count) {
+        return fail(error, "heddle's model library is not in %s; `make` builds it", installed);
+    }
+    vec_each(name, &names) {
+        FileContents contents;
+        if (!file_read(arena, path_join(arena, installed, *name), &contents, error)) {
+            return false;
+        }
+        *hash = hash_bytes(contents.data, contents.size, *hash);
+        if (takes_sources || ends_with(*name, ".h") || ends_with(*name, ".pml")) {
+            vec_push(
+                arena, files,
+                (ModelFile){same_string(*name, "model.mk") ? "Makefile" : *name, contents.data});
+        }
+    }
+    vec_each(file, &model->files) {
+        *hash = hash_string(file->text, *hash);
+        vec_push(arena, files, *file);
+    }
+    return true;
+}
+
+static bool write_files(Arena *arena, const FileVec *files, const char *folder, Error *error) {
+    vec_each(file, files) {
+        if (!file_write(path_join(arena, folder, file->name), file->text, strlen(file->text),
+                        error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *complaint_of(Arena *arena, const ProcessResult *result) {
+    const char *text =
+        arena_printf(arena, "%s%s", text_string(&result->errors), text_string(&result->output));
+    return text[0] ? arena_strndup(arena, text, strnlen(text, LONGEST_COMPLAINT))
+                   : process_describe_end(arena, result->end, result->code);
+}
+
+static bool generate(Arena *arena, const char *folder, Error *error) {
+    ProcessSpec spec = {.directory = folder, .timeout = SPIN_SECONDS};
+    words_split(arena, "spin -a -o1 -o2 model.pml", &spec.arguments);
+    ProcessResult result;
+    if (!process_run(arena, &spec, &result, error)) {
+        return false;
+    }
+    // SPIN's exit status means nothing.
+    return (result.end == PROCESS_EXITED && file_exists(path_join(arena, folder, "pan.t")) &&
+            !strstr(text_string(&result.output), "Error")) ||
+           fail(error, "SPIN could not read the model; `heddle extract` writes it out:\n  %s",
+                complaint_of(arena, &result));
+}
+
+static void prune_models(Arena *arena, const char *models) {
+    StringVec names = names_in(arena, models);
+    for (uint32_t i = 0; names.count > KEPT_MODELS && i < names.count; i++) {
+        const char *path = path_join(arena, models, names.items[i]);
+        struct stat status;
+        if (strlen(names.items[i]) == 16 && strspn(names.items[i], "0123456789abcdef") == 16 &&
+            stat(path, &status) == 0 && status.st_mtime + KEPT_SECONDS < time(NULL)) {
+            directory_remove(path);
+        }
+    }
+}
+
+bool model_folder_open(Arena *arena, const Model *model, const char *out_dir, const char *compiler,
+                       ModelFolder *folder, Error *error) {
+    FileVec files = {0};
+    uint64_t hash = hash_string(compiler, 0);
+    const char *models = NULL;
+    if (!gather_files(arena, model, false, &files, &hash, error) ||
+        !(models = out_dir_open(arena, out_dir, "models", error))) {
+        return false;
+    }
+    models = path_resolve(arena, models);
+    const char *path = arena_printf(arena, "%s/%016llx", models, (unsigned long long)hash);
+    *folder = (ModelFolder){arena, model, path, compiler, FIRST_VECTOR_SIZE};
+    if (file_exists(path_join(arena, path, "pan.t"))) {
+        utime(path, NULL);
+        return true;
+    }
+    prune_models(arena, models);
+    interrupt_hold();
+    const char *scratch = directory_create_scratch(arena, models, error);
+    bool done = scratch && write_files(arena, &files, scratch, error) &&
+                generate(arena, scratch, error) &&
+                (rename(scratch, path) == 0 || errno == ENOTEMPTY ||
+                 fail(error, "%s: cannot write: %s", path, strerror(errno)));
+    if (scratch && file_exists(scratch)) {
+        directory_remove(scratch);
+    }
+    interrupt_release();
+    interrupt_deliver();
+    return done;
+}
+
+static const char *common_flags(Arena *arena, const Model *model, uint32_t vector_size) {
+    return arena_printf(arena, "-DNOBOUNDCHECK -DNOFAIR -DVECTORSZ=%u%s", vector_size,
+                        model->checks_cycles ? "" : " -DSAFETY");
+}
+
+static bool compile(const ModelFolder *folder, const char *compiler, const char *flags,
+                    const char *output, double seconds, ProcessResult *result) {
+    Arena *arena = folder->arena;
+    ProcessSpec spec = {.directory = folder->folder, .timeout = seconds};
+    vec_push(arena, &spec.arguments, compiler);
+    words_split(arena,
+                arena_printf(arena, "-w -D_GNU_SOURCE %s %s verifier.c -o", flags,
+                             common_flags(arena, folder->model, folder->vector_size)),
+                &spec.arguments);
+    vec_push(arena, &spec.arguments, output);
+    vec_push(arena, &spec.arguments, installed_file(arena, "libheddle-model.a"));
+    vec_push(arena, &spec.arguments, "-lm");
+    Error error;
+    if (!process_run(arena, &spec, result, &error)) {
+        text_add(&result->errors, error.message);
+        return false;
+    }
+    return process_succeeded(result);
+}
+
+const char *verifier_build(const ModelFolder *folder, VerifierKind kind, double seconds,
+                           bool *is_late, Error *error) {
+    static const struct {
+        const char *name, *flags;
+        bool is_quick;
+    } kinds[] = {
+        [VERIFIER_QUICK] = {"quick", "", true},
+        [VERIFIER_FAST] = {"fast", ""},
+        [VERIFIER_RANDOM] = {"random", "-DP_RAND -DT_RAND", true},
+        [VERIFIER_BREADTH_FIRST] = {"breadth", "-DBFS"},
+        [VERIFIER_BITSTATE] = {"bitstate", "-DBITSTATE"},
+        [VERIFIER_SWARM] = {"swarm", "-DBITSTATE -DP_RAND -DT_RAND"},
+        [VERIFIER_TALKING] = {"talking", "-DPRINTF", true},
+    };
+    Arena *arena = folder->arena;
+    const char *path =
+        arena_printf(arena, "%s/pan-%s-%u", folder->folder, kinds[kind].name, folder->vector_size);
+    if (file_exists(path)) {
+        return path;
+    }
+    interrupt_hold();
+    const char *scratch = directory_create_scratch(arena, folder->folder, error);
+    const char *output = scratch ? path_join(arena, scratch, "pan") : NULL;
+    ProcessResult result = {0};
+    // tcc compiles a verifier in a twentieth of the time, and is not needed.
+    bool done = scratch && kinds[kind].is_quick && path_find_program(arena, "tcc") &&
+                compile(folder, "tcc", kinds[kind].flags, output, seconds, &result);
+    if (scratch && !done) {
+        const char *flags = arena_printf(arena, "-O%d -fwrapv -fno-strict-aliasing %s",
+                                         !kinds[kind].is_quick, kinds[kind].flags);
+        done = compile(folder, folder->compiler, flags, output, seconds, &result) ||
+               fail(error, "%s: the verifier does not compile:\n  %s", folder->folder,
+                    complaint_of(arena, &result));
+    }
+    *is_late = result.end == PROCESS_TIMED_OUT;
+    done = done && (rename(output, path) == 0 ||
+                    fail(error, "%s: cannot write: %s", path, strerror(errno)));
+    if (scratch) {
+        directory_remove(scratch);
+    }
+    interrupt_release();
+    interrupt_deliver();
+    return done ? path : NULL;
+}
+
+static const char *list_sites(Arena *arena, const Model *model) {
+    Text text = {.arena = arena};
+    for (uint32_t i = 1; i < model->sites.count; i++) {
+        const ModelSite *site = &model->sites.items[i];
+        text_printf(&text, "%u\t%s\t%s\t%s\n", i, location_brief(arena, &site->at), site->function,
+                    site->object ? site->object : "");
+    }
+    return text_string(&text);
+}
+
+static const char *make_settings(Arena *arena, const Model *model, const FileVec *files) {
+    Text text = {.arena = arena};
+    text_printf(&text, "PAN_FLAGS = %s\nSEARCH_FLAGS = -E%s\nLIBRARY =",
+                common_flags(arena, model, 8 * FIRST_VECTOR_SIZE),
+                model->checks_cycles ? " -a" : "");
+    vec_each(file, files) {
+        bool is_included =
+            same_string(file->name, "verifier.c") || same_string(file->name, "code.c");
+        if (ends_with(file->name, ".c") && !is_included) {
+            text_printf(&text, " %s", file->name);
+        }
+    }
+    text_add_char(&text, '\n');
+    return text_string(&text);
+}
+
+static const char *manifest_line(Arena *arena, const char *name, const char *text, size_t size) {
+    return arena_printf(arena, "%016llx %s\n", (unsigned long long)hash_bytes(text, size, 0), name);
+}
+
+bool model_export(Arena *arena, const Model *model, const char *directory, Error *error) {
+    FileVec files = {0};
+    uint64_t hash = 0;
+    if (!gather_files(arena, model, true, &files, &hash, error) ||
+        !directory_create(directory, error)) {
+        return false;
+    }
+    vec_push(arena, &files, (ModelFile){"settings.mk", make_settings(arena, model, &files)});
+    vec_push(arena, &files, (ModelFile){"sites.txt", list_sites(arena, model)});
+    FileContents old = {""};
+    Error unread;
+    if (!file_read(arena, path_join(arena, directory, MANIFEST), &old, &unread)) {
+        old.data = "";
+    }
+    Text manifest = {.arena = arena};
+    text_add(&manifest, "heddle-model 1\n");
+    vec_each(file, &files) {
+        const char *path = path_join(arena, directory, file->name);
+        FileContents present;
+        if (file_exists(path) &&
+            (!file_read(arena, path, &present, &unread) ||
+             !strstr(old.data, manifest_line(arena, file->name, present.data, present.size)))) {
+            return fail(
+                error,
+                "%s: heddle did not write this, and will not replace it; name another folder",
+                path);
+        }
+        text_add(&manifest, manifest_line(arena, file->name, file->text, strlen(file->text)));
+    }
+    vec_push(arena, &files, (ModelFile){MANIFEST, text_string(&manifest)});
+    return write_files(arena, &files, directory, error);
+}

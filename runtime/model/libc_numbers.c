@@ -1,0 +1,65 @@
+// Reading numbers from text, and the compilers' builtins for bits.
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "inner.h"
+#include "libc.h"
+
+enum {
+    AS_SIGNED,
+    AS_UNSIGNED,
+    AS_DOUBLE,
+};
+
+static Word convert(Word address, Word end_place, int base, int type) {
+    size_t length = 0;
+    const char *text = read_text(address, SIZE_MAX, &length);
+    char *end = NULL;
+    errno = 0;
+    Word value = type == AS_SIGNED     ? strtoll(text, &end, base)
+                 : type == AS_UNSIGNED ? (Word)strtoull(text, &end, base)
+                                       : model_from_double(strtod(text, &end));
+    if (errno) {
+        model_set_errno(errno);
+    }
+    if (end_place) {
+        model_store(end_place, sizeof(Word), address + (end ? end - text : 0), -library_call.site);
+    }
+    return value;
+}
+
+Word libc_rand_r(const Word *argument) {
+    unsigned seed = (unsigned)model_load(argument[0], sizeof seed, -library_call.site);
+    int value = rand_r(&seed);
+    model_store(argument[0], sizeof seed, seed, -library_call.site);
+    return value;
+}
+
+#define DEFINE(name, value)                  \
+    Word libc_##name(const Word *argument) { \
+        return (Word)(value);                \
+    }
+
+DEFINE(atoi, convert(argument[0], 0, 10, AS_SIGNED))
+DEFINE(atol, libc_atoi(argument))
+DEFINE(atoll, libc_atoi(argument))
+DEFINE(atof, convert(argument[0], 0, 10, AS_DOUBLE))
+DEFINE(strtol, convert(argument[0], argument[1], (int)argument[2], AS_SIGNED))
+DEFINE(strtoll, libc_strtol(argument))
+DEFINE(strtoul, convert(argument[0], argument[1], (int)argument[2], AS_UNSIGNED))
+DEFINE(strtoull, libc_strtoul(argument))
+DEFINE(strtod, convert(argument[0], argument[1], 0, AS_DOUBLE))
+DEFINE(ffs, ffs((int)argument[0]))
+DEFINE(popcount, __builtin_popcount((unsigned)argument[0]))
+DEFINE(popcountl, __builtin_popcountll((uint64_t)argument[0]))
+DEFINE(popcountll, libc_popcountl(argument))
+DEFINE(clz, __builtin_clz((unsigned)argument[0] | 1))
+DEFINE(clzl, __builtin_clzll((uint64_t)argument[0] | 1))
+DEFINE(clzll, libc_clzl(argument))
+DEFINE(ctzl, argument[0] ? __builtin_ctzll((uint64_t)argument[0]) : 0)
+DEFINE(ctz, libc_ctzl(argument))
+DEFINE(ctzll, libc_ctzl(argument))
+DEFINE(bswap16, __builtin_bswap16((uint16_t)argument[0]))
+DEFINE(bswap32, __builtin_bswap32((uint32_t)argument[0]))
+DEFINE(bswap64, __builtin_bswap64((uint64_t)argument[0]))

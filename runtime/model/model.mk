@@ -1,0 +1,27 @@
+# Runs the model under stock SPIN. An assertion fails the first time that each fault is met.
+#   make          searches every schedule
+#   make trail    prints the events that lead to the first fault; terms.h names their numbers,
+#                 and sites.txt their lines
+
+DEPTH ?= 1000000
+CFLAGS ?= -O1
+include settings.mk
+
+.PHONY: search trail clean
+
+search: pan
+	./pan -n -m$(DEPTH) $(SEARCH_FLAGS)
+
+trail: pan
+	./pan -r model.pml.trail -S
+
+# -o1 and -o2 keep the variables that only C reads.
+pan.c: $(wildcard *.pml) terms.h
+	spin -a -o1 -o2 model.pml
+
+pan: verifier.c pan.c code.c
+	$(CC) $(CFLAGS) -w -fwrapv -fno-strict-aliasing -D_GNU_SOURCE $(PAN_FLAGS) -o $@ verifier.c \
+		$(LIBRARY) -lm
+
+clean:
+	rm -f pan pan.? *.trail _spin_nvr.tmp

@@ -1,0 +1,139 @@
+// The numbers that a model, its C code and heddle agree on. They are macros, because Promela reads
+// this file too.
+//
+// When a trail is replayed, the model prints a line for each event: "@ DID THREAD SITE VALUE". A
+// site is one instruction of the program.
+#pragma once
+
+#define DID_RESUME 1
+#define DID_PAUSE 2 // The value is what it awaits; for an access, AWAIT_ACCESS + its mode.
+#define DID_READ 3
+#define DID_WRITE 4
+#define DID_FREE 5
+#define DID_FAULT 6   // The value is the fault, plus FAULT_THREAD times the other thread of a race.
+#define DID_OBSERVE 7 // In place of a site, which variable of the formula has the value.
+#define DID_SERVE 8   // It went round a loop that has no way out.
+#define DID_FAIL 9    // The operation before had no effect.
+#define DID_CALL 10
+#define DID_RETURN 11
+#define DID_STAND 12 // As DID_PAUSE, just before the race that it is a side of.
+
+// Choices. Each chance to make one is printed, with the value 0 if nothing odd happened.
+#define DID_CHOOSE 20
+#define DID_DRAW 21
+#define DID_ALLOCATE 22
+#define DID_WAKE_EARLY 23
+#define DID_READ_CLOCK 24
+
+// Synchronisation operations: exactly those that the real runtime counts.
+#define DID_START 30
+#define DID_END 31
+#define DID_CREATE 32
+#define DID_JOIN 33
+#define DID_EXIT 34
+#define DID_LOCK 35
+#define DID_READ_LOCK 36
+#define DID_UNLOCK 37
+#define DID_WAIT 38
+#define DID_WAKE 39
+#define DID_SIGNAL 40
+#define DID_BROADCAST 41
+#define DID_TAKE 42
+#define DID_POST 43
+#define DID_ARRIVE 44
+#define DID_LEAVE 45
+#define DID_ONCE 46
+#define DID_ONCE_DONE 47
+#define DID_LOAD 48
+#define DID_STORE 49
+#define DID_UPDATE 50
+#define DID_SLEEP 51
+#define DID_YIELD 52
+#define DID_LIMIT 53
+
+// What a thread that stands between two steps waits for.
+#define AWAIT_TURN 1 // Nothing: it is before an operation that can't block.
+#define AWAIT_LOOP 2 // Nothing: it has looped for long without a step.
+#define AWAIT_LOCK 3
+#define AWAIT_READ_LOCK 4
+#define AWAIT_SIGNAL 5
+#define AWAIT_POST 6
+#define AWAIT_BARRIER 7
+#define AWAIT_ONCE 8
+#define AWAIT_JOIN 9
+#define AWAIT_PLAIN 10  // Nothing: it is before something that the real runtime does not count.
+#define AWAIT_ACCESS 16 // Plus the mode.
+
+#define MODE_READ 0
+#define MODE_WRITE 1
+#define MODE_ATOMIC 2
+#define MODE_FREE 4
+#define MODE_SYNC 8 // The use of a lock or the like, which conflicts only with freeing it.
+
+#define MODEL_RACE 1
+#define MODEL_DEADLOCK 2
+#define MODEL_ASSERTION 3
+#define MODEL_ABORT 4
+#define MODEL_NULL_POINTER 5
+#define MODEL_WILD_POINTER 6
+#define MODEL_OUT_OF_BOUNDS 7
+#define MODEL_READ_ONLY 8
+#define MODEL_DIVISION 9
+#define MODEL_UNREACHABLE 10
+#define MODEL_BAD_THREAD 11
+#define MODEL_BAD_FREE 12
+#define MODEL_FREED 13
+#define MODEL_DEAD_FRAME 14
+#define MODEL_NOT_HELD 15
+#define MODEL_STILL_HELD 16
+#define MODEL_INVARIANT 17
+#define MODEL_CYCLE 18
+// From here on, the model is at fault and not the program: it could not follow the path.
+#define LIMIT_UNMODELLED 32
+#define LIMIT_RECURSION 33
+#define LIMIT_MEMORY 34
+#define LIMIT_COUNT 35
+#define LIMIT_RANDOM 36
+#define LIMIT_THREADS 37
+#define LIMIT_SYNC_OBJECTS 38
+#define LIMIT_GUESS 39
+#define FAULT_THREAD 256
+
+// A guess that the search refutes is printed at once, as "@guess KIND NUMBER".
+#define GUESS_SITE 1     // The access at this site can't race.
+#define GUESS_VARIABLE 2 // Nor can any of this native variable.
+#define GUESS_LOOP 3     // The loop at this site ends without the help of another thread.
+#define GUESS_PRIVACY 4  // A thread reaches only objects whose address was stored where it can see.
+#define GUESS_SYNC_OBJECTS 5 // There is room for all locks and the like,
+#define GUESS_THREADS 6      // and for all threads.
+
+// The kinds of lock, beside the plain mutex.
+#define RECURSIVE 1
+#define ERROR_CHECKING 2
+#define READER_WRITER 4
+#define PREFERS_WRITERS 5
+
+// Linux's error numbers.
+#define ERROR_PERMISSION 1
+#define ERROR_AGAIN 11
+#define ERROR_MEMORY 12
+#define ERROR_BUSY 16
+#define ERROR_INVALID 22
+#define ERROR_DEADLOCK 35
+#define ERROR_TIMED_OUT 110
+
+#define FAULT_KEYS 8191
+#define MOST_THREADS 249 // SPIN runs 255 processes.
+#define MASK_BITS 31     // Only this many threads, and this many locks, have a bit in a mask.
+#define MOST_CHOICES 256
+#define FEW_CHOICES 4        // The values that are tried of a random number that has too many.
+#define DEEPEST_RECURSION 64 // Of functions that hold a step.
+#define CLOCK_START 1700000000
+#define CLOCK_MOVES 3
+#define CLOCK_JUMPS 2
+#define CLOCK_JUMP_SECONDS 86400
+
+// A pointer of the model is a region, an object in it, and an offset in that.
+#define REGION_SIZE (64 << 20)
+#define OBJECT_HEADER 16 // Bytes before each object, and the alignment of all.
+#define ERRNO_OFFSET 16  // In the region of a thread's stack, which its thread-locals begin.

@@ -1,0 +1,13 @@
+// Watching for the use of freed memory and the misuse of locks, where a schedule expects one.
+#pragma once
+
+#include "runtime/run.h"
+
+void misuse_expect(WireFault fault);
+bool misuse_watches_memory(void);
+// Halts at the thread's operation, if that is the expected fault.
+void misuse_check(Thread *self);
+// Returns whether the block is kept out of use, and so must not be freed.
+bool misuse_keep_freed(Thread *self, void *block, size_t size, uintptr_t pc);
+// The thread has just released a lock that it did not hold.
+void misuse_note_stray_unlock(Thread *self);
