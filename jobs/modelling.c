@@ -34,6 +34,9 @@ static Project with_model_flags(Arena *arena, const Project *project) {
         for (size_t i = 0; i < COUNT_OF(added); i++) {
             vec_push(arena, &changed.flags, added[i]);
         }
+#ifdef __x86_64__
+        vec_push(arena, &changed.flags, "-m64"); // Even for text that was preprocessed elsewhere.
+#endif
         vec_push(arena, &copy.units, changed);
     }
     return copy;
@@ -112,6 +115,12 @@ bool modelling_prepare(const Target *target, const VerifyOptions *options, Model
     Project *project = &modelling->project;
     project->units = (UnitVec){0};
     vec_append(arena, &project->units, &target->project.units);
+    vec_each(unit, &project->units) {
+        if (strings_contain(&unit->flags, "-m32")) {
+            return fail(error, "%s is built with -m32, but a model's pointers have 64 bits",
+                        path_for_display(arena, unit->path));
+        }
+    }
     vec_each(file, &options->request.model_files) {
         if (!file_exists(*file)) {
             return fail(error, "%s: no such file", *file);

@@ -125,7 +125,8 @@ const Target *target_detect(Arena *arena, const StringVec *flags, const TokenStr
             .is_signed = basics[basic].is_signed,
         };
     }
-    if (strings_contain(flags, "-m32") || declares_small_size_type(stream)) {
+    if (strings_contain(flags, "-m32") ||
+        (!strings_contain(flags, "-m64") && declares_small_size_type(stream))) {
         shrink_to_32_bits(target);
     }
     vec_each(flag, flags) {

@@ -40,7 +40,8 @@ typedef struct {
     uint32_t pack; // From -fpack-struct, or 0.
 } Target;
 
-// The machine is the host, or its 32-bit form under -m32 or where `size_t` is declared that small.
+// The machine is the host, or its 32-bit form under -m32 or, without -m64, where `size_t` is
+// declared that small.
 const Target *target_detect(Arena *arena, const StringVec *flags, const TokenStream *stream);
 
 // A name that some compilers know as a type, and that for others a header or the user may declare.

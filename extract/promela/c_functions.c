@@ -94,14 +94,14 @@ static void write_routine(Output *output, const Routine *routine, Text *declarat
     }
     say_in_c(&writer, "Word result = 0, %s_frame = 0", routine->name);
     say_in_c(&writer, "uint64_t chosen = 0");
-    say_in_c(&writer, "model_descend(%u)", routine->site);
+    say_in_c(&writer, "model_descend(call_site)");
+    vec_push(arena, &parameters, "int call_site");
     write_frame(&writer);
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         write_block(&writer, (BlockId){i});
     }
-    const char *head =
-        arena_printf(arena, "static Word %s_c(%s)", routine->name,
-                     parameters.count ? strings_join(arena, &parameters, ", ") : "void");
+    const char *head = arena_printf(arena, "static Word %s_c(%s)", routine->name,
+                                    strings_join(arena, &parameters, ", "));
     text_printf(declarations, "%s;\n", head);
     text_printf(&output->code, "%s {\n%s}\n\n", head, text_string(&writer.text));
 }

@@ -320,6 +320,8 @@ static const char *own_call(const Scope *scope, const Instruction *call, const R
                  arena_printf(text.arena, "model_pack(%s)",
                               c_argument_list(scope, call, function->parameter_count + 1)));
     }
+    vec_push(text.arena, &arguments,
+             arena_printf(text.arena, "%u", site_of(scope->cells->routine, call)));
     text_printf(&text, "%s_c(%s)", callee->name, strings_join(text.arena, &arguments, ", "));
     return text_string(&text);
 }

@@ -237,6 +237,7 @@ Cells *cells_assign(Plan *plan, const Routine *routine, bool is_in_c) {
     vec_each(block, &function->blocks) {
         assign_block(&assigner, block);
     }
+    cells_find_loops(cells);
     cells_find_flow(cells);
     return cells;
 }

@@ -22,6 +22,7 @@ typedef struct {
     bool is_loop_head;
     bool may_spin; // The loop that it heads can go round without ending a step.
     bool is_endless;
+    const uint64_t *dense_body; // Of a loop that computes, and holds nothing that ends a d_step.
 } BlockFacts;
 
 typedef struct {
@@ -39,6 +40,9 @@ typedef struct {
 Cells *cells_assign(Plan *plan, const Routine *routine, bool is_in_c);
 // Whether the instruction is written as a statement, and not as part of another's.
 bool cells_is_statement(const Cells *cells, const Instruction *instruction);
+
+// loops.c
+void cells_find_loops(Cells *cells);
 
 // flow.c
 void cells_find_flow(Cells *cells);

@@ -1,5 +1,5 @@
-// Facts that flow through a function: which cells are live and which may not be zero, whether a
-// step is still open to one more operation, and what its loops are like.
+// Facts that flow through a function: which cells are live and which may not be zero, and whether
+// a step is still open to one more operation.
 #include <string.h>
 
 #include "base/bits.h"
@@ -175,68 +175,10 @@ static void flow_forwards(Cells *cells) {
     }
 }
 
-static bool always_pauses(const Cells *cells, const Block *block) {
-    vec_each(instruction, &block->instructions) {
-        if (plan_pause(cells->plan, cells->routine, instruction) == PAUSE_ALWAYS) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Adds the blocks that lead to `from` within the loop; if `avoids_pauses`, only by ways with none.
-static void walk_back(const Cells *cells, uint32_t head, uint32_t from, bool avoids_pauses,
-                      uint64_t *body) {
-    const Block *block = &cells->routine->function->blocks.items[from];
-    if (from < head || bits_has(body, from) || (avoids_pauses && always_pauses(cells, block))) {
-        return;
-    }
-    bits_add(body, from);
-    for (uint32_t i = 0; from != head && i < block->predecessors.count; i++) {
-        walk_back(cells, head, block->predecessors.items[i].index, avoids_pauses, body);
-    }
-}
-
-// A way out that only ends the process is taken for the handling of an error.
-static bool is_dead_end(const Cells *cells, const Block *block) {
-    vec_each(instruction, &block->instructions) {
-        const Function *callee =
-            instruction->opcode == OP_CALL ? call_target(cells->plan->program, instruction) : NULL;
-        const LibraryCall *library =
-            callee ? cells->plan->routines[instruction->operands[0].function.index].library : NULL;
-        if (library && library->kind == CALL_END_THREAD) {
-            return false;
-        }
-    }
-    return block_terminator(block)->opcode == OP_UNREACHABLE;
-}
-
-static void study_loop(Cells *cells, uint32_t head) {
-    const Function *function = cells->routine->function;
-    BlockFacts *facts = &cells->blocks[head];
-    uint64_t *body = bits_create(cells->plan->arena, function->blocks.count);
-    uint64_t *quiet = bits_create(cells->plan->arena, function->blocks.count);
-    vec_each(from, &function->blocks.items[head].predecessors) {
-        facts->is_loop_head |= from->index >= head;
-        walk_back(cells, head, from->index, false, body);
-        walk_back(cells, head, from->index, true, quiet);
-    }
-    facts->may_spin = facts->is_loop_head && bits_has(quiet, head);
-    facts->is_endless = facts->is_loop_head;
-    for (uint32_t i = head; facts->is_endless && i < function->blocks.count; i++) {
-        const BlockIdVec *exits = &function->blocks.items[i].successors;
-        for (uint32_t j = 0; bits_has(body, i) && j < exits->count; j++) {
-            facts->is_endless &= bits_has(body, exits->items[j].index) ||
-                                 is_dead_end(cells, function_block(function, exits->items[j]));
-        }
-    }
-}
-
 void cells_find_flow(Cells *cells) {
     for (uint32_t i = 0; i < cells->routine->function->blocks.count; i++) {
         cells->blocks[i].live_at_end = bits_create(cells->plan->arena, cells->cells.count);
         cells->blocks[i].dirty_at_start = bits_create(cells->plan->arena, cells->cells.count);
-        study_loop(cells, i);
     }
     if (!cells->is_in_c) {
         find_liveness(cells);

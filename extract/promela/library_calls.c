@@ -113,6 +113,7 @@ static void write_create(Writer *writer, const LibraryCall *library) {
     const char *child = worded(writer, "now._thread[%s_status]", scope->owner);
     pause_if_planned(writer);
     say(writer, "create(%u)", writer->site);
+    writer->needs_d_step = true;
     Value argument = argument_of(writer, library, ROLE_THREAD_ARGUMENT);
     uint32_t operand = (uint32_t)library_call_argument(library, ROLE_THREAD_ARGUMENT) + 1;
     if (plan_needs_operand(plan, routine_of(writer), writer->instruction, operand)) {

@@ -186,6 +186,7 @@ static const char *settings_text(const Output *output) {
     text_add(&text, model->uses_c ? "#define USES_C\n" : "");
     text_add(&text, model->checks_cycles ? "#define CHECKS_CYCLES\n" : "");
     text_add(&text, plan->options->formula ? "#define CHECKS_FORMULA\n" : "");
+    text_add(&text, output->has_loose_statements ? "#define HAS_LOOSE_STATEMENTS\n" : "");
     text_add(&text, output->has_endless_loop ? "#define HAS_VICTIM\n" : "");
     for (uint32_t i = 0; i < plan->sync_objects.count; i++) {
         text_printf(&text, "#define %s %u\n", plan->sync_objects.items[i].name, i);

@@ -21,7 +21,7 @@ typedef struct {
     uint32_t number;     // Of a native global, or of its first element.
     uint64_t offset;     // In memory: where its header lies.
     bool is_global, is_observed;
-    bool has_plain_access, has_atomic_access, is_visible;
+    bool has_plain_access, has_atomic_access, is_written, is_visible;
 } Variable;
 
 typedef struct {

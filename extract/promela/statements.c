@@ -15,7 +15,7 @@ void write_memory_access(Writer *writer, const char *expression) {
     if (writer->process && plan_of(writer)->is_site_visible[writer->site]) {
         say(writer, "rehearse_in_c(%s, %u)",
             add_segment(writer, worded(writer, "    %s;\n", expression)), writer->site);
-        say_turn(writer, is_atomic ? "AWAIT_TURN" : "AWAIT_ACCESS + _mode",
+        say_turn(writer, is_atomic ? "AWAIT_TURN" : "self.awaits",
                  is_atomic ? NULL : "self.footprint == 0");
     } else if (is_atomic && !writer->is_open) {
         say_turn(writer, "AWAIT_TURN", unless_alone(writer, NULL));
@@ -83,12 +83,14 @@ static void write_global_access(Writer *writer, const Instruction *access, Place
     if (!is_load) {
         say_assignment(writer, place_destination(scope, place), access->operands[1]);
     }
-    if (place.variable->is_visible) {
-        say(writer, "tell(%s, %u, %s)%s", is_load ? "DID_READ" : "DID_WRITE", writer->site, name,
-            is_load ? "" : "; note_work()");
-    } else if (is_instrumented(plan_of(writer), routine_of(writer), access->operands[0])) {
+    bool needs_check = !place.variable->is_visible && place.variable->is_written &&
+                       plan_calls(plan_of(writer), CALL_CREATE);
+    if (needs_check) {
         say(writer, "%s(%s, %s, %u)", is_load ? "reads" : "writes", variable_number(writer, place),
             name, writer->site);
+    } else if (is_instrumented(plan_of(writer), routine_of(writer), access->operands[0])) {
+        say(writer, "tell(%s, %u, %s)%s", is_load ? "DID_READ" : "DID_WRITE", writer->site, name,
+            is_load ? "" : "; note_work()");
     }
     if (is_load && cells_is_statement(scope->cells, access)) {
         say_result(writer, name);

@@ -122,6 +122,7 @@ static void find_visible_sites(Plan *plan, const Routine *routine) {
             is_access ? plan_place(plan, routine, instruction->operands[0]).variable : NULL;
         if (variable && variable->is_global) {
             variable->is_visible |= is_visible;
+            variable->is_written |= instruction->opcode != OP_LOAD;
             variable->has_plain_access |= instruction->order == ORDER_PLAIN;
             variable->has_atomic_access |= instruction->order != ORDER_PLAIN;
         }

@@ -6,10 +6,6 @@
 #include "base/bits.h"
 #include "extract/promela/writer.h"
 
-enum {
-    LOOP_FUEL = 200, // Rounds of loops in one step, after which other threads get a turn.
-};
-
 const Cells *cells_of(Output *output, uint32_t routine) {
     if (!output->cells[routine]) {
         output->cells[routine] =
@@ -28,7 +24,7 @@ static Subroutine *subroutine_of(Writer *writer, uint32_t routine) {
     return &vec_last(&writer->subroutines);
 }
 
-static Destination own_variable(const Writer *writer, const char *name, bool is_wide) {
+Destination own_variable(const Writer *writer, const char *name, bool is_wide) {
     return cell_destination(&writer->scope, &(Cell){name, .is_wide = is_wide});
 }
 
@@ -275,158 +271,6 @@ void write_frame(Writer *writer) {
     }
 }
 
-static const char *block_label(const Writer *writer, BlockId block) {
-    return worded(writer, "%s_%u", routine_of(writer)->name, block.index);
-}
-
-static const char *case_condition(Writer *writer, Value value, CaseRange range) {
-    Arena *arena = arena_of(writer);
-    if (!value_is_narrow(routine_of(writer), value)) {
-        const char *word = c_value(&writer->scope, value);
-        say_in_c(writer, "%s_choice = (uint64_t)%s - %" PRIu64 "UL <= %" PRIu64 "UL",
-                 writer->scope.owner, word, (uint64_t)range.low,
-                 (uint64_t)range.high - (uint64_t)range.low);
-        return NULL;
-    }
-    const char *text = promela_value(&writer->scope, value);
-    if (type_size(value.type) > 4 &&
-        (range.low != (int32_t)range.low || range.high != (int32_t)range.high)) {
-        return "false";
-    }
-    const char *low = promela_integer(arena, range.low);
-    const char *high = promela_integer(arena, range.high);
-    return range.low == range.high
-               ? worded(writer, "%s == %s", text, low)
-               : worded(writer, "%s && %s",
-                        promela_operation(arena, OPERATOR_GREATER_EQUAL, value.type, text, low),
-                        promela_operation(arena, OPERATOR_LESS_EQUAL, value.type, text, high));
-}
-
-static void write_switch(Writer *writer, const Block *block) {
-    const Instruction *instruction = writer->instruction;
-    Text options = {.arena = arena_of(writer)};
-    for (uint32_t i = 1; i < block->successors.count; i++) {
-        const char *label = block_label(writer, block->successors.items[i]);
-        const char *condition =
-            case_condition(writer, instruction->operands[0], instruction->cases[i - 1]);
-        if (condition) {
-            text_printf(&options, "\n        :: %s -> goto %s", condition, label);
-        } else {
-            say_alone(writer, "if :: _choice -> _choice = 0; goto %s :: else fi", label);
-        }
-    }
-    say_alone(writer, "if%s\n        :: %sgoto %s\n        fi", text_string(&options),
-              options.length ? "else -> " : "", block_label(writer, block->successors.items[0]));
-}
-
-// The locals of `main` outlive it, since the process ends with it.
-static void write_return(Writer *writer) {
-    const Routine *routine = routine_of(writer);
-    if (writer->instruction->operand_count && routine->is_result_needed) {
-        Destination result = own_variable(writer, "_result", true);
-        Value value = writer->instruction->operands[0];
-        if (!routine->is_result_wide && promela_can_compute(&writer->scope, value)) {
-            say_number(writer, result, promela_value(&writer->scope, value));
-        } else {
-            say_in_c(writer, "%s = %s", result.c, c_value(&writer->scope, value));
-        }
-    }
-    if (routine->has_frame &&
-        (routine != plan_of(writer)->main || plan_can_call(plan_of(writer), routine, routine))) {
-        say_in_c(writer, "model_leave(%s%s_frame)", writer->scope.owner, routine->name);
-        say(writer, "%s_frame = 0", routine->name);
-    }
-    if (routine->function->type->is_variadic) {
-        say(writer, "clear_wide(%s_rest)", routine->name);
-    }
-    clear_dead_cells(writer, NULL);
-    say(writer, "tell(DID_RETURN, %u, 0)", writer->site);
-    say_alone(writer, "goto %s_end", routine->name);
-}
-
-static void write_terminator(Writer *writer, BlockId id) {
-    const Block *block = function_block(routine_of(writer)->function, id);
-    const BlockId *next = block->successors.items;
-    Opcode opcode = writer->instruction->opcode;
-    if (plan_unmodelled(plan_of(writer), writer->instruction)) {
-        say_fail(writer, "LIMIT_UNMODELLED");
-    } else if (opcode == OP_JUMP && next[0].index != id.index + 1) {
-        say_alone(writer, "goto %s", block_label(writer, next[0]));
-    } else if (opcode == OP_BRANCH) {
-        say_alone(writer, "if :: %s -> goto %s :: else -> goto %s fi",
-                  promela_condition(&writer->scope, writer->instruction->operands[0]),
-                  block_label(writer, next[0]), block_label(writer, next[1]));
-    } else if (opcode == OP_SWITCH) {
-        write_switch(writer, block);
-    } else if (opcode == OP_RETURN) {
-        write_return(writer);
-    } else if (opcode == OP_UNREACHABLE) {
-        say_fail(writer, "MODEL_UNREACHABLE");
-    }
-}
-
-static void write_loop_head(Writer *writer, const BlockFacts *facts) {
-    if (facts->is_endless && plan_of(writer)->options->checks_liveness) {
-        writer->output->has_endless_loop = true;
-        say(writer, "serve(%u)", writer->site);
-    }
-    if (facts->may_spin) {
-        clear_dead_cells(writer, writer->live_before);
-        say(writer, "_fuel++");
-        say_turn(writer, "AWAIT_LOOP", worded(writer, "_fuel < %d", LOOP_FUEL));
-    }
-}
-
-static bool never_returns(const Writer *writer, const Instruction *instruction) {
-    if (instruction->opcode != OP_CALL || instruction->operands[0].kind != VALUE_FUNCTION) {
-        return false;
-    }
-    const LibraryCall *library = plan_library_call(plan_of(writer), routine_of(writer), instruction,
-                                                   instruction->operands[0].function.index);
-    return library && library->kind >= CALL_ASSERT_FAIL && library->kind <= CALL_END_THREAD;
-}
-
-static void write_block(Writer *writer, BlockId id) {
-    const Cells *cells = writer->scope.cells;
-    const Block *block = function_block(cells->routine->function, id);
-    const BlockFacts *facts = &cells->blocks[id.index];
-    uint64_t **live = cells_live_in_block(cells, id);
-    writer->dirty = bits_create(arena_of(writer), cells->cells.count);
-    bits_add_all(writer->dirty, facts->dirty_at_start, cells->cells.count);
-    writer->is_open = facts->is_open_at_start;
-    if (id.index) {
-        say_label(writer, block_label(writer, id));
-        writer->live_before = live[0];
-        move_to_site(writer, site_of(cells->routine, &block->instructions.items[0]));
-        write_loop_head(writer, facts);
-    }
-    for (uint32_t i = 0; i < block->instructions.count; i++) {
-        const Instruction *instruction = &block->instructions.items[i];
-        if (!cells->routine->is_kept[instruction->index]) {
-            continue;
-        }
-        writer->instruction = instruction;
-        writer->live_before = live[i];
-        writer->live_after = live[i + 1];
-        move_to_site(writer, site_of(cells->routine, instruction));
-        if (cells_clears_at(cells, instruction)) {
-            clear_dead_cells(writer, live[i]);
-        }
-        if (opcode_is_terminator(instruction->opcode)) {
-            write_terminator(writer, id);
-        } else if (instruction->opcode == OP_CALL) {
-            write_call(writer, instruction);
-        } else {
-            write_instruction(writer, instruction);
-        }
-        if (never_returns(writer, instruction)) {
-            return;
-        }
-        cells_note_assignments(cells, instruction, writer->dirty);
-        writer->is_open = cells_is_open_after(cells, instruction, writer->is_open);
-    }
-}
-
 void write_subroutines(Writer *writer) {
     for (uint32_t i = 0; i < writer->subroutines.count; i++) {
         writer->scope.cells = cells_of(writer->output, writer->subroutines.items[i].routine);
@@ -434,9 +278,7 @@ void write_subroutines(Writer *writer) {
         say_label(writer, worded(writer, "%s_start", routine->name));
         move_to_site(writer, routine->site);
         write_frame(writer);
-        for (uint32_t block = 0; block < routine->function->blocks.count; block++) {
-            write_block(writer, (BlockId){block});
-        }
+        write_blocks(writer);
     }
     writer->comment = NULL;
     vec_each(subroutine, &writer->subroutines) {

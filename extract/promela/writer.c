@@ -5,7 +5,8 @@
 #include "base/bits.h"
 
 enum {
-    LONGEST_RUN = 40, // SPIN limits the size of a d_step.
+    LONGEST_RUN = 40,    // SPIN limits the size of a d_step.
+    MOST_D_STEPS = 1700, // And their number, to 2,048. The rest are for runs that need one.
     LONGEST_COMMENT = 70,
 };
 
@@ -80,23 +81,30 @@ static void end_segment(Writer *writer) {
 
 static void end_run(Writer *writer) {
     end_segment(writer);
-    if (writer->run_count == 1 && writer->is_run_simple) {
+    Output *output = writer->output;
+    bool is_simple = writer->run_count == 1 && writer->is_run_simple;
+    bool is_loose = writer->run_count && !is_simple && !writer->needs_d_step &&
+                    output->d_step_count >= MOST_D_STEPS;
+    output->has_loose_statements |= is_loose;
+    if (is_simple || is_loose) {
         for (const char *line = text_string(&writer->run); *line; line = strchr(line, '\n') + 1) {
             text_add_bytes(&writer->text, line + 4, strcspn(line, "\n") - 3);
         }
     } else if (writer->run_count) {
+        output->d_step_count++;
         text_printf(&writer->text, "        %sd_step {\n%s        }\n",
                     writer->is_at_label ? "skip; " : "", text_string(&writer->run));
     }
     writer->is_at_label &= !writer->run_count;
     writer->run = (Text){.arena = arena_of(writer)};
     writer->run_count = 0;
+    writer->needs_d_step = false;
 }
 
 void say(Writer *writer, const char *format, ...) {
     FORMAT_INTO(statement, writer, format);
     end_segment(writer);
-    if (writer->run_count >= LONGEST_RUN) {
+    if (writer->run_count >= LONGEST_RUN && !writer->dense.body) {
         end_run(writer);
     }
     add_comment(writer, &writer->run, "            ");
@@ -108,6 +116,10 @@ void say(Writer *writer, const char *format, ...) {
 
 void say_alone(Writer *writer, const char *format, ...) {
     FORMAT_INTO(statement, writer, format);
+    if (writer->dense.body) {
+        say(writer, "%s", statement);
+        return;
+    }
     end_run(writer);
     add_comment(writer, &writer->text, "        ");
     text_printf(&writer->text, "        %s;\n", statement);
@@ -125,6 +137,11 @@ void say_in_c(Writer *writer, const char *format, ...) {
 }
 
 void say_label(Writer *writer, const char *label) {
+    if (writer->dense.body) {
+        end_segment(writer);
+        text_printf(&writer->run, "        %s: skip;\n", label);
+        return;
+    }
     end_run(writer);
     text_printf(&writer->text, "%s    %s:\n", writer->is_at_label ? "        skip;\n" : "", label);
     writer->is_at_label = true;

@@ -16,6 +16,8 @@ typedef struct {
     Text code;
     StringVec segments;
     IndexVec c_routines; // Those that are called in C.
+    uint32_t d_step_count;
+    bool has_loose_statements; // It ran out of d_steps.
     bool has_endless_loop;
 } Output;
 
@@ -23,6 +25,13 @@ typedef struct {
     uint32_t routine;
     StringVec returns; // The label after each of its calls.
 } Subroutine;
+
+// A loop that is being written as one d_step.
+typedef struct {
+    const uint64_t *body; // Its blocks; NULL outside such a loop.
+    const char *end;
+    IndexVec exits;
+} DenseLoop;
 
 typedef struct {
     Output *output;
@@ -36,11 +45,13 @@ typedef struct {
     const uint64_t *live_before, *live_after;
     uint64_t *dirty;
     bool is_open;
+    DenseLoop dense;
 
     Text run, segment;
     unsigned run_count, label_count;
     bool is_run_simple;
-    bool is_at_label; // SPIN allows no jump to a d_step.
+    bool needs_d_step; // The run would mean something else without one.
+    bool is_at_label;  // SPIN allows no jump to a d_step.
     const char *comment;
     Location commented;
 } Writer;
@@ -101,6 +112,10 @@ typedef void TargetWriter(Writer *writer, uint32_t target);
 // Writes each target's code where the pointer leads to it.
 void write_dispatch(Writer *writer, Value pointer, const IndexVec *targets, TargetWriter *write);
 void write_frame(Writer *writer);
+Destination own_variable(const Writer *writer, const char *name, bool is_wide);
+
+// blocks.c
+void write_blocks(Writer *writer);
 
 // library_calls.c
 void write_library_call(Writer *writer, const LibraryCall *library, uint32_t target);

@@ -222,6 +222,10 @@ bool search_model(Arena *arena, ModelFolder *folder, const SearchOptions *option
                   SearchResult *result, Error *error) {
     *result = (SearchResult){.depth = FIRST_DEPTH, .is_exhaustive = true};
     Search search = {arena, folder, options, result, true};
+    if (options->kind == SEARCH_BREADTH_FIRST && folder->model->checks_cycles) {
+        return fail(error, "--search bfs can't find cycles, so it takes no --liveness, and no "
+                           "formula but `[] condition`");
+    }
     // The other kinds are slow to compile, so the guesses are tried with the quick verifier first.
     bool is_glance = options->kind != SEARCH_DEPTH_FIRST;
     SearchOptions first = *options;

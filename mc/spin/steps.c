@@ -12,7 +12,8 @@ typedef struct {
     ModelEvent pause;
     uint32_t pause_index;
     uint64_t chances[CHOICE_KINDS];
-    bool has_step, has_paused;
+    bool has_moved; // Since its last step.
+    bool has_paused;
 } Runner;
 
 typedef struct {
@@ -61,16 +62,13 @@ static void add_step(Planner *planner, uint32_t thread, bool is_racer) {
                                location_same_line(&sites[access->site].at, &step.at);
         }
     }
-    bool stays = runner->has_step && runner->sync == runner->told_sync &&
-                 (step.at_access ? runner->stands_at_access
-                                 : !runner->stands_at_access && !runner->accesses.count);
-    if (!stays &&
+    if (runner->has_moved &&
         (step.at_access || runner->sync > runner->told_sync || planner->style != STOPS_AT_SYNC)) {
         vec_push(planner->arena, &planner->launch.steps, step);
         runner->accesses.count = 0;
         runner->stands_at_access = step.at_access;
         runner->told_sync = runner->sync;
-        runner->has_step = true;
+        runner->has_moved = false;
     }
 }
 
@@ -95,6 +93,7 @@ static void take_event(Planner *planner, uint32_t index) {
     if (event->did == DID_CREATE) {
         standing_take(&planner->standing, event, NULL);
     }
+    runner->has_moved |= did_synchronise(event->did) || did_access(event->did);
     if (did_synchronise(event->did)) {
         runner->sync++;
         runner->accesses.count = 0;
@@ -209,6 +208,7 @@ Launch counterexample_launch(Arena *arena, const Model *model, const Counterexam
         add_mark(planner, (ScheduleStep){.mark = MARK_LAP});
     } else if (launch->expected != FAULT_CYCLE) {
         // A thread that fails never gets to this stop.
+        planner->runners[last].has_moved |= launch->expected != FAULT_DEADLOCK;
         planner->runners[last].pause.value = AWAIT_TURN;
         planner->runners[last].sync += launch->expected != FAULT_DEADLOCK;
         add_step(planner, last, false);

@@ -95,7 +95,7 @@ static const char *complaint_of(Arena *arena, const ProcessResult *result) {
 
 static bool generate(Arena *arena, const char *folder, Error *error) {
     ProcessSpec spec = {.directory = folder, .timeout = SPIN_SECONDS};
-    words_split(arena, "spin -a -o1 -o2 model.pml", &spec.arguments);
+    words_split(arena, "spin -a -o1 -o2 -o3 model.pml", &spec.arguments);
     ProcessResult result;
     if (!process_run(arena, &spec, &result, error)) {
         return false;
@@ -105,6 +105,22 @@ static bool generate(Arena *arena, const char *folder, Error *error) {
             !strstr(text_string(&result.output), "Error")) ||
            fail(error, "SPIN could not read the model; `heddle extract` writes it out:\n  %s",
                 complaint_of(arena, &result));
+}
+
+// SPIN refuses a breadth-first search of any model with hidden variables, since it can't restore
+// them. Those of our models last for one d_step or for the whole search, so it need not.
+static bool allow_breadth_first(Arena *arena, const char *folder, Error *error) {
+    const char *path = path_join(arena, folder, "pan.h");
+    FileContents header;
+    if (!file_read(arena, path, &header, error)) {
+        return false;
+    }
+    char *text = arena_strdup(arena, header.data);
+    char *refusal = strstr(text, "#error cannot use BFS on models with variables declared hidden");
+    if (refusal) {
+        refusal[0] = refusal[1] = '/';
+    }
+    return file_write(path, text, header.size, error);
 }
 
 static void prune_models(Arena *arena, const char *models) {
@@ -139,7 +155,7 @@ bool model_folder_open(Arena *arena, const Model *model, const char *out_dir, co
     interrupt_hold();
     const char *scratch = directory_create_scratch(arena, models, error);
     bool done = scratch && write_files(arena, &files, scratch, error) &&
-                generate(arena, scratch, error) &&
+                generate(arena, scratch, error) && allow_breadth_first(arena, scratch, error) &&
                 (rename(scratch, path) == 0 || errno == ENOTEMPTY ||
                  fail(error, "%s: cannot write: %s", path, strerror(errno)));
     if (scratch && file_exists(scratch)) {

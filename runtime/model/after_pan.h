@@ -100,6 +100,11 @@ static int print_event(const char *format, va_list values) {
 
 #ifdef USES_C
 
+#ifdef HAS_LOOSE_STATEMENTS
+#define _actor now._actor
+#define _is_news now._is_news
+#endif
+
 #define WIDE(variable) (*(Word *)&(variable))
 
 static int is_logging(void) {
@@ -150,7 +155,7 @@ static void run_segment(Segment *segment) {
     }
 }
 
-// Leaves the footprint with the thread, and the mode of its first access in `_mode`.
+// Leaves the footprint with the thread, and the mode of its first access in `awaits`.
 static void rehearse_segment(Segment *segment, int site) {
     begin_segment();
     if (now._is_over) {
@@ -159,11 +164,12 @@ static void rehearse_segment(Segment *segment, int site) {
     int footprint = 0;
     end_segment(model_rehearse(segment, now._memory, &footprint));
     now._thread[_actor].footprint = footprint;
-    _mode = footprint ? model_footprint_mode(footprint) : MODE_READ;
+    int awaited = footprint ? AWAIT_ACCESS + model_footprint_mode(footprint) : 0;
+    now._thread[_actor].awaits = (uchar)awaited;
     for (int i = 0; i < now._threads && footprint && !now._is_over; i++) {
         const struct Thread *other = &now._thread[i];
         if (i != _actor && other->footprint && model_footprints_race(footprint, other->footprint)) {
-            Printf("@ %d %d %d %d\n", DID_STAND, _actor, site, AWAIT_ACCESS + _mode);
+            Printf("@ %d %d %d %d\n", DID_STAND, _actor, site, awaited);
             report_in_c(MODEL_RACE, site, i, other->site);
         }
     }

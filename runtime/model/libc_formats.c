@@ -42,6 +42,9 @@ static Arguments arguments_from(const Word *argument, int first) {
 
 static Arguments arguments_in(Word list) {
     Arguments arguments = {0};
+#ifdef __x86_64__
+    list = model_load(list, sizeof list, -library_call.site); // A va_list is an array here.
+#endif
     arguments.next = values_of_list(list, &arguments.left);
     return arguments;
 }

@@ -15,9 +15,9 @@ search: pan
 trail: pan
 	./pan -r model.pml.trail -S
 
-# -o1 and -o2 keep the variables that only C reads.
+# -o1 and -o2 keep the variables that only C reads; -o3 spares SPIN merging more than it can.
 pan.c: $(wildcard *.pml) terms.h
-	spin -a -o1 -o2 model.pml
+	spin -a -o1 -o2 -o3 model.pml
 
 pan: verifier.c pan.c code.c
 	$(CC) $(CFLAGS) -w -fwrapv -fno-strict-aliasing -D_GNU_SOURCE $(PAN_FLAGS) -o $@ verifier.c \

@@ -84,10 +84,12 @@ void model_descend(int site) {
     if (++depth > DEEPEST_CALL) {
         model_fail(LIMIT_RECURSION, site);
     }
+    tell(DID_CALL, site, 0);
 }
 
 void model_ascend(void) {
     depth--;
+    tell(DID_RETURN, 0, 0);
 }
 
 size_t model_bytes_used(void) {

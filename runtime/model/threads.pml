@@ -46,8 +46,20 @@ int _memory; /* All of the program's memory, as a hash-consed value. */
 
 /* These are outside the state: they last for the whole search, or for one d_step. */
 hidden byte _is_reported[FAULT_KEYS];
-hidden int _key, _other, _hops, _mode;
-hidden byte _actor, _is_news, _lacks_thread_room;
+hidden byte _lacks_thread_room;
+
+#ifndef HAS_LOOSE_STATEMENTS
+hidden int _key, _other, _hops, _rounds, _actor, _is_news;
+#define remember(table, value) table[_key] = value
+#define forget_scratch skip
+#else
+/* SPIN takes only so many d_steps. It undoes each statement outside them when it backtracks, so
+ * what must be undone rightly is in the state, and what must last is written from C. */
+int _key, _other, _hops, _rounds, _actor, _is_news, _lasting;
+#define remember(table, value) _lasting = value; c_code { table[now._key] = now._lasting; }
+#define forget_scratch \
+    _key = 0; _other = 0; _hops = 0; _rounds = 0; _actor = 0; _is_news = 0; _lasting = 0
+#endif
 
 #define OWN_VARIABLES Wide _result; int _status, _choice; short _object, _mutex, _fuel; byte _depth
 
@@ -73,7 +85,7 @@ inline report(fault_kind, fault_site, other_thread, other_site) {
         _key = (fault_kind * 769 + (fault_site) + (other_site) +
                 ((fault_site) % 89) * ((other_site) % 89) * 97) % FAULT_KEYS;
         _is_news = !_is_reported[_key];
-        _is_reported[_key] = 1;
+        remember(_is_reported, 1);
         assert(!_is_news)
     :: else
     fi
@@ -109,6 +121,7 @@ inline await(awaited_kind, awaited_object, await_site) {
     self.site = await_site;
     _fuel = 0;
     finish_step(await_site);
+    forget_scratch;
     tell(DID_PAUSE, await_site, self.awaits)
 }
 
@@ -165,6 +178,7 @@ inline end_thread(end_site) {
     _fuel = 0;
     _depth = 0;
     finish_step(end_site);
+    forget_scratch;
     tell(DID_PAUSE, end_site, 0)
 }
 
@@ -204,8 +218,7 @@ inline join(join_site) {
 active proctype deadlock_watch() {
     byte _me;
 end:
-    d_step {
-        timeout && !_is_over && _live > 0 ->
+    atomic { timeout && !_is_over && _live > 0 -> d_step {
         _hops = 0;
         _other = 0;
         do
@@ -216,7 +229,7 @@ end:
         od;
         report(MODEL_DEADLOCK, 0, 0, _hops);
         _is_over = 1
-    }
+    } }
 end_of_watch:
     false
 }

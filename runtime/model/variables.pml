@@ -26,17 +26,13 @@ inline check_guess(guessed, is_write, protecting, guess_site) {
     if
     :: !is_alone && !_is_over ->
         _key = guessed;
-        _user[_key] = (_user[_key] == 0 || _user[_key] == _me + 1 -> _me + 1 : MANY_USERS);
-        _is_written[_key] = _is_written[_key] || is_write;
-        _missing_locks[_key] = _missing_locks[_key] | ~(protecting);
+        remember(_user, (_user[_key] == 0 || _user[_key] == _me + 1 -> _me + 1 : MANY_USERS));
+        remember(_is_written, _is_written[_key] || is_write);
+        remember(_missing_locks, _missing_locks[_key] | ~(protecting));
         _is_news = _user[_key] == MANY_USERS && _is_written[_key] && !~_missing_locks[_key] &&
                    !_is_refuted[_key];
-        if
-        :: _is_news ->
-            _is_refuted[_key] = 1;
-            assert(!_is_refuted[_key])
-        :: else
-        fi
+        remember(_is_refuted, _is_refuted[_key] || _is_news);
+        assert(!_is_news)
     :: else
     fi
 }
