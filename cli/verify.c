@@ -8,13 +8,8 @@
 
 static bool prepare(Context *context, Target *target, VerifyOptions *verify) {
     const Options *options = &context->options;
-    const VerifyRequest *request = &options->verify;
-    *verify = (VerifyOptions){program_run_options(context), *request, options->seed,
+    *verify = (VerifyOptions){program_run_options(context), options->verify, options->seed,
                               !options->no_replay, options->graphs != NULL};
-    if (request->search == VERIFY_BREADTH_FIRST && request->checks_liveness) {
-        return fail(&context->error,
-                    "--search bfs can't find the cycles that --liveness looks for");
-    }
     return program_target(context, target);
 }
 

@@ -142,7 +142,8 @@ typedef enum {
 
     // These come before all steps, and are not counted among them.
     STOP_CHOICE = 3, // At the thread's `count`th chance, the WireChoice `kind` is `sync`.
-    STOP_EXPECT = 4, // Look for the WireFault `kind`.
+    STOP_EXPECT = 4, // Look for the WireFault `kind`. Unless `count` is 0, a thread that spins
+                     // for that many accesses has left the plan.
 
     // Marks, which run no thread.
     STOP_LAP = 5,

@@ -55,7 +55,14 @@ static void describe_race(Describer *describer) {
         bool writes = pause.value >= AWAIT_ACCESS ? pause.value & MODE_WRITE : true;
         add_side(describer, threads[i], pause.site, writes ? ACTION_WRITE : ACTION_READ);
     }
-    const Side *sides = finding->sides.items;
+    // The writer comes first, so that a race has one name whichever thread got to it last.
+    Side *sides = finding->sides.items;
+    if (sides[0].action == sides[1].action ? location_compare(&sides[0].at, &sides[1].at) > 0
+                                           : sides[1].action == ACTION_WRITE) {
+        Side second = sides[0];
+        sides[0] = sides[1];
+        sides[1] = second;
+    }
     finding->rule = RULE_DATA_RACE;
     finding->subject = object_of(&sides[0]);
     finding->message = arena_printf(

@@ -69,15 +69,11 @@ static bool find_end(const ProcessResult *run, PanResult *result) {
         const char *sign;
         PanEnd end;
     } signs[] = {
-        {"VECTORSZ", PAN_VECTOR_TOO_SMALL},
-        {"max search depth too small", PAN_TOO_DEEP},
-        {"@cut depth", PAN_TOO_DEEP},
-        {"out of memory", PAN_OUT_OF_MEMORY},
-        {"@cut memory", PAN_OUT_OF_MEMORY},
-        {"@cut time", PAN_OUT_OF_TIME},
-        {"@cut states", PAN_OUT_OF_STATES},
-        {"@cut patience", PAN_OUT_OF_PATIENCE},
-        {"Search not completed", PAN_OUT_OF_PATIENCE},
+        {"VECTORSZ", PAN_VECTOR_TOO_SMALL},     {"max search depth too small", PAN_TOO_DEEP},
+        {"@cut depth", PAN_TOO_DEEP},           {"out of memory", PAN_OUT_OF_MEMORY},
+        {"-DMEMLIM bound", PAN_OUT_OF_MEMORY},  {"@cut memory", PAN_OUT_OF_MEMORY},
+        {"@cut time", PAN_OUT_OF_TIME},         {"@cut states", PAN_OUT_OF_STATES},
+        {"@cut patience", PAN_OUT_OF_PATIENCE}, {"Search not completed", PAN_OUT_OF_PATIENCE},
     };
     if (run->end == PROCESS_TIMED_OUT || (run->end == PROCESS_SIGNALLED && run->code == SIGKILL)) {
         result->end = run->end == PROCESS_TIMED_OUT ? PAN_OUT_OF_TIME : PAN_OUT_OF_MEMORY;

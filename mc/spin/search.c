@@ -17,6 +17,7 @@ enum {
     FEW_FAULTS = 24,
     MANY_FAULTS = 500,
     PROBES = 16,
+    FRUITLESS_PROBES = 64, // In a row, of a program that is known to have faults.
     PROBE_STATES = 1000,
     SWARM_RUNS = 8, // For each worker.
     SWARM_STATES = 1000000,
@@ -166,7 +167,17 @@ static void run_member(void *context, size_t index) {
         pan_run(member->arena, member->folder, &member->spec, &member->result, &member->error);
 }
 
-// The first run that shows something settles it, so the result does not depend on the workers.
+static uint32_t count_causes(const Search *search) {
+    Interner causes = {0};
+    vec_each(fault, &search->result->faults) {
+        intern_string(
+            search->arena, &causes,
+            arena_printf(search->arena, "%d %s", fault->finding.rule, fault->finding.subject));
+    }
+    return causes.count;
+}
+
+// Runs are taken in the order of their seeds, so the result does not depend on the workers.
 static bool run_swarm(Search *search, VerifierKind kind, unsigned runs, uint64_t states,
                       Error *error) {
     const SearchOptions *options = search->options;
@@ -175,7 +186,7 @@ static bool run_swarm(Search *search, VerifierKind kind, unsigned runs, uint64_t
     if (!build(search, kind, &executable, error) || !executable) {
         return result->end == PAN_OUT_OF_TIME;
     }
-    uint32_t known = result->faults.count;
+    uint32_t known = 0;
     Member *members = arena_array(search->arena, Member, options->workers);
     bool is_settled = false;
     for (unsigned first = 0; first < runs && !is_settled && clock_seconds() < options->deadline;
@@ -198,7 +209,11 @@ static bool run_swarm(Search *search, VerifierKind kind, unsigned runs, uint64_t
                 return false;
             }
             take_run(search, &members[i].result);
-            is_settled = result->wrong_guesses.count || (!known && result->faults.count);
+            if (count_causes(search) > known) {
+                known = count_causes(search);
+                runs = first + i + 1 + (kind == VERIFIER_RANDOM ? FRUITLESS_PROBES : 0);
+            }
+            is_settled = result->wrong_guesses.count || first + i + 1 >= runs;
         }
     }
     return true;

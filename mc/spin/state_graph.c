@@ -9,7 +9,6 @@ enum {
     WHOLE_STATES = 28,
     FIRST_STATES = 16,
     PATH_STATES = 10,
-    AUTOMATON_STATES = 30,
     LISTED_PHRASES = 3,
 };
 
@@ -21,10 +20,10 @@ typedef struct {
     bool *is_on_path;
 } Drawing;
 
-static const char *listed(Arena *arena, const StringVec *phrases) {
+const char *phrases_listed(Arena *arena, const StringVec *phrases) {
     StringVec shown = {0};
     for (uint32_t i = 0; i < phrases->count; i++) {
-        if (i + 1 == LISTED_PHRASES && phrases->count > LISTED_PHRASES) {
+        if (i + 1 == LISTED_PHRASES && phrases->count > LISTED_PHRASES + 1) {
             vec_push(arena, &shown,
                      arena_printf(arena, "(%u more)", phrases->count - LISTED_PHRASES));
             i = phrases->count - 1;
@@ -35,7 +34,8 @@ static const char *listed(Arena *arena, const StringVec *phrases) {
 }
 
 static const char *move_label(Arena *arena, const char *thread, const StringVec *phrases) {
-    return phrases->count ? arena_printf(arena, "%s %s", thread, listed(arena, phrases)) : thread;
+    return phrases->count ? arena_printf(arena, "%s %s", thread, phrases_listed(arena, phrases))
+                          : arena_printf(arena, "%s goes on", thread);
 }
 
 static uint32_t add_node(Arena *arena, Graph *graph, GraphNode node) {
@@ -187,65 +187,6 @@ static Graph draw_states(Arena *arena, const StateSpace *space, const Counterexa
     return drawing.graph;
 }
 
-// What differs from state to state, such as a value or a thread's name, is not the automaton's.
-static const char *without_values(Arena *arena, const StringVec *phrases) {
-    StringVec plain = {0};
-    vec_each(phrase, phrases) {
-        const char *value = strstr(*phrase, "`, which ");
-        const char *thread = strstr(*phrase, " main");
-        vec_push(arena, &plain,
-                 value ? arena_strndup(arena, *phrase, (size_t)(value + 1 - *phrase))
-                 : thread && !strchr(*phrase, '`')
-                     ? arena_printf(arena, "%.*s a thread", (int)(thread - *phrase), *phrase)
-                     : *phrase);
-    }
-    return listed(arena, &plain);
-}
-
-static uint32_t automaton_node(Arena *arena, const Model *model, Graph *graph, IntMap *nodes,
-                               uint32_t site, const char *name) {
-    uint32_t node =
-        int_map_get_or_put(arena, nodes, pair_key(name != NULL, site), graph->nodes.count);
-    if (node == graph->nodes.count) {
-        const ModelSite *place = &model->sites.items[site];
-        add_node(arena, graph, name ? (GraphNode){name} : (GraphNode){place->function, place->at});
-    }
-    return node;
-}
-
-static Graph draw_automaton(Arena *arena, const StateSpace *space, const Model *model,
-                            uint32_t entry, const bool *is_on_path) {
-    const char *function = model->sites.items[entry].function;
-    Graph graph = {arena_printf(arena, "thread-%s", function)};
-    IntMap nodes = {0};
-    IntMap edges = {0};
-    bool is_whole = space->is_whole;
-    for (uint32_t i = 0; i < space->moves.count; i++) {
-        const Move *move = &space->moves.items[i];
-        bool is_full =
-            graph.nodes.count >= AUTOMATON_STATES && !int_map_get(&nodes, move->to_site, NULL);
-        is_whole &= !is_full || move->entry_site != entry;
-        if (move->entry_site != entry || (is_full && !is_on_path[i])) {
-            continue;
-        }
-        const char *ending = move->to == NO_STATE ? "fault" : move->to_site ? NULL : "end";
-        uint32_t from = automaton_node(arena, model, &graph, &nodes, move->from_site,
-                                       move->is_start ? "start" : NULL);
-        uint32_t to = automaton_node(arena, model, &graph, &nodes, move->to_site, ending);
-        graph.nodes.items[to].at_fault = move->to == NO_STATE;
-        uint32_t edge = int_map_get_or_put(arena, &edges, pair_key(from, to), graph.edges.count);
-        if (edge == graph.edges.count) {
-            vec_push(arena, &graph.edges,
-                     (GraphEdge){from, to, without_values(arena, &move->phrases)});
-        }
-        graph.edges.items[edge].at_fault |= is_on_path[i];
-    }
-    graph.title =
-        arena_printf(arena, "A thread that starts in %s: where it can be stopped, and %s", function,
-                     is_whole ? "its steps" : "the steps that the start of the search saw");
-    return graph;
-}
-
 void state_space_draw(const StateSpace *space, const Model *model, const Counterexample *example,
                       Report *report) {
     Arena *arena = report->arena;
@@ -259,7 +200,7 @@ void state_space_draw(const StateSpace *space, const Model *model, const Counter
         if (!int_map_get(&drawn, move->entry_site, NULL)) {
             int_map_put(arena, &drawn, move->entry_site, true);
             vec_push(arena, &report->graphs,
-                     draw_automaton(arena, space, model, move->entry_site, is_on_path));
+                     automaton_draw(arena, space, model, move->entry_site, is_on_path));
         }
     }
 }

@@ -104,6 +104,9 @@ static uint32_t add_move(Explorer *explorer, uint32_t from, uint32_t to) {
             vec_push(arena, &move.phrases, phrase);
         }
     }
+    if (move.is_start && !move.phrases.count) {
+        vec_push(arena, &move.phrases, "begins");
+    }
     if (to == space->states.count) {
         add_state(explorer, label_of(explorer, &standing));
     }

@@ -34,3 +34,10 @@ bool state_space_explore(Arena *arena, const Checked *checked, const Counterexam
 // Adds the state graph, and an automaton for each function that threads start in.
 void state_space_draw(const StateSpace *space, const Model *model, const Counterexample *example,
                       Report *report);
+// One a line, without the middle ones if they are many.
+const char *phrases_listed(Arena *arena, const StringVec *phrases);
+
+// automaton.c
+// The threads that start at the site `entry`. `is_on_path` has a flag for each move.
+Graph automaton_draw(Arena *arena, const StateSpace *space, const Model *model, uint32_t entry,
+                     const bool *is_on_path);

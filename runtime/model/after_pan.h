@@ -23,6 +23,12 @@ static double bytes_used(void) {
     return memcnt + (double)model_bytes_used();
 }
 
+// Without a limit, half of the machine's memory.
+static int most_megabytes(void) {
+    return (int)(limits.megabytes ? limits.megabytes + 1
+                                  : sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 21);
+}
+
 static void print_wrong_guesses(void) {
     if (_lacks_thread_room) {
         model_refute(GUESS_THREADS, 0);
@@ -201,6 +207,7 @@ int main(int count, char **arguments) {
     limits.megabytes = limit_named("HEDDLE_MEGABYTES");
     limits.seconds = limit_named("HEDDLE_SECONDS");
     limits.start = seconds_now();
+    model_limit_bytes((size_t)most_megabytes() << 20);
     atexit(print_totals);
     return pan_main(count, arguments);
 }

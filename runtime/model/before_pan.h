@@ -14,8 +14,11 @@ static int look_at_search(FILE *stream);
 static int print_event(const char *format, va_list values);
 static void run_segment(Segment *segment);
 static void rehearse_segment(Segment *segment, int site);
+static int most_megabytes(void);
 
 #define main pan_main
 #define fflush look_at_search
 #define vprintf print_event
 #define FREQ 1000
+// Breadth-first search can go a whole level without that call, so each allocation is checked too.
+#define MEMLIM most_megabytes()

@@ -74,6 +74,8 @@ int model_footprints_race(int left, int right);
 // The present value of a variable of the formula, as near as an `int` comes.
 int model_observe(int index);
 size_t model_bytes_used(void);
+// The verifier ends if the tables of the library grow past this.
+void model_limit_bytes(size_t most);
 void model_refute(int kind, int number);
 // Ends the segment, and the path.
 _Noreturn void model_fail(int kind, int site);

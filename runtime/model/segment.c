@@ -95,3 +95,7 @@ void model_ascend(void) {
 size_t model_bytes_used(void) {
     return tables_bytes_used();
 }
+
+void model_limit_bytes(size_t most) {
+    tables_limit_bytes(most);
+}

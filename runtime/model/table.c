@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-static size_t bytes_used;
+static size_t bytes_used, most_bytes = SIZE_MAX;
 
 static _Noreturn void out_of_memory(void) {
     puts("pan: out of memory");
@@ -14,6 +14,17 @@ static _Noreturn void out_of_memory(void) {
 
 size_t tables_bytes_used(void) {
     return bytes_used;
+}
+
+void tables_limit_bytes(size_t most) {
+    most_bytes = most;
+}
+
+static void count_bytes(size_t more) {
+    bytes_used += more;
+    if (bytes_used > most_bytes) {
+        out_of_memory();
+    }
 }
 
 void *reserve(size_t size) {
@@ -34,7 +45,7 @@ void *room_for(void *array, size_t *room, size_t needed) {
     if (array == MAP_FAILED) {
         out_of_memory();
     }
-    bytes_used += grown - *room;
+    count_bytes(grown - *room);
     *room = grown;
     return array;
 }
@@ -68,7 +79,7 @@ static void grow_slots(Table *table) {
         }
     }
     free(table->slots);
-    bytes_used += (count - table->slot_count) * sizeof *slots;
+    count_bytes((count - table->slot_count) * sizeof *slots);
     table->slots = slots;
     table->slot_count = count;
 }

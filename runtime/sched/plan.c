@@ -20,17 +20,19 @@ enum {
 static struct {
     const WireStep *first, *step, *end;
     uint64_t count, finished_count;
-    uint64_t spins, start_tick, waited;
+    uint64_t spins, start_tick, waited, most_accesses;
 } plan;
 
 void plan_start(void) {
     const WireStep *start = (const WireStep *)(run.header + 1);
     plan.end = start + run.header->step_count;
+    plan.most_accesses = MOST_ACCESSES;
     for (plan.step = start;
          plan_is_following() && (plan.step->stop == STOP_CHOICE || plan.step->stop == STOP_EXPECT);
          plan.step++) {
         if (plan.step->stop == STOP_EXPECT) {
             misuse_expect((WireFault)plan.step->kind);
+            plan.most_accesses = plan.step->count ? plan.step->count : MOST_ACCESSES;
         }
     }
     plan.first = plan.step;
@@ -125,7 +127,7 @@ bool plan_step_ends(Thread *self, const Site *site, bool is_stuck) {
         }
     }
     if (is_stuck && another_could_run(self) &&
-        (++plan.spins > MOST_SPINS || run.tick - plan.start_tick > MOST_ACCESSES)) {
+        (++plan.spins > MOST_SPINS || run.tick - plan.start_tick > plan.most_accesses)) {
         diverge(DIVERGED_SPINNING);
     }
     return false;

@@ -12,6 +12,7 @@
 #include "base/words.h"
 #include "core/project/project.h"
 #include "tests/bench/measure.h"
+#include "tests/bench/verify.h"
 
 typedef struct {
     const char *name, *directory;
@@ -241,6 +242,7 @@ int main(int count, char **words) {
             bench_record(&bench, subject);
         }
     }
+    bench_verify(arena, bench.heddle, bench.scratch);
     directory_remove(bench.scratch);
     arena_destroy(arena);
     return 0;

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "base/words.h"
 
 #define MARK "// expect: "
 
@@ -72,9 +73,7 @@ static void assert_replays(json_object *proof) {
     }
 }
 
-void assert_proved_as_marked(const char *path, const char *compiler) {
-    const char *name = copy_in(path);
-    Outcome outcome = run_heddle("confirm", "--format=sarif", "--cc", compiler, name);
+static void assert_as_marked(const char *name, Outcome outcome) {
     cr_assert_leq(outcome.status, 1, "%s: status %d\n%s", name, outcome.status, outcome.errors);
     assert_lacks(outcome.errors, "the recorded run");
     json_object *proofs = confirmed_results(outcome.output);
@@ -87,4 +86,38 @@ void assert_proved_as_marked(const char *path, const char *compiler) {
                   json_text_at(proof, "message.text"));
         assert_replays(proof);
     }
+}
+
+void assert_proved_as_marked(const char *path, const char *compiler) {
+    const char *name = copy_in(path);
+    assert_as_marked(name, run_heddle("confirm", "--format=sarif", "--cc", compiler, name));
+}
+
+Outcome run_verify(const char *words) {
+    StringVec command = {0};
+    vec_push(test_arena(), &command, heddle_path());
+    words_split(test_arena(), "verify --format=sarif --memory=1000", &command);
+    words_split(test_arena(), words, &command);
+    vec_push(test_arena(), &command, NULL);
+    return run_words(command.items);
+}
+
+void assert_verified_as_marked(const char *path, const char *flags) {
+    const char *name = copy_in(path);
+    Outcome outcome = run_verify(arena_printf(test_arena(), "%s %s", name, flags));
+    assert_lacks(outcome.output, "only modelled");
+    assert_as_marked(name, outcome);
+}
+
+const char *rules_found(const char *sarif) {
+    json_object *results = json_at(parse_json(sarif), "runs.0.results");
+    StringVec rules = {0};
+    for (size_t i = 0; i < json_length(results); i++) {
+        const char *rule = json_text_at(json_object_array_get_idx(results, i), "ruleId");
+        if (!strings_contain(&rules, rule)) {
+            vec_push(test_arena(), &rules, rule);
+        }
+    }
+    vec_sort(&rules, compare_strings);
+    return strings_join(test_arena(), &rules, " ");
 }

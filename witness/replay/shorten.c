@@ -50,6 +50,7 @@ bool shorten_run(Launcher *launcher, Arena *arena, const Launch *launch, Trace *
     for (uint32_t move = steps.count ? 2 * (steps.count - 1) : 0;
          move-- && steps.count > FEW_STEPS;) {
         Launch trial = *launch;
+        trial.longest_spin = 2 * trace->header.access_count + 1;
         trial.steps = move / 2 + 1 < steps.count ? merged(arena, &steps, move / 2, move % 2 == 0)
                                                  : (ScheduleStepVec){0};
         if (!trial.steps.count) {

@@ -118,7 +118,8 @@ static Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *
     Text file = {.arena = arena};
     text_add_bytes(&file, &header, sizeof header);
     if (launch->expected) {
-        text_add_bytes(&file, &(WireStep){.stop = STOP_EXPECT, .kind = launch->expected},
+        text_add_bytes(&file,
+                       &(WireStep){.count = launch->longest_spin, STOP_EXPECT, launch->expected},
                        sizeof(WireStep));
     }
     vec_each(choice, &launch->choices) {

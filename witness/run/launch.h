@@ -23,9 +23,10 @@ typedef struct {
     ScheduleStepVec steps; // May be empty.
     Location watched[2];   // The lines of an expected race, or unknown.
     ChoiceVec choices;
-    WireFault expected; // Some faults are looked for only if they are expected.
-    uint64_t seed;      // Of the policy that runs the threads after the steps.
-    bool shows_output;  // The program prints to standard error, rather than being captured.
+    WireFault expected;    // Some faults are looked for only if they are expected.
+    uint64_t longest_spin; // With that, in accesses; 0 for the runtime's own patience.
+    uint64_t seed;         // Of the policy that runs the threads after the steps.
+    bool shows_output;     // The program prints to standard error, rather than being captured.
     bool inherits_input;
     bool outlives_interrupt; // The caller wants the trace even so, and delivers the signal itself.
 } Launch;

@@ -1,0 +1,114 @@
+#include "tests/bench/verify.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/words.h"
+#include "tests/bench/measure.h"
+
+typedef struct {
+    Arena *arena;
+    const char *heddle, *scratch;
+    double empty_seconds;
+} Bench;
+
+typedef struct {
+    Cost cost;
+    double states, bytes;
+} Search;
+
+static double time_empty_model(const Bench *bench) {
+    static const char model[] = "init { skip }\n";
+    static const char *const commands[] = {"spin -a empty.pml", "gcc -w -o pan pan.c", "./pan"};
+    double seconds = 0;
+    file_write(path_join(bench->arena, bench->scratch, "empty.pml"), model, strlen(model),
+               &(Error){0});
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        StringVec command = {0};
+        words_split(bench->arena, commands[i], &command);
+        seconds += measure_best(bench->arena, &command, bench->scratch).wall;
+    }
+    return seconds;
+}
+
+static double statistic(const char *sarif, const char *name) {
+    const char *stats = strstr(sarif, "\"stats\"");
+    const char *found = stats ? strstr(stats, name) : NULL;
+    return found ? strtod(strchr(found, ':') + 1, NULL) : 0;
+}
+
+// Each search has a new folder, so nothing is cached.
+static Search run_search(const Bench *bench, const char *words, const char *flags) {
+    Arena *arena = bench->arena;
+    const char *folder = directory_create_scratch(arena, bench->scratch, &(Error){0});
+    const char *log = path_join(arena, folder, "log.sarif");
+    StringVec command = {0};
+    const char *first[] = {bench->heddle, "verify", "--sarif", log, "--out-dir", folder};
+    for (size_t i = 0; i < COUNT_OF(first); i++) {
+        vec_push(arena, &command, first[i]);
+    }
+    words_split(arena, arena_printf(arena, "--timeout 60 --memory 4000 %s %s", flags, words),
+                &command);
+    Search search = {measure(arena, &command, "tests")};
+    FileContents sarif;
+    if (file_read(arena, log, &sarif, &(Error){0})) {
+        search.states = statistic(sarif.data, "\"states\"");
+        search.bytes = statistic(sarif.data, "\"searchBytes\"");
+    }
+    return search;
+}
+
+static bool has_verdict(const Search *search, const char *name) {
+    bool is_decided = search->cost.status == 0 || search->cost.status == 1;
+    if (!is_decided) {
+        printf("%-28s failed: heddle exits with %d\n", name, search->cost.status);
+    }
+    return is_decided;
+}
+
+static void bench_case(const Bench *bench, const char *words) {
+    const char *name = path_base_name(words);
+    Search reduced = run_search(bench, words, "");
+    Search plain = run_search(bench, words, "--no-reduce");
+    if (has_verdict(&reduced, name) && has_verdict(&plain, name)) {
+        printf("%-28s %8.2f %6.1fx %8.0f %10.0f %7.1fx\n", name, reduced.cost.wall,
+               reduced.cost.wall / bench->empty_seconds, reduced.states, plain.states,
+               plain.states / reduced.states);
+    }
+}
+
+static void bench_rate(const Bench *bench, const char *name, const char *words) {
+    Search search = run_search(bench, words, "");
+    if (has_verdict(&search, name)) {
+        printf("%-28s %8.2f %10.0f %10.0f %10.0f\n", name, search.cost.wall, search.states,
+               search.states / search.cost.wall, search.bytes / search.states);
+    }
+}
+
+void bench_verify(Arena *arena, const char *heddle, const char *scratch) {
+    static const char *const cases[] = {
+        "cases/threads/ok_pool_handoff.c",
+        "cases/threads/conn_limit_fixed.c",
+        "cases/threads/stripe_wrong_lock_fixed.c",
+        "cases/papers/bank_fixed.c",
+        "cases/papers/vector_fixed.c",
+        "cases/papers/bluetooth_v3.c",
+        "cases/verify/ok_primitives.c",
+    };
+    Bench bench = {arena, heddle, scratch};
+    bench.empty_seconds = time_empty_model(&bench);
+    printf("\n`verify` beside generating, compiling and running an empty SPIN model (%.2f s)\n"
+           "%-28s %8s %7s %8s %10s %8s\n",
+           bench.empty_seconds, "", "heddle s", "ratio", "states", "unreduced", "fewer");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        bench_case(&bench, cases[i]);
+    }
+    printf("\nLong searches of bench/programs/ledger.c, all included\n%-28s %8s %10s %10s %10s\n",
+           "", "heddle s", "states", "a second", "bytes each");
+    bench_rate(&bench, "3 threads", "bench/programs/ledger.c -DTHREADS=3");
+    bench_rate(&bench, "3 threads, unreduced", "bench/programs/ledger.c -DTHREADS=3 --no-reduce");
+    bench_rate(&bench, "6 threads", "bench/programs/ledger.c -DTHREADS=6");
+}
