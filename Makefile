@@ -16,12 +16,14 @@ objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 LIBRARY_SOURCES := $(call sources_in,base core analyzer extract witness mc sarif jobs)
 CLI_SOURCES := $(call sources_in,cli)
-RUNTIME_SOURCES := $(wildcard runtime/*.c) $(call sources_in,runtime/hooks runtime/record runtime/sched)
-MODEL_SOURCES := $(call sources_in,runtime/model)
+RUNTIME_SOURCES := $(wildcard runtime/*.c) $(call sources_in,runtime/hooks runtime/record runtime/sched \
+	runtime/net)
+MODEL_SOURCES := $(call sources_in,runtime/model runtime/net)
+PEER_SOURCES := $(call sources_in,runtime/peer)
 TEST_SOURCES := $(call sources_in,tests/unit tests/e2e tests/support)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 ALL_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(RUNTIME_SOURCES) $(MODEL_SOURCES) \
-	$(TEST_SOURCES) $(BENCH_SOURCES)
+	$(PEER_SOURCES) $(TEST_SOURCES) $(BENCH_SOURCES)
 
 GRAMMAR := build/grammar
 RUNTIME := $(BUILD)/lib/heddle
@@ -30,7 +32,8 @@ RUNTIME := $(BUILD)/lib/heddle
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/heddle $(addprefix $(RUNTIME)/,libheddle-rt.a wrapped gcc.specs include/stdatomic.h \
-	libheddle-model.a standins.c $(patsubst runtime/%,%,$(wildcard runtime/model/*)) \
+	libheddle-model.a standins.c libheddle-peer.so \
+	$(addprefix model/,$(notdir $(wildcard runtime/model/* runtime/net/*))) \
 	public/heddle.h $(patsubst examples/%,%,$(wildcard examples/rules/*.c)))
 
 $(BUILD)/objects/%.o: %.c Makefile
@@ -73,7 +76,7 @@ $(RUNTIME)/gcc.specs $(RUNTIME)/include/stdatomic.h: $(RUNTIME)/%: runtime/%
 	@install -D -m 644 $< $@
 
 # What a verifier links. Its sources are installed too, for the folders that `heddle extract` writes.
-$(BUILD)/objects/runtime/model/%.o: LANGUAGE += -fbuiltin
+$(BUILD)/objects/runtime/model/%.o: LANGUAGE += -fbuiltin -Iruntime/net
 $(RUNTIME)/libheddle-model.a: $(call objects_of,$(MODEL_SOURCES))
 	@mkdir -p $(@D)
 	@rm -f $@
@@ -82,6 +85,15 @@ $(RUNTIME)/libheddle-model.a: $(call objects_of,$(MODEL_SOURCES))
 
 $(RUNTIME)/model/%: runtime/model/%
 	@install -D -m 644 $< $@
+
+$(RUNTIME)/model/%: runtime/net/%
+	@install -D -m 644 $< $@
+
+# What is preloaded into peers.
+$(BUILD)/objects/runtime/peer/%.o: LANGUAGE += -fPIC
+$(RUNTIME)/libheddle-peer.so: $(call objects_of,$(PEER_SOURCES))
+	@mkdir -p $(@D)
+	@$(CC) -shared $^ -ldl -o $@
 
 $(RUNTIME)/standins.c: runtime/standins/standins.c
 	@install -D -m 644 $< $@
@@ -121,7 +133,7 @@ FORMATTED = $(shell find base core runtime analyzer extract witness mc sarif job
 lint:
 	@scripts/install-dependencies build test lint
 	@clang-format --dry-run --Werror $(FORMATTED)
-	@printf '%s\n' $(filter %.c,$(FORMATTED)) | xargs -P$(JOBS) -n8 scripts/tidy $(LANGUAGE) -idirafter runtime --
+	@printf '%s\n' $(filter %.c,$(FORMATTED)) | xargs -P$(JOBS) -n8 scripts/tidy $(LANGUAGE) -idirafter runtime -Iruntime/net --
 
 format:
 	@clang-format -i $(FORMATTED)

@@ -241,6 +241,21 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
     return started;
 }
 
+int process_start(Arena *arena, const ProcessSpec *spec, int output, Error *error) {
+    Child child = {
+        .spec = spec,
+        .program = find_program(arena, spec),
+        .streams = {open("/dev/null", O_RDONLY | O_CLOEXEC), output, output},
+        .own_group = true,
+    };
+    build_vectors(arena, &child);
+    bool started = child.program ? start(arena, &child, error)
+                                 : fail(error, "cannot run %s: no such program in PATH",
+                                        spec->arguments.items[0]);
+    close_all(child.streams, 1);
+    return started ? child.pid : -1;
+}
+
 bool process_succeeded(const ProcessResult *result) {
     return result->end == PROCESS_EXITED && result->code == 0;
 }

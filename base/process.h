@@ -46,6 +46,9 @@ typedef struct {
 
 // Fails only if the program could not be started. May be called from several threads at once.
 bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, Error *error);
+// Starts the program in a group of its own, with both its streams going to `output`, and leaves it
+// to the caller. It is ended when the calling thread is. Returns its id, or -1.
+int process_start(Arena *arena, const ProcessSpec *spec, int output, Error *error);
 bool process_succeeded(const ProcessResult *result);
 // "exited with status 1", "was ended by SIGSEGV" and so on.
 const char *process_describe_end(Arena *arena, ProcessEnd end, int code);

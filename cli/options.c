@@ -9,7 +9,9 @@
 #include "base/words.h"
 
 enum {
-    DEFAULT_RUNS = 12
+    DEFAULT_RUNS = 12,
+    DEFAULT_NETWORK_BOUND = 2,
+    LARGEST_NETWORK_BOUND = 100,
 };
 
 enum {
@@ -44,6 +46,13 @@ enum {
     KEY_ENGINE,
     KEY_SEARCH,
     KEY_MEMORY,
+    KEY_PEER,
+    KEY_PROCESS,
+    KEY_REMOTE,
+    KEY_CACHE,
+    KEY_PEER_STATE,
+    KEY_MAX_FAULTS,
+    KEY_MAX_SPLITS,
 };
 
 static const struct {
@@ -67,13 +76,35 @@ static const struct {
     {TAKES_MODEL,
      {"ltl", KEY_LTL, "FORMULA", 0, "Check a formula over the globals, as '[] (stock >= 0)'"}},
     {TAKES_MODEL, {"liveness", KEY_LIVENESS, NULL, 0, "Look for livelock and starvation too"}},
-    {TAKES_MODEL, {"faults", KEY_FAULTS, "alloc", 0, "Let an allocation fail"}},
+    {TAKES_MODEL,
+     {"faults", KEY_FAULTS, "KINDS", 0,
+      "Let these happen: alloc; loss, dup and reorder of UDP; reset of TCP"}},
     {TAKES_MODEL,
      {"model", KEY_MODEL, "FILE", 0,
       "A C file that defines what the program calls but heddle does not know"}},
     {TAKES_MODEL,
      {"harmless", KEY_HARMLESS, "NAMES", 0, "Take these functions to do nothing and return 0"}},
     {TAKES_MODEL, {"no-reduce", KEY_NO_REDUCE, NULL, 0, "Make every access a step"}},
+
+    {TAKES_MODEL,
+     {NULL, 0, NULL, 0, "The network, in which {port} and {port2} to {port9} are free ports:"}},
+    {TAKES_MODEL,
+     {"peer", KEY_PEER, "COMMAND", 0,
+      "A real process to talk to; or 'FILE.c -- ARGS' to build one"}},
+    {TAKES_MODEL,
+     {"process", KEY_PROCESS, "'SOURCES -- ARGS'", 0,
+      "Another program to check, together with the first"}},
+    {TAKES_MODEL,
+     {"remote", KEY_REMOTE, "ADDRESS:PORT", 0,
+      "A server that is already running, which heddle may talk to"}},
+    {TAKES_MODEL,
+     {"cache", KEY_CACHE, "KIND", 0,
+      "branching (the default), or linear for one stream a connection"}},
+    {TAKES_MODEL,
+     {"peer-state", KEY_PEER_STATE, "KIND", 0,
+      "What a peer's answers depend on: its connection (the default), or all that is shared"}},
+    {TAKES_MODEL, {"max-faults", KEY_MAX_FAULTS, "N", 0, "Network faults on a path (default: 2)"}},
+    {TAKES_MODEL, {"max-splits", KEY_MAX_SPLITS, "N", 0, "Short reads on a path (default: 2)"}},
 
     {TAKES_SEARCH, {NULL, 0, NULL, 0, "The search:"}},
     {TAKES_SEARCH, {"engine", KEY_ENGINE, "spin", 0, "The model checker"}},
@@ -227,6 +258,38 @@ static size_t parse_choice(struct argp_state *state, const char *option, const c
     return 0;
 }
 
+static void take_network_option(struct argp_state *state, int key, const char *value) {
+    Options *options = state->input;
+    NetworkRequest *request = &options->verify.network;
+    switch (key) {
+    case KEY_PEER:
+    case KEY_PROCESS:
+    case KEY_REMOTE: {
+        StringVec *list = key == KEY_PEER      ? &request->peers
+                          : key == KEY_PROCESS ? &request->processes
+                                               : &request->remotes;
+        vec_push(options->arena, list, value);
+        break;
+    }
+    case KEY_CACHE:
+        request->is_linear = parse_choice(state, "--cache", value, "branching linear");
+        break;
+    case KEY_PEER_STATE:
+        request->is_shared = parse_choice(state, "--peer-state", value, "connection shared");
+        break;
+    case KEY_MAX_FAULTS:
+        request->most_faults =
+            (unsigned)parse_count(state, "--max-faults", value, 1, LARGEST_NETWORK_BOUND);
+        break;
+    case KEY_MAX_SPLITS:
+        request->most_splits =
+            (unsigned)parse_count(state, "--max-splits", value, 0, LARGEST_NETWORK_BOUND);
+        break;
+    default:
+        break;
+    }
+}
+
 static void take_model_option(struct argp_state *state, int key, const char *value) {
     Options *options = state->input;
     VerifyRequest *request = &options->verify;
@@ -235,8 +298,11 @@ static void take_model_option(struct argp_state *state, int key, const char *val
     case KEY_FAULTS:
         // A model's timeouts may always fire.
         while (rest) {
-            request->fails_allocations |=
-                parse_choice(state, "--faults", strsep(&rest, ","), "alloc timeout") == 0;
+            NetworkRequest *network = &request->network;
+            bool *flags[] = {&network->loses,  &network->duplicates,        &network->reorders,
+                             &network->resets, &request->fails_allocations, &(bool){false}};
+            *flags[parse_choice(state, "--faults", strsep(&rest, ","),
+                                "loss dup reorder reset alloc timeout")] = true;
         }
         break;
     case KEY_HARMLESS:
@@ -258,7 +324,7 @@ static void take_model_option(struct argp_state *state, int key, const char *val
         request->megabytes = parse_count(state, "--memory", value, 1, UINT32_MAX);
         break;
     default:
-        break;
+        take_network_option(state, key, value);
     }
 }
 
@@ -342,6 +408,8 @@ void options_parse(const Usage *usage, int argc, char **argv, Options *options) 
     options->out_dir = "heddle-out";
     options->workers = pool_default_workers();
     options->runs = DEFAULT_RUNS;
+    options->verify.network.most_faults = options->verify.network.most_splits =
+        DEFAULT_NETWORK_BOUND;
 
     StringVec words = {0};
     vec_push(arena, &words, arena_printf(arena, "heddle %s", usage->name));

@@ -74,6 +74,7 @@ const char *side_describe(Arena *arena, const Side *side) {
         [ACTION_USE] = {"uses", "uses it"},
         [ACTION_CLOSE] = {"closes", "closes it"},
         [ACTION_CALL] = {"calls", "makes the call"},
+        [ACTION_RECEIVE] = {"waits for input on", "waits for input"},
         [ACTION_RETRY] = {"comes back for ever to", "comes back here for ever"},
     };
     Text text = {.arena = arena};

@@ -44,7 +44,8 @@ typedef enum {
     ACTION_USE, // Of a descriptor, a stream or a lock.
     ACTION_CLOSE,
     ACTION_CALL,
-    ACTION_RETRY, // Goes round a loop for ever.
+    ACTION_RECEIVE, // Waits for the network.
+    ACTION_RETRY,   // Goes round a loop for ever.
 } Action;
 
 typedef struct {

@@ -17,7 +17,8 @@ enum {
 static const uint64_t largest_count = (uint64_t)1 << 53;
 static const uint64_t latest_time = (uint64_t)1 << 33;
 
-static const char *const choice_names[] = {"choose", "rand", "alloc", "wakeup", "clock"};
+static const char *const choice_names[] = {"choose", "rand", "alloc", "wakeup", "clock",   "short",
+                                           "accept", "late", "loss",  "dup",    "reorder", "reset"};
 
 // What turns a stored place into a Location, and back.
 typedef struct {
@@ -155,6 +156,7 @@ static Location read_place(JsonReader *reader, Places *places, json_object *obje
 }
 
 bool is_thread_name(const char *name) {
+    name = strchr(name, '/') ? strchr(name, '/') + 1 : name;
     if (!starts_with(name, "main")) {
         return false;
     }
@@ -181,8 +183,7 @@ static Choice read_choice(JsonReader *reader, json_object *object) {
         choice.kind++;
     }
     if (!reader->failed && choice.kind == COUNT_OF(choice_names)) {
-        json_reject(reader, "a choice's `kind` is choose, rand, alloc, wakeup or clock, not `%s`",
-                    kind);
+        json_reject(reader, "there is no choice of the `kind` `%s`", kind);
     }
     return choice;
 }

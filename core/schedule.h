@@ -35,13 +35,21 @@ typedef struct {
     uint64_t offset, size, value; // At most four bytes of it, and their bits.
 } ScheduleStep;
 
-// In the order of WireChoice.
+// In the order of WireChoice, and then of NetWayKind. Those of the network count as one kind of
+// chance, which each call on it is.
 typedef enum {
     CHOOSES_VALUE,
     CHOOSES_RANDOM,
     CHOOSES_ALLOCATION,
     CHOOSES_WAKE_UP,
     CHOOSES_CLOCK,
+    CHOOSES_SHORT,
+    CHOOSES_ACCEPT,
+    CHOOSES_LATE,
+    CHOOSES_LOSS,
+    CHOOSES_DUP,
+    CHOOSES_REORDER,
+    CHOOSES_RESET,
 } ChoiceKind;
 
 // What happens at a thread's `occurrence`th chance of that kind, counted from 1.
@@ -70,5 +78,5 @@ typedef struct {
 bool schedule_write(const Schedule *schedule, const char *path, Error *error);
 // Lines that have moved since are found again by their text.
 bool schedule_read(Arena *arena, const char *path, Schedule *schedule, Error *error);
-// Whether the name is a spawn path, such as "main.2.1".
+// Whether the name is a spawn path, such as "main.2.1" or "server/main.1".
 bool is_thread_name(const char *name);

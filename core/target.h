@@ -1,8 +1,28 @@
 // PROGRAM: what to build, if anything, and how to run it. Traces and schedules store one.
 #pragma once
 
+#include "base/file.h"
 #include "base/json.h"
 #include "core/project/project.h"
+
+enum {
+    MOST_PROCESSES = 16 // With the main one.
+};
+
+// Another program, which runs in the same executable.
+typedef struct {
+    const char *name; // Letters, digits, `_` and `-`.
+    Project project;
+    StringVec arguments;
+} TargetProcess;
+
+typedef struct {
+    bool is_modelled; // The program's sockets are those of runtime/net.
+    bool is_shared;
+    StringVec peers;        // As the user gave them.
+    FileContents cache;     // What stands in for them.
+    const char *cache_path; // Where that is saved, or NULL.
+} TargetNetwork;
 
 typedef struct {
     const char *directory; // Resolved; the program runs here.
@@ -11,6 +31,8 @@ typedef struct {
     StringVec binaries; // With a command: the files built by `heddle cc` that it was seen to run.
     StringVec arguments;
     const char *input; // A file for standard input, or NULL.
+    Vec(TargetProcess) processes;
+    TargetNetwork network;
 } Target;
 
 static inline bool target_is_built_by_heddle(const Target *target) {

@@ -1,8 +1,10 @@
 #include "jobs/modelling.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "analyzer/front/front.h"
+#include "analyzer/ir/merge.h"
 #include "analyzer/passes/source_uses.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -63,12 +65,13 @@ static uint64_t default_megabytes(void) {
     return half && half < MOST_DEFAULT_MEGABYTES ? half : MOST_DEFAULT_MEGABYTES;
 }
 
-static CheckerOptions checker_options(const Target *target, const VerifyOptions *options,
+static CheckerOptions checker_options(const Networking *networking, const VerifyOptions *options,
                                       Report *report) {
     const VerifyRequest *request = &options->request;
     const RunOptions *run = &options->run;
-    CheckerOptions checker = {
-        {.harmless = request->harmless,
+    return (CheckerOptions){
+        {.network = networking->settings,
+         .harmless = request->harmless,
          .formula = request->formula,
          .checks_liveness = request->checks_liveness && !request->formula,
          .fails_allocations = request->fails_allocations,
@@ -76,66 +79,95 @@ static CheckerOptions checker_options(const Target *target, const VerifyOptions 
         {(SearchKind)request->search, run->workers, (uint32_t)options->seed,
          request->megabytes ? request->megabytes : default_megabytes(),
          clock_seconds() + (run->timeout > 0 ? run->timeout : DEFAULT_TIMEOUT), run->progress,
-         request->formula, report},
+         request->formula, networking->cache, report},
         run->out_dir,
-        target->project.compiler,
+        networking->target.project.compiler,
     };
-    vec_push(report->arena, &checker.model.arguments, "program");
-    vec_append(report->arena, &checker.model.arguments, &target->arguments);
-    return checker;
 }
 
-static bool check_whole(const Program *program, const VerifyRequest *request, Report *report,
-                        Error *error) {
+static bool check_one_main(const Program *program, Report *report, Error *error) {
     const Function *main = NULL;
     vec_each(function, &program->functions) {
+        if (function->is_skipped && same_string(function->name, "main")) {
+            return fail(error, "%s: `main` could not be read",
+                        path_for_display(report->arena, function->at.file));
+        }
         if (function->is_defined && same_string(function->name, "main")) {
             if (main) {
-                return fail(error, "%s and %s each have a `main`; name the files of one program",
+                return fail(error,
+                            "%s and %s each have a `main`; name the files of one program, and give "
+                            "the others with --process",
                             path_for_display(report->arena, main->at.file),
                             path_for_display(report->arena, function->at.file));
             }
             main = function;
         }
     }
-    vec_each(name, &request->harmless) {
-        if (!program_find_function(program, *name)) {
-            report_notice(report, NOTICE_WARNING, NULL,
-                          "--harmless: the program has no function `%s`", *name);
-        }
-    }
     return true;
 }
 
-bool modelling_prepare(const Target *target, const VerifyOptions *options, Modelling *modelling,
-                       Report *report, Error *error) {
-    Arena *arena = report->arena;
-    *modelling = (Modelling){.project = target->project,
-                             .checker = checker_options(target, options, report)};
-    Project *project = &modelling->project;
+static bool add_user_models(Arena *arena, const VerifyRequest *request, Project *project,
+                            Error *error) {
+    UnitVec own = project->units;
     project->units = (UnitVec){0};
-    vec_append(arena, &project->units, &target->project.units);
-    vec_each(unit, &project->units) {
+    vec_append(arena, &project->units, &own);
+    vec_each(unit, &own) {
         if (strings_contain(&unit->flags, "-m32")) {
             return fail(error, "%s is built with -m32, but a model's pointers have 64 bits",
                         path_for_display(arena, unit->path));
         }
     }
-    vec_each(file, &options->request.model_files) {
+    vec_each(file, &request->model_files) {
         if (!file_exists(*file)) {
             return fail(error, "%s: no such file", *file);
         }
-        add_unit(arena, project, *file, target->project.units.items[0].flags);
-    }
-    if (!load(project, &options->run, &modelling->program, report, error) ||
-        !check_whole(&modelling->program, &options->request, report, error)) {
-        return false;
-    }
-    source_uses_list(arena, &modelling->program, &modelling->accesses);
-    if (!options->request.is_unreduced) {
-        progress_update(options->run.progress, "following pointers, threads and locks");
-        modelling->checker.model.suspects =
-            suspects_of_races(arena, &modelling->program, &project->config);
+        add_unit(arena, project, *file, own.items[0].flags);
     }
     return true;
+}
+
+static bool add_process(Modelling *modelling, const VerifyOptions *options, TargetProcess *process,
+                        Report *report, Error *error) {
+    Arena *arena = report->arena;
+    ModelOptions *model = &modelling->checker.model;
+    Program program = {0};
+    if (!add_user_models(arena, &options->request, &process->project, error) ||
+        !load(&process->project, &options->run, &program, report, error) ||
+        !check_one_main(&program, report, error)) {
+        return false;
+    }
+    if (!options->request.is_unreduced) {
+        progress_update(options->run.progress, "following pointers, threads and locks");
+        LocationVec suspects = suspects_of_races(arena, &program, &process->project.config);
+        vec_append(arena, &model->suspects, &suspects);
+    }
+    ModelProcess modelled = {.first_function = modelling->program.functions.count};
+    vec_push(arena, &modelled.arguments, process->name);
+    vec_append(arena, &modelled.arguments, &process->arguments);
+    vec_push(arena, &model->processes, modelled);
+    source_uses_list(arena, &program, &modelling->accesses);
+    program_append(arena, &modelling->program, &program);
+    return true;
+}
+
+bool modelling_prepare(const Networking *networking, const VerifyOptions *options,
+                       Modelling *modelling, Report *report, Error *error) {
+    const Target *target = &networking->target;
+    *modelling =
+        (Modelling){.target = *target, .checker = checker_options(networking, options, report)};
+    TargetProcess main = {"program", target->project, target->arguments};
+    bool done = add_process(modelling, options, &main, report, error);
+    modelling->target.project = main.project;
+    memset(&modelling->target.processes, 0, sizeof modelling->target.processes);
+    vec_append(report->arena, &modelling->target.processes, &target->processes);
+    vec_each(process, &modelling->target.processes) {
+        done = done && add_process(modelling, options, process, report, error);
+    }
+    vec_each(name, &options->request.harmless) {
+        if (done && !program_find_function(&modelling->program, *name)) {
+            report_notice(report, NOTICE_WARNING, NULL,
+                          "--harmless: the program has no function `%s`", *name);
+        }
+    }
+    return done;
 }

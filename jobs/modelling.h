@@ -1,16 +1,16 @@
 // From a target to what the model checker takes.
 #pragma once
 
-#include "jobs/verify.h"
+#include "jobs/networking.h"
 #include "mc/spin/checker.h"
 
 typedef struct {
-    Program program;
-    Project project; // With the user's models, but not the stand-ins for libc.
+    Program program; // Of all processes.
+    Target target;   // With the user's models, but not the stand-ins for libc.
     CheckerOptions checker;
     AccessIndex accesses;
 } Modelling;
 
 // Reads the program, and has the static analysis say which accesses may race.
-bool modelling_prepare(const Target *target, const VerifyOptions *options, Modelling *modelling,
-                       Report *report, Error *error);
+bool modelling_prepare(const Networking *networking, const VerifyOptions *options,
+                       Modelling *modelling, Report *report, Error *error);

@@ -80,10 +80,11 @@ static void tell_divergence(Report *report, const Schedule *schedule, const Trac
     }
     const ScheduleStep *step = &schedule->steps.items[trace->diverged_step];
     report_notice(report, is_strict ? NOTICE_SKIPPED : NOTICE_WARNING, &step->at,
-                  "the run left the schedule at step %llu of %u, where %s; it ran on "
-                  "under a fair default",
+                  "the run left the schedule at step %llu of %u, where %s; it %s",
                   (unsigned long long)trace->diverged_step + 1, schedule->steps.count,
-                  trace_describe_divergence(report->arena, trace, step->thread));
+                  trace_describe_divergence(report->arena, trace, step->thread),
+                  trace->divergence == DIVERGED_NETWORK ? "was stopped there"
+                                                        : "ran on under a fair default");
 }
 
 // The run has agreed with every mark, so the fault is the one that the schedule describes.
@@ -138,7 +139,8 @@ static void tell_outcome(const char *path, const Schedule *schedule, const Repla
         take_fault(path, schedule, &(Namer){report->arena, trace, &accesses, launcher->symbols},
                    report);
     } else if (trace->end == PROCESS_TIMED_OUT ||
-               (trace->threads.count < 2 && !schedule->choices.count)) {
+               (trace->threads.count < 2 && !schedule->choices.count &&
+                !schedule->target.network.is_modelled)) {
         dynamic_judge_run(report, trace, true);
     } else {
         report_notice(report, NOTICE_NOTE, NULL, "the expected %s did not happen; the program %s",

@@ -15,26 +15,28 @@ enum {
 };
 
 typedef struct {
-    const Target *target;
     const VerifyOptions *options;
     Report *report;
+    Networking networking;
     Modelling modelling;
     Launcher launcher;
     Prover prover;
     bool is_launcher_open;
-    const char *unbuilt; // Why there is no binary to replay on.
-    Tally misses;        // By cause; CONFIRMED once it is.
+    const char *unbuilt;     // Why there is no binary to replay on.
+    FileContents peer_cache; // As it stood after the last search.
+    Tally misses;            // By cause; CONFIRMED once it is.
 } Verification;
 
 // The user's models are built in only if the program does not link without them.
-static void open_launcher(Verification *job) {
+static void open_launcher(Verification *job, const Model *model) {
     Arena *arena = job->report->arena;
     RunOptions run = job->options->run;
     run.timeout = REPLAY_TIMEOUT;
-    Target modelled = *job->target;
-    modelled.project = job->modelling.project;
+    Target own = job->networking.target;
+    Target modelled = job->modelling.target;
+    own.network.is_modelled = modelled.network.is_modelled = model->uses_network;
     Error error;
-    job->is_launcher_open = dynamic_open(arena, job->target, &run, 0, &job->launcher, &error) ||
+    job->is_launcher_open = dynamic_open(arena, &own, &run, 0, &job->launcher, &error) ||
                             (job->options->request.model_files.count &&
                              dynamic_open(arena, &modelled, &run, 0, &job->launcher, &error));
     job->unbuilt = job->is_launcher_open ? NULL : arena_strdup(arena, error.message);
@@ -51,8 +53,9 @@ static bool replay(Verification *job, const Model *model, const Counterexample *
                    const char **miss, Error *error) {
     const Finding *finding = &example->finding;
     if (!job->is_launcher_open && !job->unbuilt) {
-        open_launcher(job);
+        open_launcher(job, model);
     }
+    job->launcher.target.network.cache = job->peer_cache;
     *miss = job->unbuilt;
     uint64_t timeouts = job->launcher.timeout_count;
     for (StopStyle style = 0;
@@ -122,6 +125,15 @@ static bool draw(const Verification *job, const Checked *checked, Error *error) 
     }
     job->report->graphs.count = 0;
     state_space_draw(&space, &checked->model, example, job->report);
+    Arena *arena = job->report->arena;
+    if (example && space.exchanges.count) {
+        vec_push(
+            arena, &job->report->graphs,
+            messages_draw(arena, &checked->model, example, &job->networking.target.network.peers));
+    }
+    if (checked->peers) {
+        vec_push(arena, &job->report->graphs, peer_cache_draw(checked->peers, arena));
+    }
     return true;
 }
 
@@ -166,6 +178,13 @@ static bool check_once(Verification *job, const CheckerOptions *options, bool *i
     report_count(report, "transitions", figures->transitions);
     report_count(report, "searchBytes", figures->bytes);
     report_count(report, "models", checked->rounds);
+    if (checked->peers && checked->model.uses_network) {
+        job->peer_cache = peer_cache_save(checked->peers, report->arena);
+        peer_cache_report(checked->peers, checked->search.cache_hits, report);
+    } else if (checked->peers) {
+        report_notice(report, NOTICE_WARNING, NULL,
+                      "the program uses no socket, so no peer was started");
+    }
     *is_proved &= spin_judge(checked, options, report);
     bool has_picture = report->findings.count > 0;
     if (!take_faults(job, checked, error) ||
@@ -176,55 +195,30 @@ static bool check_once(Verification *job, const CheckerOptions *options, bool *i
     return true;
 }
 
-bool job_verify(const Target *target, const VerifyOptions *options, Report *report, Error *error) {
-    Verification job = {target, options, report};
-    const VerifyRequest *request = &options->request;
-    if (!spin_check_present(report->arena, error) ||
-        !modelling_prepare(target, options, &job.modelling, report, error)) {
-        return false;
-    }
+static bool verify(Verification *job, Error *error) {
+    const VerifyRequest *request = &job->options->request;
     bool is_proved = true;
-    CheckerOptions checker = job.modelling.checker;
-    bool done = check_once(&job, &checker, &is_proved, error);
+    CheckerOptions checker = job->modelling.checker;
+    bool done = check_once(job, &checker, &is_proved, error);
     // SPIN checks one claim at a time.
     if (done && request->formula && request->checks_liveness) {
         checker.model.formula = checker.search.formula = NULL;
         checker.model.checks_liveness = true;
-        done = check_once(&job, &checker, &is_proved, error);
-    }
-    if (job.is_launcher_open) {
-        report_count(report, "schedules", job.launcher.run_count);
-        launcher_close(&job.launcher);
+        done = check_once(job, &checker, &is_proved, error);
     }
     return done;
 }
 
-bool job_extract(const Target *target, const VerifyOptions *options, const char *directory,
-                 Report *report, Error *error) {
-    Arena *arena = report->arena;
-    Modelling modelling;
-    if (!modelling_prepare(target, options, &modelling, report, error)) {
-        return false;
+bool job_verify(const Target *target, const VerifyOptions *options, Report *report, Error *error) {
+    Verification job = {options, report};
+    bool done = spin_check_present(report->arena, error) &&
+                networking_open(target, options, &job.networking, report, error) &&
+                modelling_prepare(&job.networking, options, &job.modelling, report, error) &&
+                verify(&job, error);
+    if (job.is_launcher_open) {
+        report_count(report, "schedules", job.launcher.run_count);
+        launcher_close(&job.launcher);
     }
-    Checked *checked = arena_new(arena, Checked);
-    modelling.checker.search.kind = SEARCH_GLANCE;
-    Error absent;
-    bool done = spin_check_present(arena, &absent)
-                    ? spin_check(arena, &modelling.program, &modelling.checker, checked, error)
-                    : model_extract(arena, &modelling.program, &modelling.checker.model,
-                                    &(Lessons){0}, &checked->model, error);
-    if (done && (!checked->rounds || checked->search.end != PAN_COMPLETE)) {
-        report_notice(report, NOTICE_NOTE, NULL,
-                      "not every guess of the reduction has been tried; if a search prints "
-                      "`@guess`, it proves "
-                      "nothing, and --no-reduce gives a model without any");
-    }
-    vec_each(site, &checked->model.sites) {
-        if (site->unmodelled && site->unmodelled[0] == '`') {
-            report_notice(report, NOTICE_WARNING, &site->at,
-                          "%s has no model, so a path ends here; see --model and --harmless",
-                          site->unmodelled);
-        }
-    }
-    return done && model_export(arena, &checked->model, directory, error);
+    networking_close(&job.networking);
+    return done;
 }

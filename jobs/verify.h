@@ -10,12 +10,20 @@ typedef enum {
     VERIFY_SWARM,
 } VerifySearch;
 
+typedef struct {
+    StringVec peers, processes, remotes; // As the user wrote them.
+    bool is_linear, is_shared;
+    bool loses, duplicates, reorders, resets;
+    unsigned most_faults, most_splits; // On a path.
+} NetworkRequest;
+
 // What is asked of `verify` beside the program.
 typedef struct {
     const char *formula;
     StringVec model_files; // C files that define what the program calls but does not define.
     StringVec harmless;
     bool checks_liveness, fails_allocations, is_unreduced;
+    NetworkRequest network;
     VerifySearch search;
     uint64_t megabytes; // 0 for the default.
 } VerifyRequest;

@@ -26,6 +26,7 @@ Thread *run_add_thread(Thread *parent) {
     thread->number = run.newest ? run.newest->number + 1 : 0;
     thread->owner_mark = (uint8_t)(1 + thread->number % (UINT8_MAX - 1));
     thread->name = parent ? wire_child_name(parent->name, ++parent->children) : 0;
+    thread->process = parent ? parent->process : 0;
     thread->operation.kind = EVENT_START;
     thread->older = run.newest;
     policy_admit(thread);

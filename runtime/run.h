@@ -65,7 +65,7 @@ typedef struct Thread {
     _Atomic uint64_t pending_signals; // Bit n-1 for signal n.
     _Atomic int doorbell;             // The futex on which it waits for the turn.
 
-    uint32_t number, children;
+    uint32_t number, children, process;
     uint64_t name;
     pthread_t handle;
     pid_t kernel_id;
@@ -92,6 +92,8 @@ typedef struct Thread {
     unsigned handler_depth, handlers_run;
     bool restarts_calls; // The last handler to run has SA_RESTART.
     uint64_t killed_by;
+    const void *network_call; // That it waits to make.
+    bool is_idle;             // At a deadlock: it only waits for new work.
 
     struct Thread *older; // All threads, from the newest.
     uint32_t held_count;

@@ -66,6 +66,9 @@ typedef enum {
     NOTE_SIDE = 72,     // Thread `value >> 8` stands at an event of kind `value & 255`.
     NOTE_FRAME = 73,    // One more caller of the last side.
     NOTE_HELD = 74,     // The last side holds lock `object`, for reading if `value` is 1.
+    NOTE_PROCESS = 75,  // The next thread is the first of a process, whose name is the text.
+    NOTE_WORDS = 76, // The text says what a call on the modelled network did. Its event's `value`
+                     // counts these from 1.
 } WireKind;
 
 enum {
@@ -85,7 +88,8 @@ typedef enum {
     // These are looked for only where a schedule expects them.
     FAULT_USE_AFTER_FREE = 5, // The second side is the freeing, which is past.
     FAULT_LOCK_MISUSE = 6,
-    FAULT_CYCLE = 7, // The steps ended with a lap, over which the state repeated.
+    FAULT_CYCLE = 7,     // The steps ended with a lap, over which the state repeated.
+    FAULT_TYPESTATE = 8, // The second side is the closing of the descriptor, which is past.
 } WireFault;
 
 typedef enum {
@@ -93,7 +97,8 @@ typedef enum {
     DIVERGED_BLOCKED = 2,
     DIVERGED_PASSED = 3, // It went on to synchronise without coming to the point.
     DIVERGED_SPINNING = 4,
-    DIVERGED_STATE = 5, // Memory does not hold what a mark says.
+    DIVERGED_STATE = 5,   // Memory does not hold what a mark says.
+    DIVERGED_NETWORK = 6, // The modelled network, or the peer cache, has no answer to a call.
 } WireDivergence;
 
 // What the trace lacks.
@@ -148,6 +153,11 @@ typedef enum {
     // Marks, which run no thread.
     STOP_LAP = 5,
     STOP_HOLDS = 6, // The `kind` bytes at offset `count` of the first module hold `sync`.
+
+    // These come before all steps too.
+    STOP_NETWORK = 7, // It is modelled, for `sync` processes. `kind` is 1 if peers share their
+                      // state, and their cache is the `count` bytes before the records.
+    STOP_PROCESS = 8, // Process number `kind` has `count` of the last arguments, from its name on.
 } WireStop;
 
 typedef enum {
@@ -156,6 +166,7 @@ typedef enum {
     CHOICE_ALLOCATION = 2, // 1 if it fails.
     CHOICE_WAKE_UP = 3,    // 1 if a condition wait ends spuriously.
     CHOICE_CLOCK = 4,      // The seconds by which the clock jumps before it is read.
+    CHOICE_NETWORK = 5,    // A NET_WAY.
     CHOICE_KINDS,
 } WireChoice;
 
@@ -169,7 +180,8 @@ typedef struct {
     uint32_t first_range, range_count;
 } WireStep;
 
-// Threads are known by a hash of their spawn path, in which `main` is 0.
+// Threads are known by a hash of their spawn path, in which `main` is 0, and `NAME/main` is
+// wire_hash_path of the name.
 static inline uint64_t wire_child_name(uint64_t parent, uint64_t ordinal) {
     uint64_t mixed = (parent ^ (parent >> 31)) * 0x9E3779B97F4A7C15U + ordinal;
     return (mixed ^ (mixed >> 29)) * 0xD6E8FEB86659FD93U;
@@ -219,7 +231,7 @@ static inline bool wire_kinds_race(unsigned left, unsigned right) {
 
 // `size` bytes of text follow these records.
 static inline bool wire_has_text(unsigned kind) {
-    return kind == NOTE_MODULE || kind == NOTE_FAULT;
+    return kind == NOTE_MODULE || kind == NOTE_FAULT || kind == NOTE_PROCESS || kind == NOTE_WORDS;
 }
 
 typedef struct {

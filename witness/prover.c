@@ -51,6 +51,14 @@ bool prover_save_schedule(Prover *prover, const Launch *launch, Finding *finding
     }
     finding->schedule =
         arena_printf(arena, "%s/%s.json", folder, finding_file_stem(arena, finding));
+    TargetNetwork *network = &schedule.target.network;
+    if (network->cache.size) {
+        network->cache_path =
+            arena_printf(arena, "%s/%s.peers", folder, finding_file_stem(arena, finding));
+        if (!file_write(network->cache_path, network->cache.data, network->cache.size, error)) {
+            return false;
+        }
+    }
     return schedule_write(&schedule, finding->schedule, error);
 }
 

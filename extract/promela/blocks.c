@@ -77,7 +77,7 @@ static void write_return(Writer *writer) {
         }
     }
     if (routine->has_frame &&
-        (routine != plan_of(writer)->main || plan_can_call(plan_of(writer), routine, routine))) {
+        (!routine->is_main || plan_can_call(plan_of(writer), routine, routine))) {
         say_in_c(writer, "model_leave(%s%s_frame)", writer->scope.owner, routine->name);
         say(writer, "%s_frame = 0", routine->name);
     }

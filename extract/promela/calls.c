@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "runtime/model/libc.h"
+#include "runtime/net/net_terms.h"
 
 #define NAME_OF(function) #function " "
 
@@ -72,6 +73,9 @@ static const LibraryCall calls[] = {
     {"nanosleep thrd_sleep", CALL_SLEEP, "d"},
     {"sched_yield pthread_yield thrd_yield", CALL_YIELD, ""},
 
+    {NET_FUNCTIONS(NAME_OF), CALL_NETWORK, ""},
+    {LIBC_ADDRESSES(NAME_OF), CALL_LIBC, ""},
+
     {"printf puts perror putchar", CALL_PRINT, ""},
     {"fprintf dprintf", CALL_PRINT, "-"},
     {"fputs fputc putc", CALL_PRINT, "v-"},
@@ -85,7 +89,7 @@ static const LibraryCall calls[] = {
     {"abs labs llabs difftime isalnum isalpha isblank iscntrl isdigit isgraph islower isprint "
      "ispunct isspace isupper isxdigit tolower toupper sqrt sqrtf cbrt pow powf exp exp2 log log2 "
      "log10 sin cos tan asin acos atan atan2 sinh cosh tanh hypot fabs fabsf floor floorf ceil "
-     "ceilf round roundf lround trunc fmod fmin fmax ldexp",
+     "ceilf round roundf lround trunc fmod fmin fmax ldexp htons ntohs htonl ntohl",
      CALL_PURE, ""},
 
     // The model sends no signal, so what a program does about them changes nothing.
@@ -97,7 +101,7 @@ static const LibraryCall calls[] = {
      "pthread_condattr_setclock pthread_condattr_destroy pthread_mutexattr_destroy "
      "pthread_rwlockattr_destroy pthread_attr_destroy pthread_attr_setstacksize "
      "pthread_attr_setscope pthread_attr_setguardsize pthread_setconcurrency "
-     "pthread_setcancelstate pthread_setcanceltype pthread_testcancel",
+     "unlink pthread_setcancelstate pthread_setcanceltype pthread_testcancel",
      CALL_NOTHING, ""},
 };
 
@@ -138,7 +142,7 @@ Role library_call_role(const LibraryCall *call, uint32_t argument) {
     if (argument < strlen(call->roles)) {
         return (Role)call->roles[argument];
     }
-    return call_runs_in_c(call->kind) ? ROLE_VALUE : ROLE_IGNORED;
+    return call_runs_in_c(call->kind) || call->kind == CALL_NETWORK ? ROLE_VALUE : ROLE_IGNORED;
 }
 
 int library_call_argument(const LibraryCall *call, Role role) {

@@ -39,6 +39,7 @@ typedef enum {
     CALL_SEMAPHORE_VALUE,
     CALL_BARRIER,
     CALL_ONCE,
+    CALL_NETWORK,
 } CallKind;
 
 // What an argument is to the model.

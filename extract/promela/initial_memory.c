@@ -86,10 +86,10 @@ const char *initial_memory(Plan *plan, bool is_thread_local) {
     return text_string(&code);
 }
 
-const char *initial_arguments(const Plan *plan, const char **address) {
-    const StringVec *words = &plan->options->arguments;
+const char *initial_arguments(const Plan *plan, uint32_t process, const char **address) {
+    const StringVec *words = &plan->options->processes.items[process].arguments;
     Text code = {.arena = plan->arena};
-    uint64_t offset = plan->globals_size;
+    uint64_t offset = plan->processes.items[process].arguments_offset;
     uint64_t size = sizeof(int64_t) * (words->count + 1);
     *address = arena_printf(plan->arena, "AT_GLOBAL(%" PRIu64 ")", offset);
     text_printf(&code, "model_declare(%s, %" PRIu64 ", OBJECT_GLOBAL);\n", *address, size);

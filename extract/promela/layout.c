@@ -1,4 +1,6 @@
 // Names, numbers and places in memory for what the model needs, and the table of sites.
+#include <string.h>
+
 #include "base/text.h"
 #include "extract/promela/plan.h"
 
@@ -38,6 +40,12 @@ static void lay_out_globals(Plan *plan) {
         }
     }
     plan->thread_local_size = thread_locals - OBJECT_HEADER;
+    for (uint32_t i = 0; i < plan->processes.count; i++) {
+        plan->processes.items[i].arguments_offset = plan->globals_size;
+        vec_each(word, &plan->options->processes.items[i].arguments) {
+            plan->globals_size += (strlen(*word) / OBJECT_HEADER + 5) * OBJECT_HEADER;
+        }
+    }
 }
 
 static void lay_out_routine(Plan *plan, Routine *routine) {
@@ -95,6 +103,9 @@ static void describe_call(const Plan *plan, const Routine *routine, const Instru
             site->mutex = without_ampersand(spellings[1]);
         } else if (kind == CALL_READ_LOCK) {
             site->unmodelled = "a reader-writer lock that prefers writers";
+        } else if (kind == CALL_NETWORK) {
+            site->unmodelled = arena_printf(
+                plan->arena, "the descriptor, kind or option given to `%s`", callee->name);
         } else if (kind == CALL_PRINT || kind == CALL_LIBC) {
             site->unmodelled =
                 arena_printf(plan->arena, "the format or variable given to `%s`", callee->name);

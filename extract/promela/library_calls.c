@@ -190,6 +190,9 @@ static void write_sleep(Writer *writer, const LibraryCall *library) {
                 ? worded(writer, "model_duration(%s, %u)", length, writer->site)
                 : worded(writer, "%s * %dL", length, role == ROLE_SECONDS ? 1000000000 : 1000));
     }
+    if (library->kind == CALL_SLEEP && plan_has_processes(plan_of(writer))) {
+        say(writer, "in_c(settle_own_process)");
+    }
     say(writer, "tell(%s, %u, 0)", library->kind == CALL_SLEEP ? "DID_SLEEP" : "DID_YIELD",
         writer->site);
     say_result(writer, "0");
@@ -260,9 +263,10 @@ void write_library_call(Writer *writer, const LibraryCall *library, uint32_t tar
         say_fail(writer, library->kind == CALL_ABORT ? "MODEL_ABORT" : "MODEL_ASSERTION");
         break;
     case CALL_EXIT:
-        say_turn(writer, "AWAIT_TURN", NULL);
-        say(writer, "exit_process(%u)", writer->site);
-        say_alone(writer, "goto stopped");
+        write_exit(writer);
+        break;
+    case CALL_NETWORK:
+        write_network_call(writer, target);
         break;
     case CALL_END_THREAD:
         write_thread_end(writer, library);

@@ -37,15 +37,25 @@ static void add_routine(Plan *plan, uint32_t index) {
         .is_kept = arena_array(arena, bool, function->instruction_count),
         .library = is_taken_over ? library : NULL,
     };
+    const ModelProcess *processes = plan->options->processes.items;
+    uint32_t *process = &plan->routines[index].process;
+    while (*process + 1 < plan->processes.count &&
+           index >= processes[*process + 1].first_function) {
+        ++*process;
+    }
     if (!is_taken_over && attribute_find(&function->attributes, "constructor")) {
-        vec_push(arena, &plan->constructors, index);
+        vec_push(arena, &plan->processes.items[*process].constructors, index);
     }
 }
 
-static Routine *routine_named(const Plan *plan, const char *name) {
-    const Function *function = program_find_function(plan->program, name);
-    Routine *routine = function ? &plan->routines[function - plan->program->functions.items] : NULL;
-    return routine && !routine->library ? routine : NULL;
+static Routine *routine_named(const Plan *plan, uint32_t process, const char *name) {
+    each_routine(routine, plan) {
+        if (routine->process == process && !routine->library &&
+            same_string(routine->function->name, name)) {
+            return routine;
+        }
+    }
+    return NULL;
 }
 
 static bool makes_keys(const Plan *plan) {
@@ -65,13 +75,23 @@ static bool make_plan(Plan *plan, Formula *formula, Error *error) {
     const Program *program = plan->program;
     plan->globals = arena_array(plan->arena, Variable, program->globals.count);
     plan->routines = arena_array(plan->arena, Routine, program->functions.count);
+    vec_each(process, &plan->options->processes) {
+        vec_push(plan->arena, &plan->processes, (Process){0});
+        vec_push(plan->arena, &plan->model->process_names, process->arguments.items[0]);
+    }
     for (uint32_t i = 0; i < program->functions.count; i++) {
         add_routine(plan, i);
     }
-    if (!(plan->main = routine_named(plan, "main"))) {
-        return fail(error, "the sources have no `main`; add a file that calls them from threads");
+    bool has_keys = makes_keys(plan);
+    for (uint32_t i = 0; i < plan->processes.count; i++) {
+        Process *process = &plan->processes.items[i];
+        if (!(process->main = routine_named(plan, i, "main"))) {
+            return fail(error,
+                        "the sources have no `main`; add a file that calls them from threads");
+        }
+        process->main->is_main = true;
+        process->thread_ending = has_keys ? routine_named(plan, i, "heddle_ending_thread") : NULL;
     }
-    plan->thread_ending = makes_keys(plan) ? routine_named(plan, "heddle_ending_thread") : NULL;
     plan_find_direct_variables(plan);
     if (plan->options->formula && !formula_parse(plan, plan->options->formula, formula, error)) {
         return false;
@@ -79,6 +99,7 @@ static bool make_plan(Plan *plan, Formula *formula, Error *error) {
     plan->model->checks_cycles =
         plan->options->formula ? !formula->is_invariant : plan->options->checks_liveness;
     plan_find_needs(plan);
+    plan->model->uses_network = plan_calls(plan, CALL_NETWORK) || plan_has_processes(plan);
     plan_find_widths(plan);
     plan_lay_out(plan);
     if (plan->globals_size > REGION_SIZE / 2 || plan->thread_local_size > REGION_SIZE / 2) {
@@ -160,7 +181,7 @@ static void observe_atoms(Plan *plan, Formula *formula, Text *promela, Text *tab
 
 static void choose_rooms(const Plan *plan) {
     Model *model = plan->model;
-    uint32_t entries = 1;
+    uint32_t entries = plan->processes.count;
     each_routine(routine, plan) {
         entries += routine->is_entry;
     }
@@ -184,6 +205,11 @@ static const char *settings_text(const Output *output) {
                 model->thread_room, model->sync_room, model->variable_globals.count + 1);
     text_add(&text, plan->options->is_unreduced ? "#define UNREDUCED\n" : "");
     text_add(&text, model->uses_c ? "#define USES_C\n" : "");
+    if (model->uses_network) {
+        text_printf(&text, "#define USES_NETWORK\n#define SITE_COUNT %u\n%s%s", model->sites.count,
+                    plan->handles_sigpipe ? "#define IGNORES_SIGPIPE\n" : "",
+                    plan_calls(plan, CALL_CLOCK) ? "#define READS_CLOCK\n" : "");
+    }
     text_add(&text, model->checks_cycles ? "#define CHECKS_CYCLES\n" : "");
     text_add(&text, plan->options->formula ? "#define CHECKS_FORMULA\n" : "");
     text_add(&text, output->has_loose_statements ? "#define HAS_LOOSE_STATEMENTS\n" : "");
@@ -205,6 +231,12 @@ static const char *code_text(Output *output, const char *prototypes, const char 
                         plan->program->globals.items[i].is_thread_local ? "STACK" : "GLOBAL",
                         global->offset);
         }
+    }
+    const NetSettings *network = &plan->options->network;
+    if (plan->model->uses_network) {
+        text_printf(&text, "\nconst NetSettings model_net_settings = {%u, %u, %u, %u, %u, %u};\n",
+                    network->faults, network->most_faults, network->most_splits,
+                    network->process_count, network->has_peers, network->is_shared);
     }
     text_printf(&text, "\nstatic unsigned char is_visible[%u] = {0", plan->model->sites.count);
     for (uint32_t site = 1; site < plan->model->sites.count; site++) {
@@ -233,6 +265,27 @@ static const char *verifier_text(const Output *output, const char *settings) {
     return text_string(&text);
 }
 
+static void state_network_bounds(const Plan *plan) {
+    Arena *arena = plan->arena;
+    const NetSettings *network = &plan->options->network;
+    StringVec *bounds = &plan->model->bounds;
+    vec_push(arena, bounds,
+             arena_printf(arena, "at most %s on a path",
+                          counted(arena, network->most_splits, "short read")));
+    if (network->faults) {
+        vec_push(arena, bounds,
+                 arena_printf(arena, "at most %s on a path",
+                              counted(arena, network->most_faults, "network fault")));
+    }
+    if (network->has_peers) {
+        vec_push(arena, bounds,
+                 arena_printf(arena, "peers whose answers depend %s, and are late at most %d times",
+                              network->is_shared ? "on all that they were sent"
+                                                 : "only on their own connection",
+                              NET_DELAYS));
+    }
+}
+
 static void state_bounds(const Plan *plan) {
     const struct {
         bool applies;
@@ -249,6 +302,9 @@ static void state_bounds(const Plan *plan) {
         if (bounds[i].applies) {
             vec_push(plan->arena, &plan->model->bounds, bounds[i].text);
         }
+    }
+    if (plan_calls(plan, CALL_NETWORK)) {
+        state_network_bounds(plan);
     }
     vec_each(name, &plan->options->harmless) {
         vec_push(plan->arena, &plan->model->bounds,
@@ -281,9 +337,13 @@ bool model_extract(Arena *arena, const Program *program, const ModelOptions *opt
         }
     }
     observe_atoms(&plan, &formula, &body, &observed);
-    write_process(&output, plan.main, &body);
     each_routine(routine, &plan) {
-        if (routine->is_entry && routine != plan.main) {
+        if (routine->is_main) {
+            write_process(&output, routine, &body);
+        }
+    }
+    each_routine(routine, &plan) {
+        if (routine->is_entry && !routine->is_main) {
             write_process(&output, routine, &body);
         }
     }
@@ -292,7 +352,7 @@ bool model_extract(Arena *arena, const Program *program, const ModelOptions *opt
         text_printf(&body, "ltl property { (<> [] !_lap) || %s }\n",
                     options->formula ? formula_text(arena, &formula) : "false");
     }
-    model->uses_c = output.segments.count > 0;
+    model->uses_c = output.segments.count > 0 || model->uses_network;
     choose_rooms(&plan);
     state_bounds(&plan);
     const char *settings = settings_text(&output);
@@ -300,8 +360,9 @@ bool model_extract(Arena *arena, const Program *program, const ModelOptions *opt
              arena_printf(
                  arena,
                  "%s\n#include \"terms.h\"\n%s#include \"threads.pml\"\n#include \"locks.pml\"\n"
-                 "#include \"variables.pml\"\n#include \"fairness.pml\"\n\n%s",
-                 settings, model->uses_c ? "#include \"segments.pml\"\n" : "", text_string(&body)));
+                 "#include \"variables.pml\"\n#include \"fairness.pml\"\n%s\n%s",
+                 settings, model->uses_c ? "#include \"segments.pml\"\n" : "",
+                 model->uses_network ? "#include \"network.pml\"\n" : "", text_string(&body)));
     add_file(&plan, "code.c", code_text(&output, text_string(&prototypes), text_string(&observed)));
     add_file(&plan, "verifier.c", verifier_text(&output, settings));
     return true;

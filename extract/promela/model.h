@@ -8,11 +8,19 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "runtime/model/terms.h"
+#include "runtime/net/net_terms.h"
 
 typedef Vec(Location) LocationVec;
 
+// One of the programs that program_append has put together.
 typedef struct {
-    StringVec arguments; // The program's own, from its name on.
+    StringVec arguments; // From its name on.
+    uint32_t first_function;
+} ModelProcess;
+
+typedef struct {
+    Vec(ModelProcess) processes; // At least the main one.
+    NetSettings network;
     StringVec harmless;  // Functions that do nothing and return 0.
     const char *formula; // In LTL, over the program's globals; or NULL.
     bool checks_liveness;
@@ -48,6 +56,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *text;
+    size_t size; // 0 if the text ends with a NUL.
 } ModelFile;
 
 typedef struct {
@@ -55,9 +64,10 @@ typedef struct {
     Vec(ModelSite) sites;      // The first stands for no place.
     IndexVec variable_globals; // For each number of a native variable, its GlobalId.
     Vec(ObservedVariable) observed;
+    StringVec process_names;
     StringVec bounds; // What the verdict must say was bounded or abstracted.
     uint32_t thread_room, most_threads, sync_room;
-    bool uses_c;
+    bool uses_c, uses_network;
     bool checks_cycles;
 } Model;
 

@@ -1,5 +1,6 @@
 // What the model needs of the program: the functions that can run, and the values that can matter.
 // A value that is only printed or slept for does not, though the accesses that fetch it do.
+#include <signal.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -229,6 +230,11 @@ static void take_library_call(Finder *finder, Routine *routine, const Instructio
     plan->has_errno |= same_string(name, "__errno_location");
     plan->has_signals |= same_string(name, "sigaction") || ends_with(name, "_sysv_signal") ||
                          same_string(name, "signal");
+    Value first = call->operand_count > 1 ? call->operands[1] : (Value){0};
+    plan->handles_sigpipe |= ends_with(name, "sigmask") || same_string(name, "sigprocmask") ||
+                             ((ends_with(name, "signal") || same_string(name, "sigaction")) &&
+                              library->kind == CALL_NOTHING &&
+                              (first.kind != VALUE_INTEGER || first.integer == SIGPIPE));
     plan->has_tries |= library->is_try || (library->kind != CALL_WAIT &&
                                            library_call_argument(library, ROLE_DEADLINE) >= 0);
     for (uint32_t i = 0; library->roles[i]; i++) {
@@ -304,12 +310,14 @@ static void take_routine(Finder *finder, Routine *routine) {
 
 void plan_find_needs(Plan *plan) {
     Finder finder = {plan, true};
-    plan->main->is_reached = true;
-    vec_each(index, &plan->constructors) {
-        reach(&finder, NULL, *index);
-    }
-    if (plan->thread_ending) {
-        plan->thread_ending->is_reached = true;
+    vec_each(process, &plan->processes) {
+        process->main->is_reached = true;
+        vec_each(index, &process->constructors) {
+            reach(&finder, NULL, *index);
+        }
+        if (process->thread_ending) {
+            process->thread_ending->is_reached = true;
+        }
     }
     while (finder.has_changed) {
         finder.has_changed = false;

@@ -31,7 +31,8 @@ typedef struct {
     Variable *locals;
     bool *is_temp_needed, *is_temp_wide;
     bool *is_kept; // For each instruction: it has an effect, or a result that is needed.
-    bool is_reached, is_pointed_to, is_entry;
+    uint32_t process;
+    bool is_reached, is_pointed_to, is_entry, is_main;
     bool is_result_needed, is_result_wide;
     uint64_t frame_size;
     bool has_frame;
@@ -40,6 +41,13 @@ typedef struct {
     bool runs_in_c;
     const LibraryCall *library; // Unless the model runs its body.
 } Routine;
+
+typedef struct {
+    Routine *main;
+    Routine *thread_ending; // What to call at the end of each thread, or NULL.
+    IndexVec constructors;
+    uint64_t arguments_offset; // Of its `argv`, among the globals.
+} Process;
 
 // A lock or the like at a fixed place in a global.
 typedef struct {
@@ -58,15 +66,14 @@ typedef struct {
     Interner names;
     Variable *globals;
     Routine *routines; // For each function.
-    Routine *main;
-    Routine *thread_ending; // What to call at the end of each thread, or NULL.
-    IndexVec constructors;
+    Vec(Process) processes;
     IndexVec pointed_to;
     Vec(SyncObject) sync_objects;
     uint64_t globals_size, thread_local_size;
     uint64_t called_kinds; // A bit for each CallKind.
     bool has_tries;        // An operation fails where another would wait.
     bool has_errno, has_signals, has_loose_sync, needs_thread_results;
+    bool handles_sigpipe;
     bool *is_site_visible;
 } Plan;
 
@@ -137,6 +144,10 @@ static inline uint32_t site_of(const Routine *routine, const Instruction *instru
 
 static inline bool plan_calls(const Plan *plan, CallKind kind) {
     return plan->called_kinds >> kind & 1;
+}
+
+static inline bool plan_has_processes(const Plan *plan) {
+    return plan->processes.count > 1;
 }
 
 static inline bool is_result_needed(const Routine *routine, const Instruction *instruction) {

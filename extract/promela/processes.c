@@ -35,13 +35,22 @@ static void say_set_up(Writer *writer, const char *code) {
     }
 }
 
+void write_exit(Writer *writer) {
+    say_turn(writer, "AWAIT_TURN", NULL);
+    say(writer, plan_has_processes(plan_of(writer)) ? "end_process(%u)" : "exit_process(%u)",
+        writer->site);
+    say_alone(writer, "goto stopped");
+}
+
 static void write_start(Writer *writer, const Routine *entry) {
     Plan *plan = plan_of(writer);
+    const Process *process = &plan->processes.items[entry->process];
+    bool is_first = entry == plan->processes.items[0].main;
     move_to_site(writer, entry->site);
     text_printf(&writer->text, "    atomic { %s\n", writer->comment ? writer->comment : "");
     writer->comment = NULL;
     say(writer, "may_start -> start(%u)", entry->site);
-    if (entry == plan->main) {
+    if (is_first) {
         vec_each(object, &plan->sync_objects) {
             const char *kind = static_kind(plan, object);
             if (kind) {
@@ -51,18 +60,23 @@ static void write_start(Writer *writer, const Routine *entry) {
         say_set_up(writer, initial_memory(plan, false));
     }
     say_set_up(writer, initial_memory(plan, true));
-    for (uint32_t i = 0; entry == plan->main && i < plan->constructors.count; i++) {
-        write_plain_call(writer, plan->constructors.items[i]);
+    for (uint32_t i = 1; is_first && i < plan->processes.count; i++) {
+        say(writer, "launch(%u)", i);
+        say_alone(writer, "run %s(_status); _status = 0",
+                  process_name(plan, plan->processes.items[i].main));
+    }
+    for (uint32_t i = 0; entry->is_main && i < process->constructors.count; i++) {
+        write_plain_call(writer, process->constructors.items[i]);
     }
     write_entry_call(writer, index_of(plan, entry));
-    if (entry == plan->main) {
-        say_turn(writer, "AWAIT_TURN", NULL);
-        say(writer, "exit_process(%u)", entry->site);
+    if (entry->is_main) {
+        write_exit(writer);
+    } else {
+        say_alone(writer, "goto ending");
     }
-    say_alone(writer, entry == plan->main ? "goto stopped" : "goto ending");
 }
 
-static void write_end(Writer *writer) {
+static void write_end(Writer *writer, const Process *process) {
     const Plan *plan = plan_of(writer);
     const char *owner = writer->scope.owner;
     say_label(writer, "ending");
@@ -71,8 +85,13 @@ static void write_end(Writer *writer) {
                  owner);
     }
     say(writer, "clear_wide(_result)");
-    if (plan->thread_ending) {
-        write_plain_call(writer, index_of(plan, plan->thread_ending));
+    if (process->thread_ending) {
+        write_plain_call(writer, index_of(plan, process->thread_ending));
+    }
+    // A process whose `main` has ended its own thread ends with its last.
+    if (plan_has_processes(plan) && plan_calls(plan, CALL_END_THREAD)) {
+        say_turn(writer, "AWAIT_TURN", NULL);
+        say(writer, "in_c(leave_own_process)");
     }
     if (plan->model->checks_cycles) {
         say_alone(writer, "maybe_watch()");
@@ -139,11 +158,12 @@ void write_process(Output *output, const Routine *entry, Text *promela) {
                      .run.arena = arena,
                      .segment.arena = arena};
     write_start(&writer, entry);
-    write_end(&writer);
+    write_end(&writer, &plan->processes.items[entry->process]);
     write_subroutines(&writer);
     const char *variables = declare_variables(&writer);
     text_printf(promela,
                 "%sproctype %s(byte _me) {\n    OWN_VARIABLES;\n%s\n%s    stopped:\n        skip\n"
                 "    }\nend:\n    false\n}\n\n",
-                entry == plan->main ? "active " : "", name, variables, text_string(&writer.text));
+                entry == plan->processes.items[0].main ? "active " : "", name, variables,
+                text_string(&writer.text));
 }

@@ -9,7 +9,7 @@ static const char *unless_alone(const Writer *writer, const Variable *variable) 
                : "is_alone";
 }
 
-void write_memory_access(Writer *writer, const char *expression) {
+void pause_for_memory(Writer *writer, const char *expression) {
     const Instruction *instruction = writer->instruction;
     bool is_atomic = instruction->opcode != OP_CALL && instruction->order != ORDER_PLAIN;
     if (writer->process && plan_of(writer)->is_site_visible[writer->site]) {
@@ -20,6 +20,10 @@ void write_memory_access(Writer *writer, const char *expression) {
     } else if (is_atomic && !writer->is_open) {
         say_turn(writer, "AWAIT_TURN", unless_alone(writer, NULL));
     }
+}
+
+void write_memory_access(Writer *writer, const char *expression) {
+    pause_for_memory(writer, expression);
     say_result_in_c(writer, expression);
 }
 

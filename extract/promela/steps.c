@@ -25,6 +25,7 @@ static Pause library_pause(const Plan *plan, const LibraryCall *library, bool is
     case CALL_CREATE:
     case CALL_YIELD:
         return is_unreduced ? PAUSE_ALWAYS : PAUSE_NEVER;
+    case CALL_NETWORK:
     case CALL_JOIN:
     case CALL_SIGNAL:
     case CALL_BROADCAST:
@@ -103,6 +104,17 @@ static bool is_suspect(const Plan *plan, const Instruction *instruction) {
     return false;
 }
 
+static bool calls_network(const Plan *plan, const Routine *routine, const Instruction *call) {
+    IndexVec targets = call->opcode == OP_CALL ? plan_call_targets(plan, call) : (IndexVec){0};
+    vec_each(target, &targets) {
+        const LibraryCall *library = plan_library_call(plan, routine, call, *target);
+        if (library && library->kind == CALL_NETWORK) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void find_visible_sites(Plan *plan, const Routine *routine) {
     each_instruction(instruction, routine->function) {
         uint32_t site = site_of(routine, instruction);
@@ -116,6 +128,7 @@ static void find_visible_sites(Plan *plan, const Routine *routine) {
             plan->options->is_unreduced
                 ? !is_access || is_instrumented(plan, routine, instruction->operands[0])
                 : is_suspect(plan, instruction);
+        is_visible |= plan->model->checks_cycles && calls_network(plan, routine, instruction);
         plan->is_site_visible[site] =
             is_visible || int_map_get(&plan->lessons->racing_sites, site, NULL);
         Variable *variable =
@@ -143,7 +156,7 @@ static bool is_promela_call(const Plan *plan, const Routine *routine, const Inst
 }
 
 static void weigh_routine(const Plan *plan, Routine *routine) {
-    routine->can_run_in_c = true;
+    routine->can_run_in_c = !routine->is_main;
     routine->runs_in_c = routine->has_frame || plan_can_call(plan, routine, routine);
     each_instruction(instruction, routine->function) {
         routine->can_run_in_c &=
@@ -171,7 +184,6 @@ static void find_c_routines(Plan *plan) {
             weigh_routine(plan, routine);
         }
     }
-    plan->main->can_run_in_c = false;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         each_routine(routine, plan) {

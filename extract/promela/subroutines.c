@@ -188,6 +188,7 @@ void write_plain_call(Writer *writer, uint32_t target) {
 void write_entry_call(Writer *writer, uint32_t target) {
     const Plan *plan = plan_of(writer);
     const Routine *entry = &plan->routines[target];
+    uint32_t word_count = plan->options->processes.items[entry->process].arguments.count;
     for (uint32_t i = 0; i < entry->function->parameter_count; i++) {
         if (!entry->locals[i].is_needed) {
             continue;
@@ -195,12 +196,11 @@ void write_entry_call(Writer *writer, uint32_t target) {
         Destination parameter = parameter_of(writer, target, i);
         const char *name = parameter.promela;
         const char *address = NULL;
-        if (entry == plan->main && i == 0) {
-            say_number(writer, parameter, worded(writer, "%u", plan->options->arguments.count));
-        } else if (entry == plan->main) {
-            say_in_c(writer, "%s", initial_arguments(plan, &address));
-            say_in_c(writer, "%s = %s + %u", parameter.c, address,
-                     i == 1 ? 0 : 8 * plan->options->arguments.count);
+        if (entry->is_main && i == 0) {
+            say_number(writer, parameter, worded(writer, "%u", word_count));
+        } else if (entry->is_main) {
+            say_in_c(writer, "%s", initial_arguments(plan, entry->process, &address));
+            say_in_c(writer, "%s = %s + %u", parameter.c, address, i == 1 ? 0 : 8 * word_count);
         } else if (i == 0 && parameter.is_wide) {
             say(writer, "%s.low = self.value.low; %s.high = self.value.high", name, name);
         } else if (i == 0) {

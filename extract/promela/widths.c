@@ -106,7 +106,7 @@ static bool take_call(Widener *widener, const Routine *routine, const Instructio
             is_wide |= callee->is_result_wide;
             continue;
         }
-        is_wide |= call_runs_in_c(library->kind);
+        is_wide |= call_runs_in_c(library->kind) || library->kind == CALL_NETWORK;
         int argument = library_call_argument(library, ROLE_THREAD_ARGUMENT);
         IndexVec entries =
             argument < 0 ? (IndexVec){0} : plan_targets(plan, call->operands[argument], 1);
@@ -151,7 +151,7 @@ static void take_routine(Widener *widener, Routine *routine) {
     const Function *function = routine->function;
     for (uint32_t i = 0; i < function->locals.count; i++) {
         Variable *local = &routine->locals[i];
-        bool is_from_outside = routine == widener->plan->main && i < function->parameter_count;
+        bool is_from_outside = routine->is_main && i < function->parameter_count;
         widen(widener, &local->is_wide,
               !is_word(local->element) || (is_from_outside && !is_small(local->element)));
     }
@@ -173,7 +173,7 @@ void plan_find_widths(Plan *plan) {
         variable->is_wide = !is_word(variable->element);
         vec_each(initial, &plan->program->globals.items[i].initial) {
             if (!initial->bytes) {
-                store_into(&widener, variable, plan->main, initial->value);
+                store_into(&widener, variable, plan->processes.items[0].main, initial->value);
             }
         }
     }

@@ -96,7 +96,9 @@ const char *comment_text(Arena *arena, const char *text, size_t length);
 
 // statements.c
 void write_instruction(Writer *writer, const Instruction *instruction);
-// Runs the C, after a pause if it is about to touch shared memory at a site that may race.
+// Pauses if the C is about to touch shared memory at a site that may race.
+void pause_for_memory(Writer *writer, const char *expression);
+// The same, and then runs it.
 void write_memory_access(Writer *writer, const char *expression);
 
 // subroutines.c
@@ -127,19 +129,24 @@ void write_status(Writer *writer, const LibraryCall *library);
 // sync_calls.c
 void write_sync_call(Writer *writer, const LibraryCall *library);
 
+// network_calls.c
+void write_network_call(Writer *writer, uint32_t target);
+
 // c_functions.c
 void want_c_routine(Output *output, uint32_t routine);
 void write_c_routines(Output *output, Text *declarations);
 
 // processes.c
 void write_process(Output *output, const Routine *entry, Text *promela);
+// Ends the process, as `exit` does.
+void write_exit(Writer *writer);
 const char *process_name(const Plan *plan, const Routine *entry);
 
 // initial_memory.c
 // The C that gives the globals, or a thread's own, their first values. Empty if there are none.
 const char *initial_memory(Plan *plan, bool is_thread_local);
 // The C that makes `argv`; and its address.
-const char *initial_arguments(const Plan *plan, const char **address);
+const char *initial_arguments(const Plan *plan, uint32_t process, const char **address);
 
 static inline Plan *plan_of(const Writer *writer) {
     return writer->output->plan;

@@ -109,13 +109,17 @@ static bool draw_arc(Automaton *automaton, Graph *graph, Arc arc) {
 Graph automaton_draw(Arena *arena, const StateSpace *space, const Model *model, uint32_t entry,
                      const bool *is_on_path) {
     Automaton automaton = {arena, model};
+    const char *thread = NULL;
     for (uint32_t i = 0; i < space->moves.count; i++) {
         if (space->moves.items[i].entry_site == entry) {
+            thread = space->moves.items[i].thread_name;
             take_move(&automaton, &space->moves.items[i], is_on_path[i]);
         }
     }
     const char *function = model->sites.items[entry].function;
-    Graph graph = {arena_printf(arena, "thread-%s", function)};
+    const char *slash = thread ? strchr(thread, '/') : NULL;
+    Graph graph = {arena_printf(arena, "thread-%.*s%s%s", slash ? (int)(slash - thread) : 0,
+                                slash ? thread : "", slash ? "-" : "", function)};
     bool is_whole = space->is_whole;
     vec_each(arc, &automaton.arcs) {
         is_whole &= is_folded(&automaton, arc->from) || draw_arc(&automaton, &graph, *arc);

@@ -42,7 +42,7 @@ static bool learn(Arena *arena, const Model *model, WrongGuess guess, Lessons *l
 bool spin_check(Arena *arena, const Program *program, const CheckerOptions *options,
                 Checked *checked, Error *error) {
     Lessons lessons = {0};
-    *checked = (Checked){0};
+    *checked = (Checked){.peers = options->search.peers};
     for (bool has_learned = true; has_learned;) {
         progress_update(options->search.progress, "extracting model %u", ++checked->rounds);
         if (!model_extract(arena, program, &options->model, &lessons, &checked->model, error) ||
@@ -51,7 +51,7 @@ bool spin_check(Arena *arena, const Program *program, const CheckerOptions *opti
             !search_model(arena, &checked->folder, &options->search, &checked->search, error)) {
             return false;
         }
-        has_learned = false;
+        has_learned = checked->search.is_stale;
         vec_each(guess, &checked->search.wrong_guesses) {
             has_learned |= learn(arena, &checked->model, *guess, &lessons);
         }
@@ -60,7 +60,9 @@ bool spin_check(Arena *arena, const Program *program, const CheckerOptions *opti
     return true;
 }
 
-static const char *describe_limit(Arena *arena, const Model *model, const ModelEvent *limit) {
+static const char *describe_limit(Arena *arena, const Checked *checked, const ModelEvent *limit) {
+    const Model *model = &checked->model;
+    const char *refusal = checked->peers ? peer_cache_refusal(checked->peers, arena) : NULL;
     const char *unmodelled = model->sites.items[limit->site].unmodelled;
     switch (fault_kind(limit)) {
     case LIMIT_UNMODELLED:
@@ -89,6 +91,18 @@ static const char *describe_limit(Arena *arena, const Model *model, const ModelE
                             "only the values 0 to %d of this random number were tried; all are for "
                             "`rand() %% n` with n up to %d",
                             FEW_CHOICES - 1, MOST_CHOICES);
+    case LIMIT_NETWORK:
+        return arena_printf(arena,
+                            "the model has room for %d descriptors a process, %d MB a call, and "
+                            "1,024 sends that are not yet read",
+                            NET_DESCRIPTORS, NET_LONGEST_DATA >> 20);
+    case LIMIT_PEER:
+        return refusal ? refusal
+                       : "the program wants an address beyond loopback, which heddle reaches only "
+                         "with --remote ADDRESS:PORT";
+    case LIMIT_NAME:
+        return "the model has no name service; it knows `localhost`, and addresses and ports as "
+               "numbers";
     case LIMIT_THREADS:
         return arena_printf(
             arena, "the program starts more than the %u threads that the model has room for",
@@ -130,12 +144,13 @@ bool spin_judge(const Checked *checked, const CheckerOptions *options, Report *r
     const SearchResult *search = &checked->search;
     vec_each(limit, &search->limits) {
         report_notice(report, NOTICE_SKIPPED, &checked->model.sites.items[limit->site].at, "%s",
-                      describe_limit(report->arena, &checked->model, limit));
+                      describe_limit(report->arena, checked, limit));
     }
     const char *cut = describe_end(report->arena, search, &options->search);
     if (cut && !search->faults.count) {
         report_notice(report, NOTICE_SKIPPED, NULL, "after %s, %s",
                       counted(report->arena, search->figures.states, "state"), cut);
     }
-    return !cut && !search->limits.count && !search->faults.count;
+    return !search->faults.count && !cut && !search->limits.count &&
+           spin_judge_traffic(checked, report);
 }

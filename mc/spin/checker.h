@@ -15,6 +15,7 @@ typedef struct {
     ModelFolder folder;
     SearchResult search;
     unsigned rounds;
+    PeerCache *peers;
 } Checked;
 
 // `checked` must not move afterwards.
@@ -22,3 +23,7 @@ bool spin_check(Arena *arena, const Program *program, const CheckerOptions *opti
                 Checked *checked, Error *error);
 // Says, as notices, why the search proves nothing. Returns whether it does prove the model.
 bool spin_judge(const Checked *checked, const CheckerOptions *options, Report *report);
+
+// traffic.c
+// The same, of a program that never got to talk.
+bool spin_judge_traffic(const Checked *checked, Report *report);

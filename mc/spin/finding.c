@@ -79,10 +79,13 @@ static void add_stuck_sides(Describer *describer, bool takes_joins) {
         bool closes_cycle = fault->site && i == fault->thread;
         int awaited = closes_cycle ? AWAIT_LOCK : thread->pause.value;
         bool wants_lock = awaited == AWAIT_LOCK || awaited == AWAIT_READ_LOCK;
-        if (!thread->has_ended &&
+        if (!thread->has_ended && !thread->is_idle &&
             (fault->site ? wants_lock : takes_joins || awaited != AWAIT_JOIN)) {
             uint32_t site = closes_cycle ? fault->site : thread->pause.site;
-            Side *side = add_side(describer, i, site, wants_lock ? ACTION_ACQUIRE : ACTION_WAIT);
+            Side *side = add_side(describer, i, site,
+                                  wants_lock                 ? ACTION_ACQUIRE
+                                  : awaited == AWAIT_NETWORK ? ACTION_RECEIVE
+                                                             : ACTION_WAIT);
             const char *mutex = describer->model->sites.items[site].mutex;
             side->object = wants_lock && mutex ? mutex : side->object;
             describer->finding.rule =
@@ -144,6 +147,9 @@ static void describe_own_fault(Describer *describer) {
                             " is released by a thread that does not hold it,"},
         [MODEL_STILL_HELD] = {RULE_LOCK_MISUSE, ACTION_END, "a thread still holds ",
                               " when it ends,"},
+        [MODEL_CLOSED] = {RULE_TYPESTATE, ACTION_USE, "", " is used after it was closed,"},
+        [MODEL_BROKEN_PIPE] = {RULE_CRASH, ACTION_USE, "SIGPIPE ends the program, as ",
+                               " is written to after its other end has gone,"},
     };
     const ModelEvent *fault = &describer->example->fault;
     Finding *finding = &describer->finding;

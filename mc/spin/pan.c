@@ -35,6 +35,9 @@ static ProcessSpec command_of(Arena *arena, const PanSpec *spec, const char *scr
                               const char *flags) {
     ProcessSpec command = {.directory = scratch, .output_limit = LONGEST_OUTPUT};
     vec_push(arena, &command.arguments, spec->executable);
+    if (spec->peers) {
+        vec_push(arena, &command.environment, peer_cache_variable(spec->peers));
+    }
     words_split(arena,
                 arena_printf(arena, "-n -E -m%llu %s", (unsigned long long)spec->depth, flags),
                 &command.arguments);
@@ -53,6 +56,11 @@ static void read_lines(Arena *arena, PanResult *result, StringVec *trail_names) 
             int kind = (int)strtol(next, &next, 10);
             vec_push(arena, &result->wrong_guesses,
                      (WrongGuess){kind, (uint32_t)strtoul(next, NULL, 10)});
+        } else if (starts_with(line, "@traffic ")) {
+            int kind = (int)strtol(next, &next, 10);
+            vec_push(arena, &result->traffic, (SiteNews){kind, (uint32_t)strtoul(next, NULL, 10)});
+        } else if (starts_with(line, "@hits ")) {
+            result->cache_hits = strtoull(next, NULL, 10);
         } else if (starts_with(line, "@totals ")) {
             result->figures.states = strtoull(next, &next, 10);
             result->figures.transitions = strtoull(next, &next, 10);
@@ -114,10 +122,13 @@ static bool search(Arena *arena, const ModelFolder *folder, const PanSpec *spec,
     command.listener = show_progress;
     command.context = spec->progress;
     ProcessResult run;
-    if (!process_run(arena, &command, &run, error)) {
+    unsigned revision = spec->peers ? peer_cache_revision(spec->peers) : 0;
+    if (!process_run(arena, &command, &run, error) ||
+        (spec->peers && !peer_cache_check(spec->peers, error))) {
         return false;
     }
-    *result = (PanResult){.output = text_string(&run.output)};
+    *result = (PanResult){.output = text_string(&run.output),
+                          .is_stale = spec->peers && peer_cache_revision(spec->peers) != revision};
     StringVec trail_names = {0};
     read_lines(arena, result, &trail_names);
     if (!find_end(&run, result) || strstr(result->output, "cannot create")) {
@@ -127,8 +138,8 @@ static bool search(Arena *arena, const ModelFolder *folder, const PanSpec *spec,
                                           ? run.output.length - QUOTED_OUTPUT
                                           : 0));
     }
-    bool is_final = !spec->skips_trails && result->end != PAN_VECTOR_TOO_SMALL &&
-                    !can_mend(folder->model, result);
+    bool is_final = !spec->skips_trails && !result->is_stale &&
+                    result->end != PAN_VECTOR_TOO_SMALL && !can_mend(folder->model, result);
     for (uint32_t i = 0; is_final && i < trail_names.count && !interrupt_pending(); i++) {
         // -A, because a path may pass faults that were met before.
         command = command_of(arena, spec, scratch, "-w10 -A -S -r");

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "mc/spin/trail.h"
 #include "mc/spin/verifier.h"
+#include "witness/peers/cache.h"
 
 typedef struct {
     const char *executable;
@@ -16,6 +17,7 @@ typedef struct {
     double seconds;
     Progress *progress;
     bool skips_trails;
+    PeerCache *peers; // May be NULL.
 } PanSpec;
 
 typedef enum {
@@ -33,6 +35,13 @@ typedef struct {
     uint32_t number;
 } WrongGuess;
 
+typedef int TrafficNews; // A NEWS_.
+
+typedef struct {
+    TrafficNews kind;
+    uint32_t site;
+} SiteNews;
+
 typedef struct {
     uint64_t states, transitions, bytes;
 } SearchFigures;
@@ -41,7 +50,10 @@ typedef struct {
     PanEnd end;
     SearchFigures figures;
     Vec(WrongGuess) wrong_guesses;
-    Vec(Trail) trails; // None if a guess was wrong that a new model can mend.
+    Vec(SiteNews) traffic;
+    uint64_t cache_hits;
+    bool is_stale;     // The peer cache has changed an answer meanwhile.
+    Vec(Trail) trails; // None if it is stale, or a guess was wrong that a new model can mend.
     const char *output;
 } PanResult;
 

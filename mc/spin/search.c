@@ -72,6 +72,9 @@ static void take_trail(Search *search, const Trail *trail) {
 static void take_run(Search *search, const PanResult *run) {
     SearchResult *result = search->result;
     result->runs++;
+    result->is_stale |= run->is_stale;
+    result->cache_hits += run->cache_hits;
+    vec_append(search->arena, &result->traffic, &run->traffic);
     vec_append(search->arena, &result->wrong_guesses, &run->wrong_guesses);
     vec_each(trail, &run->trails) {
         take_trail(search, trail);
@@ -79,6 +82,10 @@ static void take_run(Search *search, const PanResult *run) {
     if (run->figures.states >= result->figures.states || run->end == PAN_COMPLETE) {
         result->figures = run->figures;
     }
+}
+
+static bool must_start_again(const SearchResult *result) {
+    return result->wrong_guesses.count || result->is_stale;
 }
 
 static double seconds_left(const Search *search) {
@@ -96,7 +103,8 @@ static PanSpec spec_for(const Search *search, const char *executable, uint64_t s
                      .patience = search->is_impatient ? PATIENCE : UINT32_MAX,
                      .megabytes = search->options->megabytes,
                      .seconds = seconds_left(search),
-                     .progress = search->options->progress};
+                     .progress = search->options->progress,
+                     .peers = search->options->peers};
 }
 
 // Leaves `*executable` NULL if the time ran out.
@@ -115,7 +123,7 @@ static bool adapt(Search *search, const PanResult *run) {
         search->folder->vector_size *= 8;
         return true;
     }
-    if (result->faults.count || result->wrong_guesses.count) {
+    if (result->faults.count || must_start_again(result)) {
         return false;
     }
     if (run->end == PAN_OUT_OF_PATIENCE && search->is_impatient) {
@@ -213,7 +221,7 @@ static bool run_swarm(Search *search, VerifierKind kind, unsigned runs, uint64_t
                 known = count_causes(search);
                 runs = first + i + 1 + (kind == VERIFIER_RANDOM ? FRUITLESS_PROBES : 0);
             }
-            is_settled = result->wrong_guesses.count || first + i + 1 >= runs;
+            is_settled = must_start_again(result) || first + i + 1 >= runs;
         }
     }
     return true;
@@ -221,7 +229,7 @@ static bool run_swarm(Search *search, VerifierKind kind, unsigned runs, uint64_t
 
 static bool is_open(const SearchResult *result) {
     return result->end != PAN_COMPLETE && result->end != PAN_OUT_OF_TIME &&
-           !result->wrong_guesses.count;
+           !must_start_again(result);
 }
 
 // The bits of a bitstate table that fill half of the memory.
@@ -249,7 +257,7 @@ bool search_model(Arena *arena, ModelFolder *folder, const SearchOptions *option
     bool done =
         run_adapting(&search, VERIFIER_QUICK, is_glance ? GLANCE_STATES : QUICK_STATES, 16, error);
     search.options = options;
-    if (!done || result->wrong_guesses.count || options->kind == SEARCH_GLANCE) {
+    if (!done || must_start_again(result) || options->kind == SEARCH_GLANCE) {
         return done;
     }
     if (is_glance) {

@@ -21,7 +21,8 @@ typedef struct {
     double deadline; // On clock_seconds.
     Progress *progress;
     const char *formula;
-    Report *report; // Only for its suppressions.
+    PeerCache *peers; // May be NULL.
+    Report *report;   // Only for its suppressions.
 } SearchOptions;
 
 typedef struct {
@@ -34,8 +35,11 @@ typedef struct {
     CounterexampleVec faults; // That no comment hides.
     Vec(ModelEvent) limits;   // Where paths ended that the model could not follow.
     uint32_t hidden_faults;
+    Vec(SiteNews) traffic;
+    uint64_t cache_hits;
+    bool is_stale;
 } SearchResult;
 
-// It stops at the first run that refutes a guess.
+// It stops at the first run that refutes a guess, or is stale.
 bool search_model(Arena *arena, ModelFolder *folder, const SearchOptions *options,
                   SearchResult *result, Error *error);

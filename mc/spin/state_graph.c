@@ -195,6 +195,9 @@ void state_space_draw(const StateSpace *space, const Model *model, const Counter
         is_on_path[*move] = true;
     }
     vec_push(arena, &report->graphs, draw_states(arena, space, example, is_on_path));
+    for (uint32_t i = 0; space->exchanges.count && i < model->process_names.count; i++) {
+        vec_push(arena, &report->graphs, protocol_draw(arena, space, model, i));
+    }
     IntMap drawn = {0};
     vec_each(move, &space->moves) {
         if (!int_map_get(&drawn, move->entry_site, NULL)) {

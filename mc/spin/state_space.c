@@ -76,6 +76,22 @@ static uint32_t add_state(Explorer *explorer, const char *label) {
     return explorer->space->states.count - 1;
 }
 
+static void add_exchange(Explorer *explorer, const TrailThread *thread, const ModelEvent *event) {
+    Exchange exchange = {thread->process, thread->start_site, event->site,
+                         event_words(explorer->arena, event), true};
+    for (const ModelEvent *earlier = explorer->path.items; earlier < event; earlier++) {
+        exchange.is_odd |= earlier->did == DID_FARE && earlier->value;
+        if (earlier->did == DID_NETWORK && earlier->thread == event->thread &&
+            earlier->text[0] != '\n') {
+            exchange.from_site = earlier->site;
+            exchange.is_first = false;
+        }
+    }
+    if (exchange.words) {
+        vec_push(explorer->arena, &explorer->space->exchanges, exchange);
+    }
+}
+
 // The step that the path ends with. A `to` beyond the known states is added.
 static uint32_t add_move(Explorer *explorer, uint32_t from, uint32_t to) {
     Arena *arena = explorer->arena;
@@ -96,6 +112,9 @@ static uint32_t add_move(Explorer *explorer, uint32_t from, uint32_t to) {
                  arena_strdup(arena, thread->name),
                  .is_start = first < last && first[1].did == DID_START};
     for (const ModelEvent *event = first; event <= last; event++) {
+        if (event->did == DID_NETWORK) {
+            add_exchange(explorer, thread, event);
+        }
         bool is_aside = did_access(event->did) && event->site != first->site;
         const char *phrase = is_aside ? NULL
                                       : event_phrase(arena, explorer->model, &standing, event,
@@ -152,7 +171,7 @@ static void take_output(Explorer *explorer, const char *output) {
             told.depth = strtol(line + strlen("@state "), &next, 10);
             told.state = strtoull(next, NULL, 16);
         }
-        if (!event_parse(explorer->model, line, &told.event) ||
+        if (!event_parse(explorer->model, line, &told.event) || told.event.did == DID_IDLE ||
             (told.event.did == DID_FAULT && fault_kind(&told.event) == MODEL_DEADLOCK &&
              !told.event.site)) {
             continue;
@@ -201,6 +220,7 @@ bool state_space_explore(Arena *arena, const Checked *checked, const Counterexam
                     .states = EXPLORED_STATES,
                     .seconds = EXPLORING_SECONDS,
                     .skips_trails = true,
+                    .peers = checked->peers,
                     .most_faults = EXPLORED_STATES};
     PanResult result;
     bool done = spec.executable && pan_run(arena, &checked->folder, &spec, &result, error);

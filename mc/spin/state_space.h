@@ -21,9 +21,19 @@ typedef struct {
     IndexVec moves;
 } SpaceState;
 
+// A call on the network, and the one that its thread made before.
+typedef struct {
+    uint32_t process;
+    uint32_t from_site, site;
+    const char *words;
+    bool is_first; // `from_site` is where the thread starts.
+    bool is_odd;   // Something has gone otherwise than as usual, here or before.
+} Exchange;
+
 typedef struct {
     Vec(SpaceState) states; // The first is the start.
     Vec(Move) moves;
+    Vec(Exchange) exchanges;
     IndexVec fault_path; // Of moves.
     bool is_whole;
 } StateSpace;
@@ -41,3 +51,11 @@ const char *phrases_listed(Arena *arena, const StringVec *phrases);
 // The threads that start at the site `entry`. `is_on_path` has a flag for each move.
 Graph automaton_draw(Arena *arena, const StateSpace *space, const Model *model, uint32_t entry,
                      const bool *is_on_path);
+
+// protocol.c
+Graph protocol_draw(Arena *arena, const StateSpace *space, const Model *model, uint32_t process);
+
+// messages.c
+// `peers` are their names.
+Graph messages_draw(Arena *arena, const Model *model, const Counterexample *example,
+                    const StringVec *peers);

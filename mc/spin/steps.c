@@ -79,7 +79,12 @@ static void add_mark(Planner *planner, ScheduleStep mark) {
 static void take_choice(Planner *planner, const ModelEvent *event) {
     ChoiceKind kind = (ChoiceKind)(event->did - DID_CHOOSE);
     uint64_t occurrence = ++planner->runners[event->thread].chances[kind];
-    if (event->value || kind <= CHOOSES_RANDOM) {
+    if (event->did == DID_FARE && event->value) {
+        vec_push(planner->arena, &planner->launch.choices,
+                 (Choice){standing_thread(&planner->standing, event->thread)->name,
+                          CHOOSES_SHORT + NET_WAY_KIND(event->value) - WAY_SHORT, occurrence,
+                          NET_WAY_AMOUNT(event->value)});
+    } else if (event->value || kind <= CHOOSES_RANDOM) {
         vec_push(
             planner->arena, &planner->launch.choices,
             (Choice){standing_thread(&planner->standing, event->thread)->name, kind, occurrence,
@@ -90,7 +95,7 @@ static void take_choice(Planner *planner, const ModelEvent *event) {
 static void take_event(Planner *planner, uint32_t index) {
     const ModelEvent *event = &planner->trail.events.items[index];
     Runner *runner = &planner->runners[event->thread];
-    if (event->did == DID_CREATE) {
+    if (event->did == DID_CREATE || event->did == DID_LAUNCH) {
         standing_take(&planner->standing, event, NULL);
     }
     runner->has_moved |= did_synchronise(event->did) || did_access(event->did);
@@ -144,7 +149,8 @@ static Trail unrolled(Arena *arena, const Trail *trail) {
         }
     }
     for (uint32_t i = 1; i < whole.events.count; i++) {
-        whole.events.count = whole.events.items[i].did == DID_EXIT ? i - 1 : whole.events.count;
+        const ModelEvent *event = &whole.events.items[i];
+        whole.events.count = event->did == DID_EXIT && !event->value ? i - 1 : whole.events.count;
     }
     return whole;
 }

@@ -49,6 +49,9 @@ static const struct {
 
 const char *event_phrase(Arena *arena, const Model *model, Standing *standing,
                          const ModelEvent *event, const ModelEvent *after) {
+    if (event->did == DID_NETWORK) {
+        return event_words(arena, event);
+    }
     const char *verb = phrases[event->did].verb;
     const ModelSite *site = verb ? &model->sites.items[event->site] : NULL;
     // A wait lets go of its mutex and takes it again, as everyone knows.

@@ -16,10 +16,19 @@ bool event_parse(const Model *model, const char *line, ModelEvent *event) {
     *event =
         (ModelEvent){(int)numbers[0], (uint32_t)numbers[1], (uint32_t)numbers[2], (int)numbers[3]};
     bool names_thread = event->did == DID_CREATE || event->did == DID_JOIN;
-    return *next == '\n' && event->did > 0 && event->did < DID_LIMIT &&
-           event->thread < MOST_THREADS &&
+    if (event->did == DID_LAUNCH && (uint32_t)event->value >= model->process_names.count) {
+        return false;
+    }
+    event->text = event->did == DID_LAUNCH ? model->process_names.items[event->value] : next + 1;
+    return *next == (event->did == DID_NETWORK ? '\t' : '\n') && event->did > 0 &&
+           event->did < DID_LIMIT && event->thread < MOST_THREADS &&
            (!names_thread || (uint32_t)event->value < MOST_THREADS) &&
            event->site < (event->did == DID_OBSERVE ? model->observed.count : model->sites.count);
+}
+
+const char *event_words(Arena *arena, const ModelEvent *event) {
+    size_t length = strcspn(event->text, "\n");
+    return length ? arena_strndup(arena, event->text, length) : NULL;
 }
 
 Trail trail_parse(Arena *arena, const Model *model, const char *output) {
@@ -58,9 +67,22 @@ void standing_take(Standing *standing, const ModelEvent *event, const ModelEvent
     switch (event->did) {
     case DID_CREATE: {
         const char *name = arena_printf(arena, "%s.%u", thread->name, ++thread->children);
-        *standing_thread(standing, (uint32_t)event->value) = (TrailThread){name, event->site};
+        TrailThread child = {name, event->site, .process = thread->process};
+        *standing_thread(standing, (uint32_t)event->value) = child;
         break;
     }
+    case DID_LAUNCH:
+        *standing_thread(standing, (uint32_t)event->value) = (TrailThread){
+            arena_printf(arena, "%s/main", event->text), .process = (uint32_t)event->value};
+        break;
+    case DID_EXIT:
+        vec_each(other, &standing->threads) {
+            other->has_ended |= other->process == thread->process;
+        }
+        break;
+    case DID_IDLE:
+        thread->is_idle = true;
+        break;
     case DID_START:
         thread->start_site = event->site;
         break;

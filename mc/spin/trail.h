@@ -11,6 +11,7 @@ typedef struct {
     int did;
     uint32_t thread, site;
     int value;
+    const char *text; // Of DID_NETWORK, its words up to a newline; of DID_LAUNCH, a name.
 } ModelEvent;
 
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
 
 // Fails unless the line is an event that fits the model.
 bool event_parse(const Model *model, const char *line, ModelEvent *event);
+// Those of a DID_NETWORK; NULL if it has none.
+const char *event_words(Arena *arena, const ModelEvent *event);
 Trail trail_parse(Arena *arena, const Model *model, const char *output);
 
 typedef struct {
@@ -28,8 +31,8 @@ typedef struct {
     IndexVec calls;        // Their sites, from the outermost.
     Vec(ModelEvent) holds; // The acquisitions that it has not released.
     ModelEvent pause;      // Its last.
-    uint32_t children;
-    bool has_ended;
+    uint32_t children, process;
+    bool has_ended, is_idle;
 } TrailThread;
 
 // Starts as `{arena}`.
@@ -53,7 +56,7 @@ static inline bool did_access(int did) {
 }
 
 static inline bool did_choose(int did) {
-    return did >= DID_CHOOSE && did <= DID_READ_CLOCK;
+    return did >= DID_CHOOSE && did <= DID_FARE;
 }
 
 static inline int fault_kind(const ModelEvent *fault) {

@@ -76,10 +76,13 @@ static bool gather_files(Arena *arena, const Model *model, bool takes_sources, F
     return true;
 }
 
+static size_t size_of(const ModelFile *file) {
+    return file->size ? file->size : strlen(file->text);
+}
+
 static bool write_files(Arena *arena, const FileVec *files, const char *folder, Error *error) {
     vec_each(file, files) {
-        if (!file_write(path_join(arena, folder, file->name), file->text, strlen(file->text),
-                        error)) {
+        if (!file_write(path_join(arena, folder, file->name), file->text, size_of(file), error)) {
             return false;
         }
     }
@@ -293,7 +296,7 @@ bool model_export(Arena *arena, const Model *model, const char *directory, Error
                 "%s: heddle did not write this, and will not replace it; name another folder",
                 path);
         }
-        text_add(&manifest, manifest_line(arena, file->name, file->text, strlen(file->text)));
+        text_add(&manifest, manifest_line(arena, file->name, file->text, size_of(file)));
     }
     vec_push(arena, &files, (ModelFile){MANIFEST, text_string(&manifest)});
     return write_files(arena, &files, directory, error);

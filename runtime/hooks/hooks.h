@@ -39,6 +39,8 @@ int once_run(pthread_once_t *once, void (*routine)(void), uintptr_t pc);
 int time_sleep(const struct timespec *length, struct timespec *left, uintptr_t pc);
 void time_yield(uintptr_t pc);
 
+// Starts the first thread of another process, which is no operation of the caller.
+void thread_launch(unsigned process, const char *name, void *(*routine)(void *), void *argument);
 // Makes the calling thread a scheduled one. It holds the turn, and leaves the runtime.
 void thread_begin(Thread *self);
 // A cancellation point inside an operation that is blocked.

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
 #include "runtime/sched/scheduler.h"
 
@@ -59,7 +60,9 @@ static void before_exit(uintptr_t pc) {
 
 WRAPPER(int, main, int count, char **arguments, char **environment) {
     run_start();
+    processes_start(&count, &arguments);
     int status = __real_main(count, arguments, environment);
+    processes_exit(status, 0);
     before_exit(0);
     return status;
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
 #include "runtime/record/log.h"
 #include "runtime/sched/clock.h"
@@ -33,6 +34,7 @@ static void end_thread(void *round) {
     self->cancel_requested = false;
     sync_begin(self, (Operation){.kind = EVENT_END});
     sync_end(self, 0);
+    processes_leave(self);
     sigset_t all;
     sigfillset(&all);
     if (run.live_count > 1) {
@@ -42,6 +44,7 @@ static void end_thread(void *round) {
     self->state = THREAD_ENDED;
     run_remove_thread(self);
     scheduler_wake(self->number);
+    processes_finish();
     scheduler_pass_on(self);
     has_ended = true;
     current_thread = NULL;
@@ -118,6 +121,18 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*r
     }
     run_leave(self);
     return failure;
+}
+
+void thread_launch(unsigned process, const char *name, void *(*routine)(void *), void *argument) {
+    watchdog_start();
+    Thread *first = run_add_thread(NULL);
+    first->process = process;
+    first->name = wire_hash_path(name);
+    first->start = (ThreadStart){routine, argument};
+    log_text(NOTE_PROCESS, 0, 0, name);
+    if (REAL(pthread_create)(&first->handle, NULL, run_thread, first) != 0) {
+        system_give_up("a process could not be started");
+    }
 }
 
 INTERPOSED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,

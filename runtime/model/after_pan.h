@@ -126,6 +126,16 @@ static void begin_segment(void) {
     model_actor =
         (Actor){_actor, thread->parent, now._threads, thread->held, thread->reading, thread->joined,
                 0,      is_logging()};
+#ifdef USES_NETWORK
+    model_actor.process = thread->process;
+#endif
+#if THREAD_ROOM > MASK_BITS
+    unsigned char has_joined[THREAD_ROOM];
+    for (int i = 0; i < now._threads; i++) {
+        has_joined[i] = now._thread[i].joiner == _actor + 1;
+    }
+    model_actor.far_joined = model_thread_set(has_joined, now._threads);
+#endif
 #ifndef UNREDUCED
     model_actor.is_alone = _actor == 0 && now._unjoined == 0;
 #endif
@@ -194,6 +204,10 @@ static int rwlock_object(Word address, int site) {
     return number;
 }
 
+#ifdef USES_NETWORK
+#include "network_bridge.h"
+#endif
+
 #endif
 
 static double limit_named(const char *name) {
@@ -209,5 +223,8 @@ int main(int count, char **arguments) {
     limits.start = seconds_now();
     model_limit_bytes((size_t)most_megabytes() << 20);
     atexit(print_totals);
+#ifdef USES_NETWORK
+    atexit(cache_print_totals);
+#endif
     return pan_main(count, arguments);
 }

@@ -2,6 +2,7 @@
 // count of states, through the one call that pan.c makes every FREQ states: that of fflush.
 #pragma once
 
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
@@ -15,6 +16,11 @@ static int print_event(const char *format, va_list values);
 static void run_segment(Segment *segment);
 static void rehearse_segment(Segment *segment, int site);
 static int most_megabytes(void);
+
+#ifdef USES_NETWORK
+static Segment look_at_own_call, count_ways, apply_way, settle_own_process, end_own_process,
+    leave_own_process, judge_standstill;
+#endif
 
 #define main pan_main
 #define fflush look_at_search

@@ -41,7 +41,12 @@ inline note_failure(failed_site) {
 
 #define other _thread[_other]
 #define awaits_lock(who) (_thread[who].awaits == AWAIT_LOCK || _thread[who].awaits == AWAIT_READ_LOCK)
-#define other_is_ready \
+#ifdef USES_NETWORK
+#define other_is_ready (other.awaits == AWAIT_NETWORK -> other.is_ready : other_can_synchronise)
+#else
+#define other_is_ready other_can_synchronise
+#endif
+#define other_can_synchronise \
     (other.awaits == AWAIT_LOCK -> can_lock_as(_other, other.object) : \
     (other.awaits == AWAIT_READ_LOCK -> can_read_as(_other, other.object) : \
     (other.awaits == AWAIT_SIGNAL || other.awaits == AWAIT_BARRIER -> other.is_signalled : \

@@ -31,10 +31,13 @@ Word object_of_library(size_t header, size_t size);
 // sharing.c
 // An access to memory that other threads can reach.
 void sharing_note(Word address, size_t size, int mode, int site);
+// The same for something that is no memory, and so can't race.
+void sharing_note_hidden(Word key, int mode, int site);
 void sharing_begin_footprint(void);
 int sharing_end_footprint(void);
 
 // values.c
+const void *values_of_record(Word record);
 // The arguments that are left in a va_list, whose value is one Word.
 const Word *values_of_list(Word bits, int *count);
 
@@ -56,4 +59,6 @@ enum {
     LIBRARY_TIME_TEXT = 160,
     LIBRARY_TOKEN = 256,
     LIBRARY_ERROR_TEXTS = 512,
+    LIBRARY_ADDRESS_TEXTS = 1 << 16,
+    LIBRARY_NETWORK = 1 << 17, // This has no header.
 };

@@ -25,6 +25,9 @@
     X(ctime) X(ctime_r) X(asctime) X(mktime) X(pthread_mutexattr_init) \
     X(pthread_mutexattr_settype) X(pthread_rwlockattr_init) X(pthread_rwlockattr_setkind_np) \
     X(pthread_attr_init) X(pthread_attr_setdetachstate)
+#define LIBC_ADDRESSES(X) \
+    X(inet_pton) X(inet_ntop) X(inet_addr) X(inet_aton) X(inet_ntoa) X(getaddrinfo) \
+    X(freeaddrinfo) X(gai_strerror)
 // clang-format on
 
 #define DECLARE_LIBC(name) Word libc_##name(const Word *argument);
@@ -34,3 +37,4 @@ LIBC_FORMATS(DECLARE_LIBC)
 LIBC_ALLOCATIONS(DECLARE_LIBC)
 LIBC_CLOCKS(DECLARE_LIBC)
 LIBC_OTHERS(DECLARE_LIBC)
+LIBC_ADDRESSES(DECLARE_LIBC)

@@ -35,6 +35,8 @@ typedef struct {
     int thread, parent, thread_count;
     unsigned held, reading, joined;
     int is_alone, is_logging;
+    int process;
+    int far_joined; // From model_thread_set: those that it has joined, beyond its mask.
 } Actor;
 
 // A variable of the formula that lies in memory.
@@ -73,6 +75,8 @@ int model_footprint_mode(int footprint);
 int model_footprints_race(int left, int right);
 // The present value of a variable of the formula, as near as an `int` comes.
 int model_observe(int index);
+// Numbers a set of threads, which has a byte for each.
+int model_thread_set(const unsigned char *is_member, int count);
 size_t model_bytes_used(void);
 // The verifier ends if the tables of the library grow past this.
 void model_limit_bytes(size_t most);

@@ -22,7 +22,8 @@ typedef struct {
     Range range;
     int32_t site;
     uint32_t held, reading, joined;
-    uint8_t thread, parent, thread_count, padding[5];
+    uint32_t far_joined;
+    uint8_t thread, parent, thread_count, padding;
 } Access;
 
 typedef struct {
@@ -35,6 +36,7 @@ static uint32_t *first_links; // For each chunk.
 static Link *links;
 static size_t link_count, first_links_room, links_room;
 
+static Table thread_sets;
 static Table footprints;
 static Range *footprint;
 static size_t footprint_count, footprint_room;
@@ -49,9 +51,21 @@ static bool conflict(const Range *left, const Range *right) {
            !(left->mode & right->mode & MODE_ATOMIC);
 }
 
+int model_thread_set(const unsigned char *is_member, int count) {
+    return (int)table_number(&thread_sets, is_member, (size_t)count);
+}
+
+static bool has_joined(const Access *access, unsigned thread) {
+    if (thread < MASK_BITS) {
+        return access->joined >> thread & 1;
+    }
+    return access->far_joined && thread < table_size(&thread_sets, access->far_joined) &&
+           ((const uint8_t *)table_bytes(&thread_sets, access->far_joined))[thread];
+}
+
 static bool is_before(const Access *first, const Access *second) {
     return (second->parent == first->thread && second->thread >= first->thread_count) ||
-           (first->thread < MASK_BITS && second->joined >> first->thread & 1);
+           has_joined(second, first->thread);
 }
 
 static bool is_ordered(const Access *left, const Access *right) {
@@ -91,6 +105,19 @@ static bool is_observed(const Range *range) {
     return false;
 }
 
+static void remember(Range range, int site) {
+    const Actor *actor = &model_actor;
+    Access access = {range,          site,          actor->held,
+                     actor->reading, actor->joined, actor->far_joined,
+                     actor->thread,  actor->parent, actor->thread_count};
+    uint32_t known = accesses.count;
+    uint32_t number = table_number(&accesses, &access, sizeof access);
+    for (Word chunk = range.start / CHUNK_SIZE;
+         number > known && chunk * CHUNK_SIZE < range.start + range.size; chunk++) {
+        check_chunk(chunk, &access, number);
+    }
+}
+
 void sharing_note(Word address, size_t size, int mode, int site) {
     const Actor *actor = &model_actor;
     Range range = {address, (uint32_t)size, mode};
@@ -103,17 +130,15 @@ void sharing_note(Word address, size_t size, int mode, int site) {
         footprint = room_for(footprint, &footprint_room, (footprint_count + 1) * sizeof range);
         footprint[footprint_count++] = range;
     }
-    if (actor->is_alone) {
-        return;
+    if (!actor->is_alone) {
+        segment_state.has_read_shared = true;
+        remember(range, site);
     }
-    segment_state.has_read_shared = true;
-    Access access = {range,         site,          actor->held,   actor->reading,
-                     actor->joined, actor->thread, actor->parent, actor->thread_count};
-    uint32_t known = accesses.count;
-    uint32_t number = table_number(&accesses, &access, sizeof access);
-    for (Word chunk = address / CHUNK_SIZE;
-         number > known && chunk * CHUNK_SIZE < address + (Word)size; chunk++) {
-        check_chunk(chunk, &access, number);
+}
+
+void sharing_note_hidden(Word key, int mode, int site) {
+    if (!model_actor.is_alone) {
+        remember((Range){key, 1, mode}, site);
     }
 }
 

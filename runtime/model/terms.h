@@ -16,7 +16,9 @@
 #define DID_FAIL 9    // The operation before had no effect.
 #define DID_CALL 10
 #define DID_RETURN 11
-#define DID_STAND 12 // As DID_PAUSE, just before the race that it is a side of.
+#define DID_STAND 12  // As DID_PAUSE, just before the race that it is a side of.
+#define DID_LAUNCH 13 // It starts the process of that number.
+#define DID_IDLE 14   // At a deadlock: it only waits for new work.
 
 // Choices. Each chance to make one is printed, with the value 0 if nothing odd happened.
 #define DID_CHOOSE 20
@@ -24,6 +26,7 @@
 #define DID_ALLOCATE 22
 #define DID_WAKE_EARLY 23
 #define DID_READ_CLOCK 24
+#define DID_FARE 25 // How a network call goes, as a NET_WAY.
 
 // Synchronisation operations: exactly those that the real runtime counts.
 #define DID_START 30
@@ -49,7 +52,10 @@
 #define DID_UPDATE 50
 #define DID_SLEEP 51
 #define DID_YIELD 52
-#define DID_LIMIT 53
+#define DID_NETWORK 53 // The value is a NetTraffic, a peer and a channel. A tab and words follow.
+#define DID_LIMIT 54
+#define TRAFFIC_PEER_SHIFT 8
+#define TRAFFIC_CHANNEL_SHIFT 16
 
 // What a thread that stands between two steps waits for.
 #define AWAIT_TURN 1 // Nothing: it is before an operation that can't block.
@@ -61,7 +67,8 @@
 #define AWAIT_BARRIER 7
 #define AWAIT_ONCE 8
 #define AWAIT_JOIN 9
-#define AWAIT_PLAIN 10  // Nothing: it is before something that the real runtime does not count.
+#define AWAIT_PLAIN 10 // Nothing: it is before something that the real runtime does not count.
+#define AWAIT_NETWORK 11
 #define AWAIT_ACCESS 16 // Plus the mode.
 
 #define MODE_READ 0
@@ -88,6 +95,8 @@
 #define MODEL_STILL_HELD 16
 #define MODEL_INVARIANT 17
 #define MODEL_CYCLE 18
+#define MODEL_CLOSED 19
+#define MODEL_BROKEN_PIPE 20
 // From here on, the model is at fault and not the program: it could not follow the path.
 #define LIMIT_UNMODELLED 32
 #define LIMIT_RECURSION 33
@@ -97,6 +106,9 @@
 #define LIMIT_THREADS 37
 #define LIMIT_SYNC_OBJECTS 38
 #define LIMIT_GUESS 39
+#define LIMIT_NETWORK 40
+#define LIMIT_PEER 41
+#define LIMIT_NAME 42
 #define FAULT_THREAD 256
 
 // A guess that the search refutes is printed at once, as "@guess KIND NUMBER".
@@ -106,6 +118,19 @@
 #define GUESS_PRIVACY 4  // A thread reaches only objects whose address was stored where it can see.
 #define GUESS_SYNC_OBJECTS 5 // There is room for all locks and the like,
 #define GUESS_THREADS 6      // and for all threads.
+
+// What a call on the network has come to is printed the first time, as "@traffic NEWS SITE".
+#define NEWS_CONNECTED 0
+#define NEWS_REFUSED 1
+#define NEWS_ACCEPTED 2
+#define NEWS_FED 3
+#define NEWS_IDLE 4   // A run has ended with it waiting for new work,
+#define NEWS_SILENT 5 // or for the bytes of a peer.
+
+// The states of a thread.
+#define LIVE 1
+#define ENDED 2
+#define JOINED 3
 
 // The kinds of lock, beside the plain mutex.
 #define RECURSIVE 1

@@ -6,13 +6,10 @@
 
 typedef Wide { int low; int high } /* A pointer, a long, a floating number or a whole record. */
 
-#define LIVE 1
-#define ENDED 2
-#define JOINED 3
-
 typedef Thread {
     byte state;
     byte parent;
+    byte joiner; /* 1 + that thread, if it has no bit in a mask. */
     byte awaits;
     bit is_detached;
     bit is_signalled;
@@ -23,6 +20,12 @@ typedef Thread {
     int reading;   /* for each that it holds for reading, */
     int joined;    /* and for each thread that it knows to have been joined. */
     int footprint; /* The memory that it is about to touch. */
+#ifdef USES_NETWORK
+    byte process;
+    bit is_ready; /* Its call can go on. */
+    short ways;
+    int call;
+#endif
     Wide value     /* Its argument, and later its result. */
 }
 
@@ -42,6 +45,11 @@ bit _is_over;
 bit _has_woken_early;
 bit _has_failed_allocation;
 byte _clock_jumps;
+#ifdef USES_NETWORK
+byte _urgent; /* 1 + the thread that goes next, if one must, */
+byte _hurry;  /* and how many have in a row. */
+bit _is_unstuck;
+#endif
 int _memory; /* All of the program's memory, as a hash-consed value. */
 
 /* These are outside the state: they last for the whole search, or for one d_step. */
@@ -106,7 +114,16 @@ inline require(condition, broken_kind, broken_site) {
 
 /* A new thread takes its first step before any other goes on: up to then, it shares nothing. */
 #define may_start (!_is_over && _started == _me)
+#ifdef USES_NETWORK
+#define may_resume \
+    (!_is_over && _started == _threads && self.state == LIVE && (!_urgent || _urgent == _me + 1))
+#define note_turn _hurry = (_urgent -> _hurry + 1 : 0); _urgent = 0
+#define inherit_process _thread[_status].process = self.process
+#else
 #define may_resume (!_is_over && _started == _threads)
+#define note_turn skip
+#define inherit_process skip
+#endif
 
 inline start(start_site) {
     tell(DID_RESUME, start_site, 0);
@@ -127,6 +144,7 @@ inline await(awaited_kind, awaited_object, await_site) {
 
 inline resume() {
     tell(DID_RESUME, self.site, 0);
+    note_turn;
     self.awaits = 0;
     self.object = 0;
     self.site = 0;
@@ -159,6 +177,7 @@ inline create(create_site) {
         _status = _threads;
         _thread[_status].state = LIVE;
         _thread[_status].parent = _me;
+        inherit_process;
         _thread[_status].joined = self.joined;
         _threads++;
         _live++;
@@ -209,6 +228,7 @@ inline join(join_site) {
     :: else ->
         tell(DID_JOIN, join_site, _object);
         _thread[_object].state = JOINED;
+        _thread[_object].joiner = (_object < MASK_BITS -> 0 : _me + 1);
         self.joined = self.joined | _thread[_object].joined | bit_of(_object);
         _unjoined = (_object > 0 -> _unjoined - 1 : _unjoined)
     fi
@@ -218,7 +238,16 @@ inline join(join_site) {
 active proctype deadlock_watch() {
     byte _me;
 end:
-    atomic { timeout && !_is_over && _live > 0 -> d_step {
+    atomic { timeout && !_is_over && _live > 0 ->
+#ifdef USES_NETWORK
+        d_step { in_c(judge_standstill) };
+        if
+        :: _is_unstuck -> _is_unstuck = 0; goto end
+        :: else
+        fi;
+        skip;
+#endif
+        d_step {
         _hops = 0;
         _other = 0;
         do

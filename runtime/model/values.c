@@ -79,6 +79,10 @@ Word model_load_record(Word address, size_t size, int site) {
     return table_number(&records, bytes, size);
 }
 
+const void *values_of_record(Word record) {
+    return table_bytes(&records, (uint32_t)record);
+}
+
 // A function that ends without `return` gives the record 0.
 void model_store_record(Word address, size_t size, Word record, int site) {
     void *bytes = memset(object_access(address, size, MODE_WRITE, site), 0, size);

@@ -51,9 +51,9 @@ void fault_describe_self(Thread *self) {
     _Unwind_Backtrace(log_frame, &frames);
 }
 
-static _Noreturn void halt(void) {
+void fault_end_run(int status) {
     fflush_unlocked(stdout);
-    _exit(WIRE_HALT_STATUS);
+    _exit(status);
 }
 
 void fault_halt_after(WireFault fault, Thread *self, uint32_t thread, const Operation *cause) {
@@ -61,7 +61,7 @@ void fault_halt_after(WireFault fault, Thread *self, uint32_t thread, const Oper
     log_text(NOTE_FAULT, fault, 0, "");
     fault_describe_self(self);
     describe_operation(thread, cause);
-    halt();
+    fault_end_run(WIRE_HALT_STATUS);
 }
 
 void fault_halt(WireFault fault, Thread *const *sides, size_t count) {
@@ -76,7 +76,7 @@ void fault_halt(WireFault fault, Thread *const *sides, size_t count) {
             scheduler_ask_description(sides[i]);
         }
     }
-    halt();
+    fault_end_run(WIRE_HALT_STATUS);
 }
 
 void fault_report_own(Thread *self, WireFault fault, int signal_number, const char *text) {

@@ -19,3 +19,5 @@ _Noreturn void fault_halt_after(WireFault fault, Thread *self, uint32_t thread,
 void fault_report_own(Thread *self, WireFault fault, int signal_number, const char *text);
 // What a parked thread does when it is asked: only it can walk its stack.
 void fault_describe_self(Thread *self);
+// Ends the program at once, but for what it has printed.
+_Noreturn void fault_end_run(int status);

@@ -6,6 +6,7 @@
 #include <sys/time.h>
 
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/watchdog.h"
@@ -144,6 +145,9 @@ static bool may_be_woken_by_a_handler(void) {
 
 bool deadlock_has_outside_wakers(bool last_resort) {
     static const int requests[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGCHLD, SIGIO};
+    if (network_get()) {
+        return false;
+    }
     if (run.header->gaps & GAP_FOREIGN || is_alarm_due()) {
         return true;
     }
@@ -166,7 +170,13 @@ bool deadlock_has_outside_wakers(bool last_resort) {
 void deadlock_halt_all(void) {
     Thread *sides[MOST_SIDES];
     size_t count = 0;
+    if (network_get()) {
+        network_excuse_idlers();
+    }
     each_live(thread) {
+        if (thread->is_idle) {
+            continue;
+        }
         const Operation *operation = &thread->operation;
         Thread *holder = wire_is_acquire(operation->kind)
                              ? deadlock_find_holder(operation->object, operation->kind)

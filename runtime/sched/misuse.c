@@ -19,6 +19,10 @@ void misuse_expect(WireFault fault) {
     expected = fault;
 }
 
+bool misuse_is_expected(WireFault fault) {
+    return expected == fault;
+}
+
 bool misuse_watches_memory(void) {
     return expected == FAULT_USE_AFTER_FREE;
 }

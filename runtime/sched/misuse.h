@@ -11,3 +11,4 @@ void misuse_check(Thread *self);
 bool misuse_keep_freed(Thread *self, void *block, size_t size, uintptr_t pc);
 // The thread has just released a lock that it did not hold.
 void misuse_note_stray_unlock(Thread *self);
+bool misuse_is_expected(WireFault fault);

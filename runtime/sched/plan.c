@@ -1,5 +1,6 @@
 #include "runtime/sched/plan.h"
 
+#include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
 #include "runtime/record/filter.h"
 #include "runtime/record/log.h"
@@ -23,13 +24,26 @@ static struct {
     uint64_t spins, start_tick, waited, most_accesses;
 } plan;
 
+static bool is_setting(const WireStep *step) {
+    return step->stop == STOP_CHOICE || step->stop == STOP_EXPECT || step->stop >= STOP_NETWORK;
+}
+
+uint64_t plan_word_count(unsigned process) {
+    const WireStep *step = (const WireStep *)(run.header + 1);
+    while (step < plan.first && (step->stop != STOP_PROCESS || step->kind != process)) {
+        step++;
+    }
+    return step < plan.first ? step->count : 0;
+}
+
 void plan_start(void) {
     const WireStep *start = (const WireStep *)(run.header + 1);
     plan.end = start + run.header->step_count;
     plan.most_accesses = MOST_ACCESSES;
-    for (plan.step = start;
-         plan_is_following() && (plan.step->stop == STOP_CHOICE || plan.step->stop == STOP_EXPECT);
-         plan.step++) {
+    for (plan.step = start; plan_is_following() && is_setting(plan.step); plan.step++) {
+        if (plan.step->stop == STOP_NETWORK) {
+            network_start(plan.step);
+        }
         if (plan.step->stop == STOP_EXPECT) {
             misuse_expect((WireFault)plan.step->kind);
             plan.most_accesses = plan.step->count ? plan.step->count : MOST_ACCESSES;
@@ -50,6 +64,11 @@ static void diverge(WireDivergence reason) {
     log_note(NOTE_DIVERGED, 0, (uint64_t)(plan.step - plan.first), 0, reason);
     plan.step = plan.end;
     watch_start();
+}
+
+void plan_abandon(WireDivergence reason) {
+    plan.step -= !plan_is_following() && plan.step > plan.first;
+    diverge(reason);
 }
 
 static void pass_marks(void) {

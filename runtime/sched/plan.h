@@ -17,3 +17,7 @@ void plan_thread_left(const Thread *thread);
 Thread *plan_choose(void);
 // For NOTE_STOP: the count of the step that has just ended, once.
 uint64_t plan_take_count(void);
+// Notes a divergence at the present step, or else at the last.
+void plan_abandon(WireDivergence reason);
+// How many of the arguments are those of the process.
+uint64_t plan_word_count(unsigned process);

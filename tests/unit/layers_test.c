@@ -14,8 +14,10 @@ static const Layer layers[] = {
     {"core/", "base/"},
     {"runtime/", ""},
     {"analyzer/", "base/ core/"},
-    {"extract/", "base/ core/ analyzer/ runtime/wire.h runtime/model/terms.h runtime/model/libc.h"},
-    {"witness/", "base/ core/ runtime/wire.h"},
+    {"extract/", "base/ core/ analyzer/ runtime/wire.h runtime/model/terms.h runtime/model/libc.h "
+                 "runtime/net/net_terms.h"},
+    {"witness/", "base/ core/ runtime/wire.h runtime/net/net_terms.h runtime/net/net_quote.h "
+                 "runtime/peer/page.h"},
     {"mc/", "base/ core/ extract/ witness/ runtime/wire.h"},
     {"sarif/", "base/ core/"},
     {"jobs/", "base/ core/ analyzer/ extract/ witness/ mc/ sarif/ runtime/wire.h"},
@@ -42,7 +44,8 @@ static void check_file(const Layer *layer, const char *path) {
         at += strlen(directive);
         const char *included = arena_strndup(test_arena(), at, strcspn(at, "\""));
         // The model's library is copied out as one folder, so it includes its files by name.
-        bool is_sibling = strstr(path, "/runtime/model/") && !strchr(included, '/');
+        bool is_sibling = (strstr(path, "/runtime/model/") || strstr(path, "/runtime/net/")) &&
+                          !strchr(included, '/');
         cr_expect(is_sibling || allows(layer, included), "%s may not include %s", path, included);
     }
     cr_expect(strstr(path, "/analyzer/front/") || !strstr(text, "<tree_sitter/"),

@@ -16,6 +16,12 @@ static Action action_of(const Event *event, Rule rule) {
         (event->flags & FLAG_FREE || !wire_touches_memory(event->kind))) {
         return event->flags & FLAG_FREE ? ACTION_FREE : ACTION_USE;
     }
+    if (rule == RULE_TYPESTATE) {
+        return ACTION_USE;
+    }
+    if (event->kind == EVENT_INPUT) {
+        return ACTION_RECEIVE;
+    }
     if (event->kind == EVENT_UNLOCK) {
         return ACTION_RELEASE;
     }
@@ -52,7 +58,7 @@ static Stand stand_of(const Namer *namer, const TraceSide *stood, Rule rule) {
     add_held_locks(namer, stood, side);
     if (event->kind == EVENT_JOIN) {
         side->object = name_thread(namer, event->object);
-    } else if (event->kind != EVENT_END) {
+    } else if (event->kind != EVENT_END && event->kind != EVENT_INPUT) {
         Named named = name_event(namer, event);
         side->at = named.at;
         side->object = named.spelling;
@@ -75,6 +81,7 @@ static unsigned blame(const Side *side) {
     case ACTION_ACQUIRE:
         return side->held.count ? 3 : 2;
     case ACTION_WAIT:
+    case ACTION_RECEIVE:
     case ACTION_FAIL:
         return 1;
     default:
@@ -101,7 +108,7 @@ static Finding describe(const Namer *namer, Rule rule, const TraceSideVec *sides
         vec_push(arena, &stands, stand_of(namer, side, rule));
         vec_push(arena, &at_fault, &side->event);
     }
-    if (rule != RULE_USE_AFTER_FREE) {
+    if (rule != RULE_USE_AFTER_FREE && rule != RULE_TYPESTATE) {
         vec_sort(&stands, compare_stands);
     }
     wording_fill(arena, &namer->trace->fault, &stands, &finding);
@@ -118,7 +125,8 @@ static Finding describe(const Namer *namer, Rule rule, const TraceSideVec *sides
 // beside threads that wait for locks.
 static bool is_bystander(const TraceSide *side, bool any_wants_lock) {
     unsigned kind = side->event.kind;
-    return !side->held.count && (kind == EVENT_JOIN || (any_wants_lock && !wire_is_acquire(kind)));
+    return !side->held.count && (kind == EVENT_JOIN ||
+                                 (any_wants_lock && !wire_is_acquire(kind) && kind != EVENT_INPUT));
 }
 
 static Rule keep_stuck_sides(Arena *arena, const TraceFault *fault, TraceSideVec *kept) {

@@ -59,6 +59,9 @@ static bool is_told(const Teller *teller, const Event *event, const Event *befor
         int_map_get(&teller->sharing, event->object, &state);
         return state & TOUCHED_BY_MANY && state & CHANGED;
     }
+    if (event->kind == EVENT_INPUT) {
+        return event->value && event->value <= teller->namer->trace->words.count;
+    }
     // A wait on a condition variable lets go of its mutex and takes it again, as everyone knows.
     bool is_inside_wait = before && before->site == event->site &&
                           (before->kind == EVENT_WAIT || before->kind == EVENT_WAKE) &&
@@ -176,6 +179,10 @@ static Step describe_step(const Namer *namer, const Event *event) {
         [EVENT_SLEEP] = {"sleeps"},
     };
     Arena *arena = namer->arena;
+    if (event->kind == EVENT_INPUT) {
+        return (Step){name_thread(namer, event->thread), name_site(namer, event->site),
+                      arena_strdup(arena, namer->trace->words.items[event->value - 1])};
+    }
     const char *verb = phrases[event->kind].verb;
     if (event->flags & FLAG_FAILED && phrases[event->kind].failed) {
         verb = phrases[event->kind].failed;
@@ -226,7 +233,9 @@ void story_tell(const Namer *namer, const EventList *events, const EventList *si
     }
     for (int has_ended = 1; has_ended >= 0; has_ended--) {
         vec_each(side, &finding->sides) {
-            bool is_past = finding->rule == RULE_USE_AFTER_FREE && side != finding->sides.items;
+            bool is_past =
+                (finding->rule == RULE_USE_AFTER_FREE || finding->rule == RULE_TYPESTATE) &&
+                side != finding->sides.items;
             if ((side->action == ACTION_END) == has_ended && !is_past) {
                 vec_push(
                     namer->arena, &finding->steps,

@@ -80,6 +80,9 @@ static const Stand *find_holder(const StandVec *stands, const Stand *waiter) {
 
 static const char *describe_wait(Arena *arena, const StandVec *stands, const Stand *stand) {
     const Side *side = &stand->side;
+    if (side->action == ACTION_RECEIVE) {
+        return arena_printf(arena, "%s waits for input in `%s`", side->thread, function_of(side));
+    }
     if (side->action == ACTION_WAIT) {
         return arena_printf(arena, "%s waits for %s", side->thread,
                             quoted_or(arena, side->object, "another thread"));
@@ -107,9 +110,12 @@ static void word_stuck(Arena *arena, const StandVec *stands, Finding *finding) {
         if (stand->side.action == ACTION_END) {
             continue;
         }
-        const char *subject = stand->stood->event.kind == EVENT_JOIN
-                                  ? arena_printf(arena, "join in %s", function_of(&stand->side))
-                                  : subject_or_place(arena, stand);
+        unsigned kind = stand->stood->event.kind;
+        const char *subject =
+            kind == EVENT_JOIN || kind == EVENT_INPUT
+                ? arena_printf(arena, "%s in %s", kind == EVENT_JOIN ? "join" : "input",
+                               function_of(&stand->side))
+                : subject_or_place(arena, stand);
         if (!strings_contain(&subjects, subject)) {
             vec_push(arena, &subjects, subject);
         }
@@ -135,6 +141,14 @@ static void word_use_after_free(Arena *arena, const Side *use, const Side *freei
                                     quoted_or(arena, use->object, "memory"),
                                     use->action == ACTION_FREE ? "freed again" : "used",
                                     function_of(use), function_of(freeing));
+}
+
+static void word_closed(Arena *arena, const Stand *use, Side *closing, Finding *finding) {
+    closing->action = ACTION_CLOSE;
+    finding->subject = arena_printf(arena, "closed in %s", function_of(closing));
+    finding->message = arena_printf(arena, "descriptor %u is used in `%s` after `%s` has closed it",
+                                    (unsigned)use->stood->event.size, function_of(&use->side),
+                                    function_of(closing));
 }
 
 static void word_misuse(Arena *arena, Stand *stand, Finding *finding) {
@@ -167,6 +181,8 @@ void wording_fill(Arena *arena, const TraceFault *fault, StandVec *stands, Findi
                                         name ? name : "NAL", function_of(first));
     } else if (finding->rule == RULE_USE_AFTER_FREE) {
         word_use_after_free(arena, first, &stands->items[1].side, finding);
+    } else if (finding->rule == RULE_TYPESTATE) {
+        word_closed(arena, &stands->items[0], &stands->items[1].side, finding);
     } else if (finding->rule == RULE_LOCK_MISUSE) {
         word_misuse(arena, &stands->items[0], finding);
     } else {

@@ -11,6 +11,7 @@
 #include "base/words.h"
 #include "core/out_dir.h"
 #include "core/project/compiler.h"
+#include "witness/run/centralize.h"
 #include "witness/run/instrument.h"
 
 enum {
@@ -25,7 +26,9 @@ typedef struct {
 } UnitResult;
 
 typedef struct {
-    const Project *project;
+    const Project *project; // With the units of all processes.
+    IndexVec process_ends;  // Where those of each end. Empty unless the network is modelled.
+    bool is_native;
     Toolchain toolchain;
     const char *scratch;
     UnitResult *results;
@@ -49,7 +52,14 @@ static bool run_compiler(Arena *arena, const Build *build, const StringVec *argu
         .directory = directory, .timeout = COMPILE_SECONDS, .output_limit = COMPILER_OUTPUT_LIMIT};
     vec_push(arena, &spec.environment, "LC_ALL=C");
     ProcessResult result;
-    if (!toolchain_command(arena, &build->toolchain, arguments, &spec.arguments, error) ||
+    if (build->is_native) {
+        vec_push(arena, &spec.arguments, build->project->compiler);
+        vec_append(arena, &spec.arguments, arguments);
+        words_split(arena, "-pthread -idirafter", &spec.arguments);
+        vec_push(arena, &spec.arguments, path_join(arena, build->toolchain.runtime, "public"));
+    }
+    if ((!build->is_native &&
+         !toolchain_command(arena, &build->toolchain, arguments, &spec.arguments, error)) ||
         !process_run(arena, &spec, &result, error)) {
         return false;
     }
@@ -95,11 +105,30 @@ static bool for_each_unit(Build *build, unsigned workers, PoolTask *task, Error 
     return true;
 }
 
+static bool list_objects(Arena *arena, const Build *build, StringVec *linked, Error *error) {
+    StringVec objects = {0};
+    for (uint32_t i = 0; i < build->project->units.count; i++) {
+        vec_push(arena, &objects, object_path(arena, build, i));
+        if (linked->count < build->process_ends.count &&
+            build->process_ends.items[linked->count] == i + 1) {
+            const char *process =
+                arena_printf(arena, "%s/process-%u.o", build->scratch, linked->count);
+            if (!centralize_process(arena, &objects, linked->count, process, error)) {
+                return false;
+            }
+            vec_push(arena, linked, process);
+            objects.count = 0;
+        }
+    }
+    vec_append(arena, linked, &objects);
+    return true;
+}
+
 static bool link_program(Arena *arena, const Build *build, const char *program, Error *error) {
     const char *linked = path_join(arena, build->scratch, "linked");
     StringVec arguments = {0};
-    for (uint32_t i = 0; i < build->project->units.count; i++) {
-        vec_push(arena, &arguments, object_path(arena, build, i));
+    if (!list_objects(arena, build, &arguments, error)) {
+        return false;
     }
     vec_append(arena, &arguments, &build->project->link_flags);
     words_split(arena, "-lm -o", &arguments);
@@ -128,8 +157,13 @@ static uint64_t hash_words(const StringVec *words, uint64_t hash) {
 }
 
 // Each way to build a set of files has one folder, whatever the files hold.
-static const char *folder_name(Arena *arena, const Project *project) {
-    uint64_t hash = hash_words(&project->link_flags, hash_string(project->compiler, 0));
+static const char *folder_name(Arena *arena, const Build *build) {
+    const Project *project = build->project;
+    uint64_t hash =
+        hash_words(&project->link_flags, hash_string(project->compiler, build->is_native));
+    vec_each(end, &build->process_ends) {
+        hash = hash_combine(hash, *end);
+    }
     vec_each(unit, &project->units) {
         hash =
             hash_words(&unit->flags, hash_string(unit->path, hash_string(unit->directory, hash)));
@@ -155,15 +189,16 @@ static const char *contents_stamp(Arena *arena, const Build *build, Error *error
     return arena_printf(arena, "%016llx\n", (unsigned long long)hash);
 }
 
-const char *build_program(Arena *arena, const Project *project, const char *out_dir,
-                          unsigned workers, Error *error) {
-    Build build = {project, .results = arena_array(arena, UnitResult, project->units.count)};
+static const char *build_all(Arena *arena, Build build, const char *out_dir, unsigned workers,
+                             Error *error) {
+    const Project *project = build.project;
+    build.results = arena_array(arena, UnitResult, project->units.count);
     const char *stamp = NULL;
     const char *folder = NULL;
     if (!toolchain_find(arena, project->compiler, &build.toolchain, error) ||
         !for_each_unit(&build, workers, hash_unit, error) ||
         !(stamp = contents_stamp(arena, &build, error)) ||
-        !(folder = out_dir_open(arena, out_dir, folder_name(arena, project), error))) {
+        !(folder = out_dir_open(arena, out_dir, folder_name(arena, &build), error))) {
         return NULL;
     }
     folder = path_resolve(arena, folder);
@@ -185,4 +220,24 @@ const char *build_program(Arena *arena, const Project *project, const char *out_
     }
     interrupt_release();
     return built ? program : NULL;
+}
+
+const char *build_program(Arena *arena, const Target *target, const char *out_dir, unsigned workers,
+                          Error *error) {
+    Project whole = {target->project.compiler, .config = target->project.config};
+    Build build = {&whole};
+    for (uint32_t i = 0; i <= target->processes.count; i++) {
+        const Project *project = i ? &target->processes.items[i - 1].project : &target->project;
+        vec_append(arena, &whole.units, &project->units);
+        vec_append(arena, &whole.link_flags, &project->link_flags);
+        if (target->network.is_modelled) {
+            vec_push(arena, &build.process_ends, whole.units.count);
+        }
+    }
+    return build_all(arena, build, out_dir, workers, error);
+}
+
+const char *build_natively(Arena *arena, const Project *project, const char *out_dir,
+                           unsigned workers, Error *error) {
+    return build_all(arena, (Build){project, .is_native = true}, out_dir, workers, error);
 }

@@ -1,9 +1,11 @@
-// Building a project's sources into a program with heddle's runtime, at -O0.
+// Building SOURCES into a program.
 #pragma once
 
-#include "core/project/project.h"
+#include "core/target.h"
 
-// Returns the executable, which is below `out_dir`, or NULL. It is built again only if the sources,
-// their headers, the flags or the runtime have changed.
-const char *build_program(Arena *arena, const Project *project, const char *out_dir,
-                          unsigned workers, Error *error);
+// Builds at -O0 with the runtime, unless nothing has changed. Returns the executable, or NULL.
+const char *build_program(Arena *arena, const Target *target, const char *out_dir, unsigned workers,
+                          Error *error);
+// The same without the runtime, for a peer.
+const char *build_natively(Arena *arena, const Project *project, const char *out_dir,
+                           unsigned workers, Error *error);

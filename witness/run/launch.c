@@ -10,7 +10,19 @@
 #include "base/path.h"
 #include "base/strays.h"
 #include "core/out_dir.h"
+#include "runtime/net/net_terms.h"
 #include "witness/run/build.h"
+
+static bool load_peer_cache(Arena *arena, TargetNetwork *network, Error *error) {
+    if (!network->cache_path) {
+        return true;
+    }
+    if (!file_read(arena, network->cache_path, &network->cache, error)) {
+        return false;
+    }
+    const char *flaw = net_cache_flaw((const uint8_t *)network->cache.data, network->cache.size);
+    return !flaw || fail(error, "%s: %s", path_for_display(arena, network->cache_path), flaw);
+}
 
 bool launcher_open(Arena *arena, const Target *target, const char *out_dir, unsigned workers,
                    Launcher *launcher, Error *error) {
@@ -23,8 +35,11 @@ bool launcher_open(Arena *arena, const Target *target, const char *out_dir, unsi
     if (missing) {
         return fail(error, "%s: no such file", path_for_display(arena, missing));
     }
+    if (!load_peer_cache(arena, &launcher->target.network, error)) {
+        return false;
+    }
     if (target_is_built_by_heddle(target)) {
-        const char *program = build_program(arena, &target->project, out_dir, workers, error);
+        const char *program = build_program(arena, target, out_dir, workers, error);
         if (!program) {
             return false;
         }
@@ -32,6 +47,10 @@ bool launcher_open(Arena *arena, const Target *target, const char *out_dir, unsi
         vec_push(arena, &launcher->binaries, program);
     }
     vec_append(arena, &launcher->command, &target->arguments);
+    vec_each(process, &target->processes) {
+        vec_push(arena, &launcher->command, process->name);
+        vec_append(arena, &launcher->command, &process->arguments);
+    }
     const char *scratch = out_dir_open(arena, out_dir, "build", error);
     launcher->scratch = scratch ? path_resolve(arena, scratch) : NULL;
     launcher->symbols = symbols_create(arena);
@@ -44,6 +63,9 @@ void launcher_close(Launcher *launcher) {
 
 static uint64_t hash_thread_name(const char *name) {
     uint64_t hash = 0;
+    for (const char *letter = name; strchr(letter, '/') > letter; letter++) {
+        hash = wire_child_name(hash, (unsigned char)*letter);
+    }
     for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
         hash = wire_child_name(hash, strtoull(dot + 1, NULL, 10));
     }
@@ -105,6 +127,27 @@ static WireStep encode_step(RangeTable *table, const ScheduleStep *step) {
     return encoded;
 }
 
+static WireStep encode_choice(const Choice *choice) {
+    bool is_way = choice->kind >= CHOOSES_SHORT;
+    return (WireStep){
+        hash_thread_name(choice->thread),
+        is_way ? NET_WAY(WAY_SHORT + choice->kind - CHOOSES_SHORT, NET_WAY_AMOUNT(choice->value))
+               : choice->value,
+        choice->occurrence, STOP_CHOICE, is_way ? CHOICE_NETWORK : choice->kind};
+}
+
+static void encode_network(const Target *target, Text *file) {
+    const TargetNetwork *network = &target->network;
+    WireStep step = {0, target->processes.count + 1, network->cache.size, STOP_NETWORK,
+                     network->is_shared};
+    text_add_bytes(file, &step, sizeof step);
+    for (uint32_t i = 0; i < target->processes.count; i++) {
+        step =
+            (WireStep){0, 0, target->processes.items[i].arguments.count + 1, STOP_PROCESS, i + 1};
+        text_add_bytes(file, &step, sizeof step);
+    }
+}
+
 static Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *launch) {
     RangeTable table = {arena, launcher};
     WireHeader header = {
@@ -112,7 +155,6 @@ static Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *
         .follows_wall_clock = !target_is_built_by_heddle(&launcher->target),
         .seed = launch->seed,
         .start_time = launcher->start_time,
-        .step_count = (launch->expected != 0) + launch->choices.count + launch->steps.count,
     };
     memcpy(header.magic, WIRE_MAGIC, sizeof header.magic);
     Text file = {.arena = arena};
@@ -122,19 +164,26 @@ static Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *
                        &(WireStep){.count = launch->longest_spin, STOP_EXPECT, launch->expected},
                        sizeof(WireStep));
     }
+    const TargetNetwork *network = &launcher->target.network;
+    if (network->is_modelled) {
+        encode_network(&launcher->target, &file);
+    }
     vec_each(choice, &launch->choices) {
-        WireStep encoded = {hash_thread_name(choice->thread), choice->value, choice->occurrence,
-                            STOP_CHOICE, choice->kind};
+        WireStep encoded = encode_choice(choice);
         text_add_bytes(&file, &encoded, sizeof encoded);
     }
     vec_each(step, &launch->steps) {
         WireStep encoded = encode_step(&table, step);
         text_add_bytes(&file, &encoded, sizeof encoded);
     }
+    header.step_count = (uint32_t)((file.length - sizeof header) / sizeof(WireStep));
     find_ranges(&table, &launch->watched[0], header.watched[0]);
     find_ranges(&table, &launch->watched[1], header.watched[1]);
     vec_each(range, &table.ranges) {
         text_add_bytes(&file, range, sizeof *range);
+    }
+    if (network->cache.size) {
+        text_add_bytes(&file, network->cache.data, network->cache.size);
     }
     header.range_count = table.ranges.count;
     header.records_start = header.records_end = file.length;

@@ -57,6 +57,11 @@ static bool take_fault_detail(Decoder *decoder, const WireRecord *record) {
     return true;
 }
 
+static void add_thread(Decoder *decoder, const char *name, uint32_t spawn_site) {
+    vec_push(decoder->arena, &decoder->trace->threads, (TraceThread){name, spawn_site});
+    vec_push(decoder->scratch, &decoder->counts, (ThreadCounts){0});
+}
+
 // Takes the notes whose place among the events does not matter.
 static bool take_note(Decoder *decoder, const WireRecord *record, const char *text) {
     Trace *trace = decoder->trace;
@@ -71,10 +76,16 @@ static bool take_note(Decoder *decoder, const WireRecord *record, const char *te
     case NOTE_DIVERGED:
         trace->divergence = (WireDivergence)record->value;
         trace->diverged_step = record->object;
-        return record->value >= DIVERGED_NO_THREAD && record->value <= DIVERGED_STATE;
+        return record->value >= DIVERGED_NO_THREAD && record->value <= DIVERGED_NETWORK;
     case NOTE_FAULT:
         trace->fault = (TraceFault){(WireFault)record->object, (int)record->value, text};
-        return record->object >= FAULT_RACE && record->object <= FAULT_CYCLE;
+        return record->object >= FAULT_RACE && record->object <= FAULT_TYPESTATE;
+    case NOTE_PROCESS:
+        add_thread(decoder, arena_printf(decoder->arena, "%s/main", text), 0);
+        return true;
+    case NOTE_WORDS:
+        vec_push(decoder->arena, &trace->words, text);
+        return true;
     case NOTE_SIDE:
     case NOTE_FRAME:
     case NOTE_HELD:
@@ -112,11 +123,6 @@ static bool read_records(Decoder *decoder, FileContents file, RecordVec *timely,
         }
     }
     return true;
-}
-
-static void add_thread(Decoder *decoder, const char *name, uint32_t spawn_site) {
-    vec_push(decoder->arena, &decoder->trace->threads, (TraceThread){name, spawn_site});
-    vec_push(decoder->scratch, &decoder->counts, (ThreadCounts){0});
 }
 
 static bool pass_turn(Decoder *decoder, const WireRecord *record) {
@@ -195,8 +201,11 @@ bool trace_decode(Arena *arena, const char *name, FileContents file, Trace *trac
     bool is_sound =
         read_records(&decoder, file, &timely, &late) && merge_records(&decoder, &timely, &late);
     arena_destroy(decoder.scratch);
-    if (trace->fault.sides.count <
-        (trace->fault.kind == FAULT_RACE || trace->fault.kind == FAULT_USE_AFTER_FREE ? 2 : 1)) {
+    if (trace->fault.sides.count < (trace->fault.kind == FAULT_RACE ||
+                                            trace->fault.kind == FAULT_USE_AFTER_FREE ||
+                                            trace->fault.kind == FAULT_TYPESTATE
+                                        ? 2
+                                        : 1)) {
         trace->fault = (TraceFault){0}; // The program was killed while it described the fault.
     }
     return is_sound || fail(error, "%s: the trace is damaged; record the run again", name);
@@ -216,6 +225,7 @@ WireFault fault_of_rule(Rule rule) {
         [RULE_CRASH] = FAULT_CRASH,
         [RULE_USE_AFTER_FREE] = FAULT_USE_AFTER_FREE,
         [RULE_LOCK_MISUSE] = FAULT_LOCK_MISUSE,
+        [RULE_TYPESTATE] = FAULT_TYPESTATE,
     };
     return rule_is_temporal(rule) ? FAULT_CYCLE : faults[rule];
 }
@@ -227,6 +237,10 @@ const char *trace_describe_divergence(Arena *arena, const Trace *trace, const ch
         [DIVERGED_PASSED] = "went past its stop without reaching it",
         [DIVERGED_SPINNING] = "only spins",
     };
+    if (trace->divergence == DIVERGED_NETWORK) {
+        return "the program made a call to which the saved peer cache, or the modelled network, "
+               "has no answer";
+    }
     return trace->divergence == DIVERGED_STATE || !thread
                ? "memory does not hold what it should"
                : arena_printf(arena, "thread %s %s", thread, reasons[trace->divergence]);
@@ -244,6 +258,8 @@ const char *trace_describe_end(Arena *arena, const Trace *trace) {
         return "was halted as it used freed memory";
     case FAULT_LOCK_MISUSE:
         return "was halted as it misused a lock";
+    case FAULT_TYPESTATE:
+        return "was halted as it used a closed descriptor";
     case FAULT_CYCLE:
         return "was halted as it came back to a state";
     case FAULT_CRASH:

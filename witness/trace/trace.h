@@ -60,6 +60,7 @@ typedef struct {
     Vec(TraceThread) threads;
     Vec(TraceModule) modules;
     Vec(TraceSite) sites; // The first stands for no place.
+    StringVec words;      // Of each NOTE_WORDS.
     uint32_t last_thread; // It held the turn at the end.
     TraceFault fault;
     WireDivergence divergence; // 0 if the plan was followed.

@@ -1,0 +1,144 @@
+// The bytes of connections and pipes. Buffers have no limit, so a send never waits.
+#include "net_inner.h"
+
+bool stream_can_receive(const Net *net, const NetCall *call, const Socket *socket) {
+    if (socket->flags & (IS_ENDED | IS_WRITE_END) || !(socket->flags & IS_CONNECTED) ||
+        socket->error || !call->size) {
+        return true;
+    }
+    bool wants_all = call->flags & MSG_WAITALL && !(call->flags & MSG_DONTWAIT) &&
+                     !(socket->flags & IS_NONBLOCKING);
+    return wants_all ? socket_input_size(net, socket) >= (size_t)call->size : socket->queue != 0;
+}
+
+bool stream_read_may_grow(const Net *net, const NetCall *call, const Socket *socket) {
+    Part parts[MOST_PARTS];
+    return kept_copy(net, socket->queue, parts) && !(call->flags & MSG_WAITALL) &&
+           kept_size(net, parts[0].bytes) - parts[0].offset < (size_t)call->size;
+}
+
+// Only a path's first split goes anywhere, or two long reads would multiply.
+static unsigned split_ways(const Net *net, size_t size, uint32_t *ways) {
+    size_t places = net->state->splits ? 1 : NET_SPLIT_PLACES;
+    unsigned count = 0;
+    for (size_t part = 1; part < size && net->state->splits < net->settings.most_splits; part++) {
+        part = part > places ? size - 1 : part;
+        ways[count++] = NET_WAY(WAY_SHORT, part);
+    }
+    return count;
+}
+
+unsigned stream_ways(const Net *net, const NetCall *call, const Socket *socket, uint32_t *ways) {
+    if (!(socket->flags & IS_CONNECTED) || socket->flags & IS_PIPE) {
+        return 0;
+    }
+    size_t size = (size_t)call->size;
+    if (call->operation == OPERATION_RECEIVE) {
+        size_t input = call->flags & MSG_WAITALL ? 0 : socket_input_size(net, socket);
+        size = input < size ? input : size;
+    } else if (socket->flags & (IS_SHUT | IS_DESERTED) ||
+               !(socket->flags & IS_NONBLOCKING || call->flags & MSG_DONTWAIT)) {
+        size = 0;
+    }
+    unsigned count = split_ways(net, size, ways);
+    if (net_may_fail(net, WAY_RESET) && socket_is_internet(socket) &&
+        !(socket->flags & IS_BROKEN)) {
+        ways[count++] = NET_WAY(WAY_RESET, 0);
+    }
+    return count;
+}
+
+void stream_break(Net *net, NetCall *call, Socket *socket) {
+    if (socket->link) {
+        peers_ask(net, call, socket, ASK_RESET, 0, 0);
+    }
+    if (socket->other) {
+        socket_reset(net, socket_other(net, socket));
+    }
+    socket_reset(net, socket);
+    socket->error = ECONNRESET;
+    socket->queue = 0;
+}
+
+static bool may_send(NetCall *call, Socket *socket) {
+    if (socket->flags & IS_PIPE && !(socket->flags & IS_WRITE_END)) {
+        return call_fails(call, EBADF);
+    }
+    if (socket->error) {
+        call_fails(call, socket->error);
+        socket->error = 0;
+        return false;
+    }
+    if (socket->flags & (IS_SHUT | IS_BROKEN) || !(socket->flags & IS_CONNECTED)) {
+        call->fault = call->flags & MSG_NOSIGNAL ? NET_FINE : NET_BROKEN_PIPE;
+        return call_fails(call, EPIPE);
+    }
+    return true;
+}
+
+void stream_send(Net *net, NetCall *call, Socket *socket) {
+    call->traffic = TRAFFIC_OWN;
+    if (!may_send(call, socket) || !call->size) {
+        return;
+    }
+    call->result = call->size;
+    if (NET_WAY_KIND(call->way) == WAY_SHORT) {
+        call->result = NET_WAY_AMOUNT(call->way);
+        kept_copy(net, call->data, net_scratch);
+        call->data = net->host->keep(net_scratch, (size_t)call->result);
+        watches_renew(net, socket, false);
+    }
+    Socket *other = socket_other(net, socket);
+    call_shows(call, TRAFFIC_OUT, other, socket->peer);
+    if (other) {
+        socket_deliver(net, call, other, call->data, 0);
+    } else if (socket->link) {
+        peers_ask(net, call, socket, ASK_SEND, 0, call->data);
+    } else {
+        socket->flags |= IS_BROKEN; // TCP learns only now that nobody is there.
+        net_note(net, KEY_ORDER, socket->serial, TOUCH_WRITE);
+    }
+}
+
+static size_t take_bytes(Net *net, Socket *socket, size_t wanted, bool keeps_them) {
+    Part parts[MOST_PARTS];
+    size_t count = kept_copy(net, socket->queue, parts) / sizeof *parts;
+    size_t taken = 0;
+    size_t first = 0;
+    while (first < count && taken < wanted) {
+        Part *part = &parts[first];
+        size_t size = 0;
+        const uint8_t *bytes = net->host->bytes(part->bytes, &size);
+        size_t more = size - part->offset < wanted - taken ? size - part->offset : wanted - taken;
+        memcpy(net_scratch + taken, bytes + part->offset, more);
+        taken += more;
+        part->offset += (uint32_t)more;
+        first += part->offset == size;
+    }
+    if (!keeps_them) {
+        socket->queue = net->host->keep(parts + first, (count - first) * sizeof *parts);
+        socket->flags &= ~(uint32_t)IS_PROMISED;
+    }
+    return taken;
+}
+
+void stream_receive(Net *net, NetCall *call, Socket *socket) {
+    call_shows(call, TRAFFIC_OWN, socket, socket->peer);
+    if (socket->error && !socket->queue) {
+        call_fails(call, socket->error);
+        socket->error = 0;
+    } else if (socket->flags & IS_WRITE_END || !(socket->flags & IS_CONNECTED)) {
+        call_fails(call, socket->flags & IS_WRITE_END ? EBADF : ENOTCONN);
+    } else {
+        size_t wanted = NET_WAY_KIND(call->way) == WAY_SHORT ? NET_WAY_AMOUNT(call->way)
+                        : call->size < NET_LONGEST_DATA      ? (size_t)call->size
+                                                             : NET_LONGEST_DATA;
+        size_t taken = take_bytes(net, socket, wanted, call->flags & MSG_PEEK);
+        call->data = net->host->keep(net_scratch, taken);
+        call->result = (int64_t)taken;
+        call->traffic = TRAFFIC_IN;
+        if (NET_WAY_KIND(call->way) == WAY_SHORT) {
+            watches_renew(net, socket, false);
+        }
+    }
+}
