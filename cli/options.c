@@ -378,6 +378,9 @@ static error_t take_option(int key, char *value, struct argp_state *state) {
     if (value && !value[0]) {
         argp_error(state, "an argument is empty");
     }
+    if (key == KEY_LTL && options->verify.formula) {
+        argp_error(state, "--ltl takes one formula; join several with &&");
+    }
     if (key == KEY_DUMP) {
         options->dump = value ? value : "all";
     } else if (!take_source_option(options, key, value) &&

@@ -21,7 +21,7 @@ typedef struct {
     Modelling modelling;
     Launcher launcher;
     Prover prover;
-    bool is_launcher_open;
+    bool is_launcher_open, has_claim;
     const char *unbuilt;     // Why there is no binary to replay on.
     FileContents peer_cache; // As it stood after the last search.
     Tally misses;            // By cause; CONFIRMED once it is.
@@ -86,6 +86,15 @@ static int compare_lengths(const void *left_item, const void *right_item) {
                                     &right->finding.sides.items[0].at);
 }
 
+static bool has_stopped_clock(const Trail *trail) {
+    vec_each(event, &trail->events) {
+        if (event->did == DID_FREEZE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool take_faults(Verification *job, Checked *checked, Error *error) {
     Report *report = job->report;
     CounterexampleVec *faults = &checked->search.faults;
@@ -103,6 +112,13 @@ static bool take_faults(Verification *job, Checked *checked, Error *error) {
     for (uint32_t i = 0; i < faults->count; i++) {
         Finding *finding = &faults->items[i].finding;
         if (*misses_of(job, finding) >= CONFIRMED || causes_find(&report->findings, finding)) {
+            continue;
+        }
+        if (reasons[i] && has_stopped_clock(&faults->items[i].trail)) {
+            report_notice(report, NOTICE_SKIPPED, &finding->sides.items[0].at,
+                          "the model has a fault here (%s), but only after its clock has stopped, "
+                          "and the binary does not show it",
+                          finding->message);
             continue;
         }
         finding->attempt = reasons[i] ? ATTEMPT_NOT_REPRODUCED : ATTEMPT_NONE;
@@ -173,6 +189,7 @@ static bool check_once(Verification *job, const CheckerOptions *options, bool *i
     if (!spin_check(report->arena, &job->modelling.program, options, checked, error)) {
         return false;
     }
+    job->has_claim = checked->model.checks_cycles;
     const SearchFigures *figures = &checked->search.figures;
     report_count(report, "states", figures->states);
     report_count(report, "transitions", figures->transitions);
@@ -200,10 +217,10 @@ static bool verify(Verification *job, Error *error) {
     bool is_proved = true;
     CheckerOptions checker = job->modelling.checker;
     bool done = check_once(job, &checker, &is_proved, error);
-    // SPIN checks one claim at a time.
-    if (done && request->formula && request->checks_liveness) {
+    // SPIN checks one claim at a time, and follows no path on which that has come true.
+    if (done && request->formula && (request->checks_liveness || job->has_claim)) {
         checker.model.formula = checker.search.formula = NULL;
-        checker.model.checks_liveness = true;
+        checker.model.checks_liveness = request->checks_liveness;
         done = check_once(job, &checker, &is_proved, error);
     }
     return done;

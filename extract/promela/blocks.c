@@ -34,6 +34,10 @@ static const char *case_condition(Writer *writer, Value value, CaseRange range) 
         return NULL;
     }
     const char *text = promela_value(&writer->scope, value);
+    if (type_size(value.type) > 4 && value.type->is_signed) {
+        range = (CaseRange){range.low < INT32_MIN ? INT32_MIN : range.low,
+                            range.high > INT32_MAX ? INT32_MAX : range.high};
+    }
     if (type_size(value.type) > 4 &&
         (range.low != (int32_t)range.low || range.high != (int32_t)range.high)) {
         return "false";

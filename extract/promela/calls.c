@@ -26,7 +26,11 @@ static const LibraryCall calls[] = {
     {"pthread_mutex_init", CALL_SET_UP, "ma"},
     {"mtx_init", CALL_SET_UP, "mn", RESULT_C11},
     {"pthread_rwlock_init", CALL_SET_UP, "ra"},
-    {"pthread_spin_init", CALL_SET_UP, "o"},
+    {"pthread_spin_init pthread_cond_init cnd_init", CALL_SET_UP, "o"},
+    {"pthread_mutex_destroy mtx_destroy", CALL_DESTROY, "m"},
+    {"pthread_rwlock_destroy", CALL_DESTROY, "r"},
+    {"pthread_spin_destroy pthread_barrier_destroy sem_destroy pthread_cond_destroy cnd_destroy",
+     CALL_DESTROY, "o"},
     {"sem_init", CALL_SET_UP, "o-n", RESULT_ERRNO},
     {"pthread_barrier_init", CALL_SET_UP, "o-n"},
 
@@ -95,13 +99,12 @@ static const LibraryCall calls[] = {
     // The model sends no signal, so what a program does about them changes nothing.
     {"signal __sysv_signal sigaction sigemptyset sigfillset sigaddset sigdelset sigprocmask "
      "pthread_sigmask prctl pthread_setname_np getenv secure_getenv srand srandom fflush setbuf "
-     "setvbuf setlinebuf syslog openlog closelog tzset prefetch ia32_pause pthread_mutex_destroy "
-     "pthread_rwlock_destroy pthread_spin_destroy pthread_barrier_destroy sem_destroy mtx_destroy "
-     "pthread_cond_init pthread_cond_destroy cnd_init cnd_destroy pthread_condattr_init "
-     "pthread_condattr_setclock pthread_condattr_destroy pthread_mutexattr_destroy "
-     "pthread_rwlockattr_destroy pthread_attr_destroy pthread_attr_setstacksize "
-     "pthread_attr_setscope pthread_attr_setguardsize pthread_setconcurrency "
-     "unlink pthread_setcancelstate pthread_setcanceltype pthread_testcancel",
+     "setvbuf setlinebuf syslog openlog closelog tzset prefetch ia32_pause unlink "
+     "pthread_condattr_init pthread_condattr_setclock pthread_condattr_destroy "
+     "pthread_mutexattr_destroy pthread_rwlockattr_destroy pthread_attr_destroy "
+     "pthread_attr_setstacksize pthread_attr_setscope pthread_attr_setguardsize "
+     "pthread_setconcurrency pthread_setcancelstate pthread_setcanceltype pthread_testcancel "
+     "__sigsetjmp_cancel __pthread_register_cancel __pthread_unregister_cancel",
      CALL_NOTHING, ""},
 };
 

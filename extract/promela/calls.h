@@ -27,6 +27,7 @@ typedef enum {
     CALL_EQUAL,
     CALL_SLEEP,
     CALL_YIELD,
+    CALL_DESTROY,
     CALL_SET_UP,
     CALL_LOCK,
     CALL_READ_LOCK,

@@ -40,22 +40,22 @@ static const struct {
     {"U", 4, true, true},
     {"W", 4, true, true},
     {"V", 4, true, true},
-    {"==", 6},
-    {"!=", 6},
-    {"<=", 7},
-    {">=", 7},
-    {"<", 7},
-    {">", 7},
-    {"&", 8},
-    {"|", 8},
-    {"+", 9},
-    {"-", 9},
-    {"*", 10},
+    {"|", 6},
+    {"&", 7},
+    {"==", 8},
+    {"!=", 8},
+    {"<=", 9},
+    {">=", 9},
+    {"<", 9},
+    {">", 9},
+    {"+", 10},
+    {"-", 10},
+    {"*", 11},
 };
 
 enum {
     OPERAND_OF_ALWAYS = 5, // So that `[] x > 0` means what it seems to.
-    OPERAND_OF_SIGN = 11,
+    OPERAND_OF_SIGN = 12,
 };
 
 static Term reject(Parser *parser, const char *problem) {
@@ -222,6 +222,12 @@ static Term combine(Parser *parser, size_t index, Term left, Term right) {
     if (has_formula && !operators[index].takes_formulas) {
         return reject(parser, arena_printf(arena, "`%s` takes numbers", written));
     }
+    bool has_atoms[] = {strstr(left.text, ATOM_MARK), strstr(right.text, ATOM_MARK)};
+    bool compares = strchr("=!<>", written[0]);
+    if (!operators[index].takes_formulas &&
+        (compares ? has_atoms[0] && has_atoms[1] : has_atoms[0] || has_atoms[1])) {
+        parser->formula->only_compares_with_numbers = false;
+    }
     const char *text = NULL;
     if (same_string(written, "->")) {
         text = arena_printf(arena, "((!%s) || %s)", left.text, right.text);
@@ -257,6 +263,7 @@ static Term parse_above(Parser *parser, int precedence) {
 
 bool formula_parse(Plan *plan, const char *text, Formula *formula, Error *error) {
     Parser parser = {plan, formula, text, error};
+    formula->only_compares_with_numbers = true;
     Term term = parse_above(&parser, 0);
     if (!is_at(&parser, "") || *parser.next) {
         expected(&parser, "an operator");

@@ -13,8 +13,9 @@ typedef struct {
 
 typedef struct {
     Vec(Atom) atoms;
-    StringVec pieces;  // The Promela before each use of an atom, and after the last.
-    IndexVec uses;     // Of `atoms`.
+    StringVec pieces; // The Promela before each use of an atom, and after the last.
+    IndexVec uses;    // Of `atoms`.
+    bool only_compares_with_numbers;
     bool is_invariant; // It is `[] condition`, and the pieces hold only the condition.
 } Formula;
 

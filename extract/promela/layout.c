@@ -103,6 +103,8 @@ static void describe_call(const Plan *plan, const Routine *routine, const Instru
             site->mutex = without_ampersand(spellings[1]);
         } else if (kind == CALL_READ_LOCK) {
             site->unmodelled = "a reader-writer lock that prefers writers";
+        } else if (kind == CALL_END_THREAD) {
+            site->unmodelled = "ending a thread in a program with clean-up handlers";
         } else if (kind == CALL_NETWORK) {
             site->unmodelled = arena_printf(
                 plan->arena, "the descriptor, kind or option given to `%s`", callee->name);

@@ -90,8 +90,9 @@ static void write_draw(Writer *writer) {
     if (!range) {
         say(writer, "report(LIMIT_RANDOM, %u, 0, 0)", writer->site);
     } else if (range[0] > '9') {
-        say(writer, "if :: %s > MOST_CHOICES -> report(LIMIT_RANDOM, %u, 0, 0) :: else fi", range,
-            writer->site);
+        say(writer,
+            "if :: %s > MOST_CHOICES || %s < 0 -> report(LIMIT_RANDOM, %u, 0, 0) :: else fi", range,
+            range, writer->site);
         range =
             worded(writer, "%s + (%s > MOST_CHOICES) * (FEW_CHOICES - %s)", range, range, range);
     }
@@ -111,7 +112,16 @@ static void write_create(Writer *writer, const LibraryCall *library) {
     Plan *plan = plan_of(writer);
     const Scope *scope = &writer->scope;
     const char *child = worded(writer, "now._thread[%s_status]", scope->owner);
+    Value handle = argument_of(writer, library, ROLE_HANDLE);
+    Place place = scope_place(scope, handle);
     pause_if_planned(writer);
+    // The handle is written before the thread starts, as glibc does it.
+    if (place.variable && place.variable->is_global && !place.variable->is_visible) {
+        say(writer, "check_guess(%s, 1, self.held, %u)", variable_number(writer, place),
+            writer->site);
+    } else if (!place.variable) {
+        say_in_c(writer, "model_store(%s, 8, 0, -%u)", c_value(scope, handle), writer->site);
+    }
     say(writer, "create(%u)", writer->site);
     writer->needs_d_step = true;
     Value argument = argument_of(writer, library, ROLE_THREAD_ARGUMENT);
@@ -130,8 +140,6 @@ static void write_create(Writer *writer, const LibraryCall *library) {
         say_in_c(writer, "%s.is_detached = %s && model_load(%s, 4, -%u)", child, address, address,
                  writer->site);
     }
-    Value handle = argument_of(writer, library, ROLE_HANDLE);
-    Place place = scope_place(scope, handle);
     Destination destination = place.variable ? place_destination(scope, place) : (Destination){0};
     if (destination.promela) {
         say_number(writer, destination, "_status + 1");
@@ -154,6 +162,7 @@ static void write_join(Writer *writer, const LibraryCall *library) {
     const Scope *scope = &writer->scope;
     say(writer, "find_thread(%s, %u)", promela_value(scope, writer->instruction->operands[1]),
         writer->site);
+    say(writer, "check_join_cycle(%u)", writer->site);
     // To join a thread that has ended commutes with all that others do.
     say_boundary(writer, (Boundary){worded(writer, "await(AWAIT_JOIN, _object, %u)", writer->site),
                                     "can_join(_object)",
@@ -162,16 +171,23 @@ static void write_join(Writer *writer, const LibraryCall *library) {
     Value place = argument_of(writer, library, ROLE_RESULT_PLACE);
     if (!is_null(place)) {
         const char *address = c_value(scope, place);
-        say_in_c(writer,
-                 "if (%s && !%s_status) model_put(%s, %d, WIDE(now._thread[%s_object].value), %u)",
-                 address, scope->owner, address, library->style == RESULT_C11 ? 4 : 8, scope->owner,
-                 writer->site);
+        const char *store = worded(
+            writer,
+            "if (%s && !%s_status) model_store(%s, %d, WIDE(now._thread[%s_object].value), -%u)",
+            address, scope->owner, address, library->style == RESULT_C11 ? 4 : 8, scope->owner,
+            writer->site);
+        pause_for_memory(writer, store);
+        say_in_c(writer, "%s", store);
     }
     say(writer, "_object = 0");
     write_status(writer, library);
 }
 
 static void write_thread_end(Writer *writer, const LibraryCall *library) {
+    if (plan_of(writer)->has_cleanups) {
+        say_fail(writer, "LIMIT_UNMODELLED");
+        return;
+    }
     if (plan_of(writer)->needs_thread_results) {
         say_in_c(writer, "WIDE(%s_result) = %s", writer->scope.owner,
                  c_value(&writer->scope, argument_of(writer, library, ROLE_THREAD_RESULT)));
@@ -209,6 +225,9 @@ static void write_thread_call(Writer *writer, const LibraryCall *library) {
         write_join(writer, library);
         break;
     case CALL_DETACH:
+        if (plan_pause(plan_of(writer), routine_of(writer), writer->instruction) != PAUSE_NEVER) {
+            say_turn(writer, "AWAIT_PLAIN", NULL);
+        }
         say(writer, "find_thread(%s, %u); _thread[_object].is_detached = 1; _object = 0",
             promela_value(scope, operands[1]), writer->site);
         say_result(writer, "0");
@@ -236,6 +255,9 @@ void write_library_call(Writer *writer, const LibraryCall *library, uint32_t tar
         say_fail(writer, "LIMIT_UNMODELLED");
         break;
     case CALL_NOTHING:
+        if (writer->process && plan_of(writer)->routines[target].library->kind == CALL_CLOCK) {
+            say(writer, "tell(DID_READ_CLOCK, %u, 0)", writer->site);
+        }
         say_result(writer, "0");
         break;
     case CALL_FIRST_ARGUMENT:

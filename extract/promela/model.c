@@ -146,7 +146,14 @@ static void declare_native_global(const Plan *plan, uint32_t index, Text *text) 
                 variable->is_visible ? "; each access is a step" : "");
 }
 
-// A variable of the formula that lies in memory has a copy in `_observed`.
+static int64_t saturated(int64_t value, const Type *type) {
+    return value > INT32_MAX || (value < 0 && !type->is_signed) ? INT32_MAX
+           : value < INT32_MIN                                  ? INT32_MIN
+                                                                : value;
+}
+
+// A variable of the formula has a copy if it lies in memory, or is unsigned. A value beyond an
+// `int` counts as the nearest, which is exact as long as it is only compared with numbers.
 static void observe_atoms(Plan *plan, Formula *formula, Text *promela, Text *table) {
     Arena *arena = plan->arena;
     uint32_t copies = 0;
@@ -157,14 +164,33 @@ static void observe_atoms(Plan *plan, Formula *formula, Text *promela, Text *tab
         uint64_t size = type_size(atom->type);
         if (variable_home(variable) == HOME_MEMORY) {
             atom->promela = arena_printf(arena, "_observed_%u", copies++);
-            text_printf(promela, "int %s = %s; /* %s */\n", atom->promela,
-                        promela_integer(arena, initial_value(global, atom->offset)), atom->name);
+            text_printf(
+                promela, "int %s = %s; /* %s */\n", atom->promela,
+                promela_integer(arena, saturated(initial_value(global, atom->offset), atom->type)),
+                atom->name);
             text_printf(table, "    {%s + %" PRIu64 ", %" PRIu64 ", %d, &now.%s},\n",
                         variable->name, atom->offset, size, atom->type->is_signed, atom->promela);
         } else {
             atom->promela = variable->length ? arena_printf(arena, "%s[%" PRIu64 "]",
                                                             variable->name, atom->offset / size)
                                              : variable->name;
+        }
+        bool may_be_large =
+            size > sizeof(int32_t) || (size == sizeof(int32_t) && !atom->type->is_signed);
+        if (variable_home(variable) != HOME_MEMORY && !atom->type->is_signed && may_be_large) {
+            const char *copy = arena_printf(arena, "_unsigned_%u", plan->model->observed.count);
+            text_printf(
+                promela, "int %s = %s;\n", copy,
+                promela_integer(arena, saturated(initial_value(global, atom->offset), atom->type)));
+            text_printf(&values, "    %s = (%s < 0 -> 2147483647 : %s);\n", copy, atom->promela,
+                        atom->promela);
+            atom->promela = copy;
+        }
+        if (may_be_large && !formula->only_compares_with_numbers) {
+            text_printf(&values,
+                        "    require(%s < 2147483647 && %s > LEAST_INT, LIMIT_LARGE_VALUE, "
+                        "observed_site);\n",
+                        atom->promela, atom->promela);
         }
         text_printf(&values, "    tell(DID_OBSERVE, %u, %s);\n", plan->model->observed.count,
                     atom->promela);
@@ -204,6 +230,8 @@ static const char *settings_text(const Output *output) {
     text_printf(&text, "#define THREAD_ROOM %u\n#define SYNC_ROOM %u\n#define VARIABLE_ROOM %u\n",
                 model->thread_room, model->sync_room, model->variable_globals.count + 1);
     text_add(&text, plan->options->is_unreduced ? "#define UNREDUCED\n" : "");
+    text_printf(&text, "#define MERGES_STEPS %d\n",
+                !plan->options->is_unreduced && !plan->lessons->sets_up_late);
     text_add(&text, model->uses_c ? "#define USES_C\n" : "");
     if (model->uses_network) {
         text_printf(&text, "#define USES_NETWORK\n#define SITE_COUNT %u\n%s%s", model->sites.count,
@@ -265,6 +293,15 @@ static const char *verifier_text(const Output *output, const char *settings) {
     return text_string(&text);
 }
 
+static bool has_destructors(const Plan *plan) {
+    each_routine(routine, plan) {
+        if (attribute_find(&routine->function->attributes, "destructor")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void state_network_bounds(const Plan *plan) {
     Arena *arena = plan->arena;
     const NetSettings *network = &plan->options->network;
@@ -294,8 +331,17 @@ static void state_bounds(const Plan *plan) {
         {plan_calls(plan, CALL_WAIT), "one spurious wake-up on a path"},
         {plan->options->fails_allocations && plan_calls(plan, CALL_ALLOCATE),
          "one failed allocation on a path"},
-        {plan_calls(plan, CALL_CLOCK),
-         "a clock that moves for three sleeps or timeouts, and jumps by a day at two readings"},
+        {plan_calls(plan, CALL_CLOCK), "a clock that moves for the first few sleeps or timeouts, "
+                                       "and jumps by a day at two readings"},
+        {plan->options->checks_liveness &&
+             (plan_calls(plan, CALL_CLOCK) || plan_calls(plan, CALL_RANDOM)),
+         "no regard to cycles that read the clock or draw random numbers"},
+        {!plan->options->checks_liveness && plan->has_polling &&
+             (plan_calls(plan, CALL_WAIT) || plan_calls(plan, CALL_TAKE)),
+         "no regard to a thread that waits for a signal while others poll for ever, which "
+         "--liveness adds"},
+        {plan->reads_environment, "an empty environment"},
+        {has_destructors(plan), "no `destructor` function run"},
         {plan->has_signals, "no signal from outside"},
     };
     for (size_t i = 0; i < COUNT_OF(bounds); i++) {

@@ -34,7 +34,7 @@ typedef struct {
     IntMap racing_sites;
     IntMap racing_globals; // By GlobalId.
     IntMap waiting_loops;  // By site.
-    bool lacks_privacy;
+    bool lacks_privacy, sets_up_late;
     uint32_t thread_room, sync_room;
 } Lessons;
 

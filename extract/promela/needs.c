@@ -85,8 +85,11 @@ const LibraryCall *plan_library_call(const Plan *plan, const Routine *routine,
         call->operand_count <= type->parameters.count) {
         return &unmodelled;
     }
-    bool is_silent =
-        library->kind == CALL_PRINT && prints_only_constants(plan, routine, call, library);
+    // As in `srand(time(NULL))`.
+    bool is_idle_reading = library->kind == CALL_CLOCK && call->operand_count == 2 &&
+                           is_null(call->operands[1]) && !is_result_needed(routine, call);
+    bool is_silent = is_idle_reading || (library->kind == CALL_PRINT &&
+                                         prints_only_constants(plan, routine, call, library));
     return is_silent ? &nothing : library;
 }
 
@@ -230,6 +233,10 @@ static void take_library_call(Finder *finder, Routine *routine, const Instructio
     plan->has_errno |= same_string(name, "__errno_location");
     plan->has_signals |= same_string(name, "sigaction") || ends_with(name, "_sysv_signal") ||
                          same_string(name, "signal");
+    plan->reads_environment |= ends_with(name, "getenv");
+    plan->has_polling |= library->kind == CALL_SLEEP || library->kind == CALL_YIELD ||
+                         library_call_argument(library, ROLE_DEADLINE) >= 0;
+    plan->has_cleanups |= same_string(name, "__pthread_register_cancel");
     Value first = call->operand_count > 1 ? call->operands[1] : (Value){0};
     plan->handles_sigpipe |= ends_with(name, "sigmask") || same_string(name, "sigprocmask") ||
                              ((ends_with(name, "signal") || same_string(name, "sigaction")) &&

@@ -73,7 +73,8 @@ typedef struct {
     uint64_t called_kinds; // A bit for each CallKind.
     bool has_tries;        // An operation fails where another would wait.
     bool has_errno, has_signals, has_loose_sync, needs_thread_results;
-    bool handles_sigpipe;
+    bool handles_sigpipe, reads_environment, has_cleanups;
+    bool has_polling; // It sleeps, yields or waits with a timeout.
     bool *is_site_visible;
 } Plan;
 

@@ -93,6 +93,9 @@ static void write_end(Writer *writer, const Process *process) {
         say_turn(writer, "AWAIT_TURN", NULL);
         say(writer, "in_c(leave_own_process)");
     }
+    if (plan->thread_local_size > (plan->has_errno ? 2 * OBJECT_HEADER : 0)) {
+        say_in_c(writer, "model_end_thread()");
+    }
     if (plan->model->checks_cycles) {
         say_alone(writer, "maybe_watch()");
     }

@@ -27,7 +27,7 @@ void write_memory_access(Writer *writer, const char *expression) {
     say_result_in_c(writer, expression);
 }
 
-static const char *variable_number(const Writer *writer, Place place) {
+const char *variable_number(const Writer *writer, Place place) {
     return place.index.kind == VALUE_NONE ? worded(writer, "%u", place.variable->number)
                                           : worded(writer, "%u + %s", place.variable->number,
                                                    promela_value(&writer->scope, place.index));

@@ -7,7 +7,8 @@
 #include "extract/promela/plan.h"
 
 bool plan_merges_steps(const Plan *plan) {
-    return !plan->options->is_unreduced && !plan->has_tries && !plan->model->checks_cycles;
+    return !plan->options->is_unreduced && !plan->has_tries && !plan->model->checks_cycles &&
+           !plan->lessons->sets_up_late;
 }
 
 static Pause library_pause(const Plan *plan, const LibraryCall *library, bool is_visible) {
@@ -23,6 +24,12 @@ static Pause library_pause(const Plan *plan, const LibraryCall *library, bool is
     case CALL_SLEEP:
         return is_unreduced || plan_calls(plan, CALL_CLOCK) ? PAUSE_ALWAYS : PAUSE_NEVER;
     case CALL_CREATE:
+        return is_visible ? PAUSE_ALWAYS : PAUSE_NEVER;
+    case CALL_DETACH:
+        return plan_calls(plan, CALL_JOIN) ? PAUSE_ALWAYS : PAUSE_NEVER;
+    case CALL_DESTROY:
+    case CALL_SET_UP:
+        return is_visible || plan->lessons->sets_up_late ? PAUSE_MAYBE : PAUSE_NEVER;
     case CALL_YIELD:
         return is_unreduced ? PAUSE_ALWAYS : PAUSE_NEVER;
     case CALL_NETWORK:
@@ -49,7 +56,11 @@ Pause plan_pause(const Plan *plan, const Routine *routine, const Instruction *in
         }
         const LibraryCall *library =
             plan_library_call(plan, routine, instruction, instruction->operands[0].function.index);
-        return library ? library_pause(plan, library, is_visible) : PAUSE_NEVER;
+        const Variable *handle = library && library->kind == CALL_CREATE
+                                     ? plan_place(plan, routine, instruction->operands[1]).variable
+                                     : NULL;
+        return library ? library_pause(plan, library, is_visible || (handle && handle->is_visible))
+                       : PAUSE_NEVER;
     }
     if (!opcode_is_access(instruction->opcode)) {
         return PAUSE_NEVER;
@@ -133,6 +144,12 @@ static void find_visible_sites(Plan *plan, const Routine *routine) {
             is_visible || int_map_get(&plan->lessons->racing_sites, site, NULL);
         Variable *variable =
             is_access ? plan_place(plan, routine, instruction->operands[0]).variable : NULL;
+        Variable *handle = instruction->opcode == OP_CALL && instruction->operand_count > 1
+                               ? plan_place(plan, routine, instruction->operands[1]).variable
+                               : NULL;
+        if (handle) {
+            handle->is_written = true;
+        }
         if (variable && variable->is_global) {
             variable->is_visible |= is_visible;
             variable->is_written |= instruction->opcode != OP_LOAD;

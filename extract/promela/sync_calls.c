@@ -21,7 +21,7 @@ static Object object_of(Writer *writer, const LibraryCall *library, uint32_t arg
     return (Object){name, worded(writer, "%s%s = %s_object(%s, %u)", writer->scope.owner, name,
                                  role == ROLE_MUTEX    ? "mutex"
                                  : role == ROLE_RWLOCK ? "rwlock"
-                                                       : "model_sync",
+                                                       : "sync",
                                  c_value(&writer->scope, address), writer->site)};
 }
 
@@ -65,8 +65,8 @@ static void await_object(Writer *writer, Object object, const char *awaited, con
     if (may_give_up) {
         say(writer, "self.is_timed = 1");
     } else if (is_lock) {
-        say(writer, "check_lock_cycle(%s, %s(%s), %u)", object.name, test, object.name,
-            writer->site);
+        say(writer, "check_lock_cycle(%s, %s(%s), %d, %u)", object.name, test, object.name,
+            same_string(awaited, "AWAIT_LOCK"), writer->site);
     }
     const char *guard = worded(writer, "%s(%s)", test, object.name);
     say_boundary(writer,
@@ -136,12 +136,25 @@ static void write_wait(Writer *writer, const LibraryCall *library, Object condit
     forget(writer, mutex);
 }
 
+static void write_claim(Writer *writer, Object object) {
+    const Plan *plan = plan_of(writer);
+    if (plan_pause(plan, routine_of(writer), writer->instruction) != PAUSE_NEVER) {
+        say_turn(writer, "AWAIT_PLAIN", "is_alone");
+    }
+    if (object.find) {
+        say_in_c(writer, "model_claim_sync_object(%s, %u)",
+                 c_value(&writer->scope, writer->instruction->operands[1]), writer->site);
+    }
+    find(writer, object);
+    say(writer, "claim(%s, %d, %u)", object.name, !object.find, writer->site);
+}
+
 static void write_set_up(Writer *writer, const LibraryCall *library, Object object) {
     const Scope *scope = &writer->scope;
     Value attributes = argument_of(writer, library, ROLE_ATTRIBUTES);
     Value number = argument_of(writer, library, ROLE_NUMBER);
     const char *given = number.kind == VALUE_NONE ? "0" : promela_value(scope, number);
-    find(writer, object);
+    write_claim(writer, object);
     if (attributes.kind != VALUE_NONE && !is_null(attributes)) {
         const char *address = c_value(scope, attributes);
         say_in_c(writer, "%s_choice = %s ? model_load(%s, 4, -%u) : 0", scope->owner, address,
@@ -186,6 +199,9 @@ void write_sync_call(Writer *writer, const LibraryCall *library) {
     Object object = object_of(writer, library, 0);
     uint32_t site = writer->site;
     switch (library->kind) {
+    case CALL_DESTROY:
+        write_claim(writer, object);
+        break;
     case CALL_SET_UP:
         write_set_up(writer, library, object);
         break;
@@ -209,7 +225,7 @@ void write_sync_call(Writer *writer, const LibraryCall *library) {
     case CALL_SEMAPHORE_VALUE:
         say_turn(writer, "AWAIT_PLAIN", NULL);
         find(writer, object);
-        say_in_c(writer, "model_put(%s, 4, now._sync[%s%s].count, %u)",
+        say_in_c(writer, "model_store(%s, 4, now._sync[%s%s].count, -%u)",
                  c_value(&writer->scope, argument_of(writer, library, ROLE_VALUE)),
                  object.find ? writer->scope.owner : "", object.name, site);
         break;

@@ -96,6 +96,8 @@ const char *comment_text(Arena *arena, const char *text, size_t length);
 
 // statements.c
 void write_instruction(Writer *writer, const Instruction *instruction);
+// Of a native global, as Promela.
+const char *variable_number(const Writer *writer, Place place);
 // Pauses if the C is about to touch shared memory at a site that may race.
 void pause_for_memory(Writer *writer, const char *expression);
 // The same, and then runs it.

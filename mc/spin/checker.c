@@ -1,5 +1,6 @@
 #include "mc/spin/checker.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 enum {
@@ -29,6 +30,10 @@ static bool learn(Arena *arena, const Model *model, WrongGuess guess, Lessons *l
         is_new = !lessons->lacks_privacy;
         lessons->lacks_privacy = true;
         return is_new;
+    case GUESS_SET_UP:
+        is_new = !lessons->sets_up_late;
+        lessons->sets_up_late = true;
+        return is_new;
     case GUESS_THREADS:
         lessons->thread_room = model->thread_room * ROOM_GROWTH;
         return model->thread_room < model->most_threads;
@@ -47,7 +52,8 @@ bool spin_check(Arena *arena, const Program *program, const CheckerOptions *opti
         progress_update(options->search.progress, "extracting model %u", ++checked->rounds);
         if (!model_extract(arena, program, &options->model, &lessons, &checked->model, error) ||
             !model_folder_open(arena, &checked->model, options->out_dir, options->compiler,
-                               &checked->folder, error) ||
+                               options->search.deadline - clock_seconds(), &checked->folder,
+                               error) ||
             !search_model(arena, &checked->folder, &options->search, &checked->search, error)) {
             return false;
         }
@@ -89,7 +95,7 @@ static const char *describe_limit(Arena *arena, const Checked *checked, const Mo
     case LIMIT_RANDOM:
         return arena_printf(arena,
                             "only the values 0 to %d of this random number were tried; all are for "
-                            "`rand() %% n` with n up to %d",
+                            "`rand() %% n`, where n is a number or a plain variable, from 1 to %d",
                             FEW_CHOICES - 1, MOST_CHOICES);
     case LIMIT_NETWORK:
         return arena_printf(arena,
@@ -100,6 +106,9 @@ static const char *describe_limit(Arena *arena, const Checked *checked, const Mo
         return refusal ? refusal
                        : "the program wants an address beyond loopback, which heddle reaches only "
                          "with --remote ADDRESS:PORT";
+    case LIMIT_LARGE_VALUE:
+        return "a variable of the formula grows beyond an `int`; such a one can only be compared "
+               "with numbers";
     case LIMIT_NAME:
         return "the model has no name service; it knows `localhost`, and addresses and ports as "
                "numbers";
@@ -151,6 +160,12 @@ bool spin_judge(const Checked *checked, const CheckerOptions *options, Report *r
         report_notice(report, NOTICE_SKIPPED, NULL, "after %s, %s",
                       counted(report->arena, search->figures.states, "state"), cut);
     }
-    return !search->faults.count && !cut && !search->limits.count &&
+    bool is_frozen = search->is_frozen && !cut && !search->faults.count;
+    if (is_frozen) {
+        report_notice(report, NOTICE_SKIPPED, NULL,
+                      "no run ends, and the program may be waiting for the model's clock, which "
+                      "moves only a few times");
+    }
+    return !search->faults.count && !is_frozen && !cut && !search->limits.count &&
            spin_judge_traffic(checked, report);
 }

@@ -29,7 +29,9 @@ static Doings *find_doings(Arena *arena, const Trail *trail, const Standing *sta
     }
     for (uint32_t i = 0; i < standing->threads.count; i++) {
         const ModelEvent *pause = &standing->threads.items[i].pause;
-        if (!all[i].moves && (pause->value == AWAIT_LOCK || pause->value == AWAIT_READ_LOCK)) {
+        bool is_main_kept = i == 0 && pause->value >= AWAIT_SIGNAL && pause->value <= AWAIT_BARRIER;
+        if (!all[i].moves &&
+            (pause->value == AWAIT_LOCK || pause->value == AWAIT_READ_LOCK || is_main_kept)) {
             all[i] = (Doings){.awaits_lock = true, .site = pause->site};
         }
     }
@@ -47,7 +49,7 @@ static bool loses_to(const Doings *loser, const Doings *winner) {
 }
 
 static const char *function_of(const Side *side) {
-    return side->path.items[0].function;
+    return side->path.items[0].function ? side->path.items[0].function : "main";
 }
 
 static bool describe_starvation(Arena *arena, const Model *model, const Standing *standing,
@@ -127,7 +129,10 @@ void describe_broken_formula(Arena *arena, const Model *model, const Trail *trai
     StringVec holdings = {0};
     for (uint32_t i = 0; i < model->observed.count; i++) {
         vec_push(arena, &holdings,
-                 arena_printf(arena, "`%s` is %d", model->observed.items[i].name, values[i]));
+                 arena_printf(arena, "`%s` is %d%s", model->observed.items[i].name, values[i],
+                              values[i] == INT32_MAX   ? " or more"
+                              : values[i] == INT32_MIN ? " or less"
+                                                       : ""));
     }
     Standing standing = standing_after(arena, trail, last_change + (trail->events.count > 0));
     ModelEvent change = trail->events.count ? trail->events.items[last_change] : (ModelEvent){0};

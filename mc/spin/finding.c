@@ -80,7 +80,8 @@ static void add_stuck_sides(Describer *describer, bool takes_joins) {
         int awaited = closes_cycle ? AWAIT_LOCK : thread->pause.value;
         bool wants_lock = awaited == AWAIT_LOCK || awaited == AWAIT_READ_LOCK;
         if (!thread->has_ended && !thread->is_idle &&
-            (fault->site ? wants_lock : takes_joins || awaited != AWAIT_JOIN)) {
+            (fault->site ? wants_lock || thread->holds.count
+                         : takes_joins || awaited != AWAIT_JOIN)) {
             uint32_t site = closes_cycle ? fault->site : thread->pause.site;
             Side *side = add_side(describer, i, site,
                                   wants_lock                 ? ACTION_ACQUIRE
@@ -138,7 +139,8 @@ static void describe_own_fault(Describer *describer) {
         [MODEL_READ_ONLY] = {RULE_CRASH, ACTION_WRITE, "", " is constant, but is written"},
         [MODEL_DIVISION] = {RULE_CRASH, ACTION_FAIL, "a division is by zero, or overflows,"},
         [MODEL_UNREACHABLE] = {RULE_CRASH, ACTION_FAIL, "code that is said to be unreachable runs"},
-        [MODEL_BAD_THREAD] = {RULE_CRASH, ACTION_USE, "", " is no thread, or has been joined,"},
+        [MODEL_BAD_THREAD] = {RULE_CRASH, ACTION_USE, "",
+                              " is no thread, or has been joined or detached,"},
         [MODEL_BAD_FREE] = {RULE_CRASH, ACTION_FREE, "", " is freed, but is no block of the heap,"},
         [MODEL_FREED] = {RULE_USE_AFTER_FREE, ACTION_USE, "", " is used after it was freed,"},
         [MODEL_DEAD_FRAME] = {RULE_USE_AFTER_FREE, ACTION_USE, "",
@@ -147,6 +149,9 @@ static void describe_own_fault(Describer *describer) {
                             " is released by a thread that does not hold it,"},
         [MODEL_STILL_HELD] = {RULE_LOCK_MISUSE, ACTION_END, "a thread still holds ",
                               " when it ends,"},
+        [MODEL_IN_USE] = {RULE_LOCK_MISUSE, ACTION_USE, "",
+                          " is initialised or destroyed while another thread holds it,"},
+        [MODEL_NOT_SET_UP] = {RULE_CRASH, ACTION_USE, "", " has not been initialised,"},
         [MODEL_CLOSED] = {RULE_TYPESTATE, ACTION_USE, "", " is used after it was closed,"},
         [MODEL_BROKEN_PIPE] = {RULE_CRASH, ACTION_USE, "SIGPIPE ends the program, as ",
                                " is written to after its other end has gone,"},

@@ -59,6 +59,8 @@ static void read_lines(Arena *arena, PanResult *result, StringVec *trail_names) 
         } else if (starts_with(line, "@traffic ")) {
             int kind = (int)strtol(next, &next, 10);
             vec_push(arena, &result->traffic, (SiteNews){kind, (uint32_t)strtoul(next, NULL, 10)});
+        } else if (starts_with(line, "@frozen")) {
+            result->is_frozen = true;
         } else if (starts_with(line, "@hits ")) {
             result->cache_hits = strtoull(next, NULL, 10);
         } else if (starts_with(line, "@totals ")) {

@@ -52,6 +52,7 @@ typedef struct {
     Vec(WrongGuess) wrong_guesses;
     Vec(SiteNews) traffic;
     uint64_t cache_hits;
+    bool is_frozen;    // No path has ended, and on some the clock has stopped.
     bool is_stale;     // The peer cache has changed an answer meanwhile.
     Vec(Trail) trails; // None if it is stale, or a guess was wrong that a new model can mend.
     const char *output;

@@ -72,6 +72,7 @@ static void take_trail(Search *search, const Trail *trail) {
 static void take_run(Search *search, const PanResult *run) {
     SearchResult *result = search->result;
     result->runs++;
+    result->is_frozen = run->is_frozen;
     result->is_stale |= run->is_stale;
     result->cache_hits += run->cache_hits;
     vec_append(search->arena, &result->traffic, &run->traffic);

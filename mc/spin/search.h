@@ -37,7 +37,7 @@ typedef struct {
     uint32_t hidden_faults;
     Vec(SiteNews) traffic;
     uint64_t cache_hits;
-    bool is_stale;
+    bool is_stale, is_frozen;
 } SearchResult;
 
 // It stops at the first run that refutes a guess, or is stale.

@@ -1,4 +1,5 @@
 // The schedule that makes the real binary follow a trail.
+#include "base/text.h"
 #include "mc/spin/counterexample.h"
 
 enum {
@@ -30,14 +31,22 @@ static bool is_plain_access(const ModelEvent *pause) {
     return pause->value >= AWAIT_ACCESS && !(pause->value & MODE_ATOMIC);
 }
 
+// The real functions have no such lines.
+static bool is_in_stand_in(const Planner *planner, const ModelEvent *event) {
+    const char *file = planner->model->sites.items[event->site].at.file;
+    return file && ends_with(file, "/heddle/standins.c");
+}
+
 // Where the runtime can't stop, the thread runs on to the next place where it can.
 static ModelEvent stop_of(const Planner *planner, uint32_t thread) {
     const Runner *runner = &planner->runners[thread];
     ModelEvent stop = runner->pause;
-    bool is_unseen = stop.value == AWAIT_PLAIN || stop.value == AWAIT_LOOP;
+    bool is_unseen = stop.value == AWAIT_PLAIN || stop.value == AWAIT_LOOP ||
+                     (stop.value && is_in_stand_in(planner, &stop));
     for (uint32_t i = runner->pause_index; is_unseen && i < planner->trail.events.count; i++) {
         const ModelEvent *next = &planner->trail.events.items[i];
-        if (next->thread == thread && (did_access(next->did) || did_synchronise(next->did))) {
+        if (next->thread == thread && (did_access(next->did) || did_synchronise(next->did)) &&
+            !is_in_stand_in(planner, next)) {
             int mode = next->did == DID_READ ? MODE_READ : MODE_WRITE;
             return (ModelEvent){DID_PAUSE, thread, next->site,
                                 did_access(next->did) ? AWAIT_ACCESS + mode : AWAIT_TURN};
@@ -130,6 +139,9 @@ static void add_holdings(Planner *planner, uint32_t index, int64_t *values) {
         uint64_t size = variable->size < sizeof(int32_t) ? variable->size : sizeof(int32_t);
         values[seen->site] = seen->value;
         add_step(planner, seen->thread, false);
+        if (seen->value == INT32_MAX || seen->value == INT32_MIN) {
+            continue; // That stands for any value beyond.
+        }
         add_mark(planner,
                  (ScheduleStep){.mark = MARK_HOLDS,
                                 .variable = variable->symbol,

@@ -23,7 +23,8 @@ enum {
     FIRST_VECTOR_SIZE = 16000,
     KEPT_MODELS = 40,
     KEPT_SECONDS = 3600, // Another heddle may be using a folder that is younger.
-    SPIN_SECONDS = 300,
+    LEAST_SPIN_SECONDS = 5,
+    SPIN_MEGABYTES = 4096,
     LONGEST_COMPLAINT = 600,
 };
 
@@ -96,12 +97,18 @@ static const char *complaint_of(Arena *arena, const ProcessResult *result) {
                    : process_describe_end(arena, result->end, result->code);
 }
 
-static bool generate(Arena *arena, const char *folder, Error *error) {
-    ProcessSpec spec = {.directory = folder, .timeout = SPIN_SECONDS};
+static bool generate(Arena *arena, const char *folder, double seconds, Error *error) {
+    ProcessSpec spec = {.directory = folder,
+                        .timeout = seconds > LEAST_SPIN_SECONDS ? seconds : LEAST_SPIN_SECONDS,
+                        .memory_limit = (size_t)SPIN_MEGABYTES << 20};
     words_split(arena, "spin -a -o1 -o2 -o3 model.pml", &spec.arguments);
     ProcessResult result;
     if (!process_run(arena, &spec, &result, error)) {
         return false;
+    }
+    if (result.end == PROCESS_TIMED_OUT) {
+        return fail(error,
+                    "SPIN did not translate the model, or the formula, in time; raise --timeout");
     }
     // SPIN's exit status means nothing.
     return (result.end == PROCESS_EXITED && file_exists(path_join(arena, folder, "pan.t")) &&
@@ -139,7 +146,7 @@ static void prune_models(Arena *arena, const char *models) {
 }
 
 bool model_folder_open(Arena *arena, const Model *model, const char *out_dir, const char *compiler,
-                       ModelFolder *folder, Error *error) {
+                       double seconds, ModelFolder *folder, Error *error) {
     FileVec files = {0};
     uint64_t hash = hash_string(compiler, 0);
     const char *models = NULL;
@@ -158,7 +165,8 @@ bool model_folder_open(Arena *arena, const Model *model, const char *out_dir, co
     interrupt_hold();
     const char *scratch = directory_create_scratch(arena, models, error);
     bool done = scratch && write_files(arena, &files, scratch, error) &&
-                generate(arena, scratch, error) && allow_breadth_first(arena, scratch, error) &&
+                generate(arena, scratch, seconds, error) &&
+                allow_breadth_first(arena, scratch, error) &&
                 (rename(scratch, path) == 0 || errno == ENOTEMPTY ||
                  fail(error, "%s: cannot write: %s", path, strerror(errno)));
     if (scratch && file_exists(scratch)) {

@@ -33,6 +33,9 @@ static void print_wrong_guesses(void) {
     if (_lacks_thread_room) {
         model_refute(GUESS_THREADS, 0);
     }
+    if (_sets_up_late) {
+        model_refute(GUESS_SET_UP, 0);
+    }
     for (int i = 0; i < VARIABLE_ROOM; i++) {
         if (_is_refuted[i]) {
             model_refute(GUESS_VARIABLE, i);
@@ -79,6 +82,9 @@ static int look_at_search(FILE *stream) {
 
 static void print_totals(void) {
     print_wrong_guesses();
+    if (model_has_stopped_clock && !_has_ended) {
+        puts("@frozen");
+    }
     printf("@totals %.0f %.0f %.0f %ld %ld\n", nstates, nstates + truncs, bytes_used(),
            (long)mreached, (long)hmax);
 }
@@ -126,6 +132,7 @@ static void begin_segment(void) {
     model_actor =
         (Actor){_actor, thread->parent, now._threads, thread->held, thread->reading, thread->joined,
                 0,      is_logging()};
+    model_actor.is_single = now._live == 1;
 #ifdef USES_NETWORK
     model_actor.process = thread->process;
 #endif
@@ -150,10 +157,17 @@ static void report_in_c(int kind, int site, int other_thread, int other_site) {
     _is_reported[key] = 1;
 }
 
+static void cut_path_in_c(void) {
+    now._is_over = 1;
+#ifdef CHECKS_CYCLES
+    now._lap = 0;
+#endif
+}
+
 static void end_segment(ModelFault fault) {
     if (fault.kind) {
         report_in_c(fault.kind, fault.site, 0, 0);
-        now._is_over = 1;
+        cut_path_in_c();
     }
 }
 
@@ -191,18 +205,19 @@ static void rehearse_segment(Segment *segment, int site) {
     }
 }
 
-// A lock that a static initialiser set up has its kind in memory.
-static int mutex_object(Word address, int site) {
-    int number = model_sync_object(address, site);
-    now._sync[number].kind |= model_mutex_kind(address);
+static int object_of_kind(Word address, int site, int (*kind_at)(Word)) {
+    int is_new = 0;
+    int number = model_sync_object(address, site, &is_new);
+    if (is_new) {
+        memset(&now._sync[number], 0, sizeof now._sync[number]);
+        now._sync[number].kind = (uchar)(kind_at ? kind_at(address) : 0);
+    }
     return number;
 }
 
-static int rwlock_object(Word address, int site) {
-    int number = model_sync_object(address, site);
-    now._sync[number].kind |= model_rwlock_kind(address) == 2 ? PREFERS_WRITERS : READER_WRITER;
-    return number;
-}
+#define sync_object(address, site) object_of_kind(address, site, NULL)
+#define mutex_object(address, site) object_of_kind(address, site, model_mutex_kind)
+#define rwlock_object(address, site) object_of_kind(address, site, model_rwlock_kind)
 
 #ifdef USES_NETWORK
 #include "network_bridge.h"

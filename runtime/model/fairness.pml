@@ -15,7 +15,7 @@ inline note_work() { skip }
 
 #else
 
-bit _is_watching, _is_spoiled, _lap;
+bit _is_watching, _is_spoiled;
 byte _turn;
 int _owed, _ready;
 
@@ -54,9 +54,13 @@ inline note_failure(failed_site) {
     (other.awaits == AWAIT_ONCE -> can_pass(other.object) : \
     (other.awaits == AWAIT_JOIN -> _thread[other.object].state != LIVE : 1))))))
 
+/* Any other thread that waits for a signal may just be an idle worker. */
+#define is_kept_waiting(who) \
+    (awaits_lock(who) || (who) == 0 && _thread[0].awaits >= AWAIT_SIGNAL && _thread[0].awaits <= AWAIT_BARRIER)
+
 #ifdef HAS_VICTIM
 #define lap_counts \
-    (_victim_moved && (_victim_failed || !_victim_worked) || !_victim_moved && awaits_lock(_victim))
+    (_victim_moved && (_victim_failed || !_victim_worked) || !_victim_moved && is_kept_waiting(_victim))
 #define VICTIMS _threads
 #else
 #define lap_counts true

@@ -36,6 +36,15 @@ Word libc_rand_r(const Word *argument) {
     return value;
 }
 
+// The builtin would call libgcc, which tcc does not link.
+static int count_ones(uint64_t bits) {
+    int count = 0;
+    for (; bits; bits >>= 1) {
+        count += (int)(bits & 1);
+    }
+    return count;
+}
+
 #define DEFINE(name, value)                  \
     Word libc_##name(const Word *argument) { \
         return (Word)(value);                \
@@ -51,8 +60,8 @@ DEFINE(strtoul, convert(argument[0], argument[1], (int)argument[2], AS_UNSIGNED)
 DEFINE(strtoull, libc_strtoul(argument))
 DEFINE(strtod, convert(argument[0], argument[1], 0, AS_DOUBLE))
 DEFINE(ffs, ffs((int)argument[0]))
-DEFINE(popcount, __builtin_popcount((unsigned)argument[0]))
-DEFINE(popcountl, __builtin_popcountll((uint64_t)argument[0]))
+DEFINE(popcount, count_ones((unsigned)argument[0]))
+DEFINE(popcountl, count_ones((uint64_t)argument[0]))
 DEFINE(popcountll, libc_popcountl(argument))
 DEFINE(clz, __builtin_clz((unsigned)argument[0] | 1))
 DEFINE(clzl, __builtin_clzll((uint64_t)argument[0] | 1))

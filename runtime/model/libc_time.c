@@ -15,8 +15,11 @@ enum {
 };
 
 typedef struct {
-    Word now, moves;
+    Word now;
+    int32_t moves, lone_moves;
 } Clock;
+
+int model_has_stopped_clock;
 
 static Clock clock_state(void) {
     size_t size = 0;
@@ -32,14 +35,23 @@ static void set_clock(Clock clock) {
 
 void model_sleep(Word nanoseconds) {
     Clock clock = clock_state();
-    if (nanoseconds > 0 && clock.moves < CLOCK_MOVES) {
-        set_clock((Clock){clock.now + nanoseconds, clock.moves + 1});
+    if (nanoseconds <= 0) {
+        return;
+    }
+    if (model_actor.is_single && clock.lone_moves < LONE_CLOCK_MOVES) {
+        set_clock((Clock){clock.now + nanoseconds, clock.moves, clock.lone_moves + 1});
+    } else if (clock.moves < CLOCK_MOVES) {
+        set_clock((Clock){clock.now + nanoseconds, clock.moves + 1, clock.lone_moves});
+    } else {
+        model_has_stopped_clock = true;
+        tell(DID_FREEZE, 0, 0);
     }
 }
 
 void model_jump_clock(void) {
     Clock clock = clock_state();
-    set_clock((Clock){clock.now + (Word)CLOCK_JUMP_SECONDS * SECOND, clock.moves});
+    set_clock(
+        (Clock){clock.now + (Word)CLOCK_JUMP_SECONDS * SECOND, clock.moves, clock.lone_moves});
 }
 
 Word model_duration(Word timespec, int site) {

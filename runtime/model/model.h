@@ -19,11 +19,16 @@ enum {
     REGION_LIBRARY = 3, // libc's own state.
     REGION_THREADS = 4, // Each thread has two from here on: its stack, and its heap.
     REGION_SHIFT = 54,
-    OFFSET_BIAS = 1 << 30, // So that a pointer to before an object still names that object.
+    OFFSET_BIAS = 1 << 27, // So that a pointer to before an object still names that object.
+    // A place on a stack has a generation too, which tells an object from one that lay there
+    // before.
+    GENERATION_SHIFT = 28,
+    GENERATIONS = 4,
 };
 
-#define POINTER(region, header) \
-    ((Word)(region) << REGION_SHIFT | (Word)((header) / OBJECT_HEADER) << 32 | OFFSET_BIAS)
+#define POINTER(region, header)                                                              \
+    ((Word)(region) << REGION_SHIFT | (Word)((header) % REGION_SIZE / OBJECT_HEADER) << 32 | \
+     (Word)((header) / REGION_SIZE) << GENERATION_SHIFT | OFFSET_BIAS)
 #define AT_GLOBAL(header) POINTER(REGION_GLOBALS, header)
 #define AT_FUNCTION(number) POINTER(REGION_FUNCTIONS, (number)*OBJECT_HEADER)
 #define FUNCTION_NUMBER(address) \
@@ -36,6 +41,7 @@ typedef struct {
     unsigned held, reading, joined;
     int is_alone, is_logging;
     int process;
+    int is_single;  // No other thread is live.
     int far_joined; // From model_thread_set: those that it has joined, beyond its mask.
 } Actor;
 
@@ -66,6 +72,7 @@ extern Actor model_actor;
 extern ModelSettings model_settings; // The generated code defines it.
 extern int model_has_worked;         // The last segment wrote shared memory.
 extern int model_wrong_guesses;
+extern int model_has_stopped_clock; // On some path.
 
 // Runs the segment on the memory `*root`, which it replaces.
 ModelFault model_run(Segment *segment, int *root);
@@ -101,6 +108,8 @@ void model_put(Word address, int size, Word value, int site);
 void model_put_bits(Word address, int first, int width, Word value);
 int model_enter(size_t frame_size, int site);
 void model_leave(int frame);
+// At the end of a thread, whose own variables end with it.
+void model_end_thread(void);
 Word model_alloca(Word size, int site);
 // Around a recursive call.
 void model_push(const void *variable, size_t size, int site);
@@ -126,10 +135,13 @@ Word model_pack(const Word *values, int count);
 void model_va_start(Word list, Word packed, int site);
 Word model_va_arg(Word list, int site);
 
-// Checks that the place of a lock or the like is alive, and gives its number in `_sync`.
-int model_sync_object(Word address, int site);
+// Checks that the place of a lock or the like is alive, and gives its number in `_sync`. It is
+// new if its memory has been cleared or filled since its last use.
+int model_sync_object(Word address, int site, int *is_new);
+// Before it is set up or destroyed, which does not commute with any use.
+void model_claim_sync_object(Word address, int site);
 void model_place_sync_object(Word address, int number);
-// The kind that a static initialiser gave a mutex, or a reader-writer lock.
+// The kind, of terms.h, that a static initialiser gave a mutex, or a reader-writer lock.
 int model_mutex_kind(Word address);
 int model_rwlock_kind(Word address);
 
@@ -149,7 +161,7 @@ typedef Word LibraryFunction(const Word *arguments);
 // Calls one of libc.h.
 Word model_call(LibraryFunction *function, const Word *arguments, int count, int site);
 void model_set_errno(int number);
-// The clock, in nanoseconds since the start, moves for only the first CLOCK_MOVES of these two.
+// The clock, in nanoseconds since the start, moves for only the first few of these two.
 void model_sleep(Word nanoseconds);
 void model_time_out(Word deadline, int site);
 Word model_duration(Word timespec, int site);

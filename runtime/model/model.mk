@@ -1,5 +1,5 @@
 # Runs the model under stock SPIN. An assertion fails the first time that each fault is met.
-#   make          searches every schedule
+#   make          searches every schedule, and fails if there is a fault
 #   make trail    prints the events that lead to the first fault; terms.h names their numbers,
 #                 and sites.txt their lines
 
@@ -10,10 +10,12 @@ include settings.mk
 .PHONY: search trail clean
 
 search: pan
-	./pan -n -m$(DEPTH) $(SEARCH_FLAGS)
+	rm -f model.pml.trail
+	./pan -n -m$(DEPTH) $(SEARCH_FLAGS) | grep -v -e '^@progress' -e '^Depth='
+	@if [ -f model.pml.trail ]; then echo 'There is a fault; `make trail` shows the way to it.'; false; fi
 
 trail: pan
-	./pan -r model.pml.trail -S
+	@./pan -r model.pml.trail -S | grep '^@ '
 
 # -o1 and -o2 keep the variables that only C reads; -o3 spares SPIN merging more than it can.
 pan.c: $(wildcard *.pml) terms.h

@@ -46,5 +46,6 @@ inline end_process(end_of_process_site) {
     finish_step(end_of_process_site);
     forget_scratch;
     tell(DID_PAUSE, end_of_process_site, 0);
+    _has_ended = _has_ended || _live == 0;
     _is_over = _is_over || _live == 0
 }

@@ -60,7 +60,7 @@ static void judge_call(const ModelCall *done) {
     // An exported model has only the answers that heddle needed.
     if (call->fault == NET_UNANSWERED && model_net_settings.has_peers &&
         !getenv(NET_SERVICE_VARIABLE)) {
-        now._is_over = 1;
+        cut_path_in_c();
     } else if (call->fault) {
         model_fail(faults[call->fault], (int)done->site);
     } else if (call->function == NET_connect && call->traffic) {
@@ -186,6 +186,13 @@ static void judge_standstill(void) {
         }
     }
     now._is_over = net_find_idle(net, waiters, count);
+    _has_ended |= now._is_over;
+#ifdef CHECKS_FORMULA
+    now._is_unstuck = now._is_over; // As a run that has ended, it stays as it is for ever.
+#ifdef CHECKS_CYCLES
+    now._lap = now._is_over;
+#endif
+#endif
     for (int i = 0; i < now._threads; i++) {
         if (places[i] >= 0 && waiters[places[i]].is_idle) {
             Printf("@ %d %d 0 0\n", DID_IDLE, i);

@@ -10,13 +10,13 @@
 #include "table.h"
 
 enum {
-    HEADER_MARK = 0x4864,
+    HEADER_MARK = 0x2864,
     PAGE_OF_NULL = 4096,
 };
 
 typedef struct {
     uint32_t size;
-    uint16_t mark;
+    uint16_t mark : 14, generation : 2;
     uint8_t kind, is_private;
 } Header;
 
@@ -24,13 +24,15 @@ typedef struct {
     unsigned region;
     size_t header; // Its offset in the region.
     int64_t offset;
+    unsigned generation;
 } Place;
 
 static Place place_of(Word address) {
     uint64_t bits = (uint64_t)address;
     return (Place){(unsigned)(bits >> REGION_SHIFT),
                    (size_t)(bits >> 32 & ((1U << (REGION_SHIFT - 32)) - 1)) * OBJECT_HEADER,
-                   (int64_t)(uint32_t)bits - OFFSET_BIAS};
+                   (int64_t)(bits & ((1U << GENERATION_SHIFT) - 1)) - OFFSET_BIAS,
+                   (uint32_t)bits >> GENERATION_SHIFT};
 }
 
 static unsigned own_stack(void) {
@@ -42,7 +44,11 @@ static const Header *header_at(Place place) {
         return NULL;
     }
     const Header *header = (const Header *)(store_bytes(place.region) + place.header);
-    return header->mark == HEADER_MARK ? header : NULL;
+    return header->mark == HEADER_MARK && header->generation == place.generation ? header : NULL;
+}
+
+static bool is_private(const Header *header) {
+    return header->is_private && model_settings.has_privacy;
 }
 
 static Header *change_header(Place place) {
@@ -102,13 +108,19 @@ void *object_access(Word address, size_t size, int mode, int site) {
         if (mode & MODE_WRITE) {
             model_fail(MODEL_READ_ONLY, site);
         }
-    } else if (!header->is_private) {
+    } else if (!is_private(header)) {
         sharing_note(address, size, mode, site);
     } else if ((place.region & ~1U) != own_stack()) {
         model_refute(GUESS_PRIVACY, 0);
         model_fail(LIMIT_GUESS, site);
     }
     return bytes;
+}
+
+void object_claim(Word address, int site) {
+    if (!is_private(live_header(address, site))) {
+        sharing_note(address, 1, MODE_SYNC | MODE_FREE, site);
+    }
 }
 
 static void publish_within(const char *bytes, size_t size) {
@@ -150,8 +162,8 @@ void object_received(Word address, size_t size) {
 
 void model_declare(Word address, size_t size, int kind) {
     Place place = place_of(address);
-    bool is_private = place.region >= REGION_THREADS && model_settings.has_privacy;
-    *change_header(place) = (Header){(uint32_t)size, HEADER_MARK, (uint8_t)kind, is_private};
+    *change_header(place) = (Header){(uint32_t)size, HEADER_MARK, place.generation, (uint8_t)kind,
+                                     place.region >= REGION_THREADS};
 }
 
 void model_fill(Word address, const char *bytes, size_t size) {
@@ -171,7 +183,7 @@ Word object_of_library(size_t header, size_t size) {
     return address;
 }
 
-// A thread's region begins with how much of it is in use.
+// A thread's region begins with how much of it is in use, and then its present generation.
 static size_t region_top(unsigned region) {
     uint32_t used = 0;
     memcpy(&used, store_bytes(region), sizeof used);
@@ -200,25 +212,45 @@ static Word add_object(unsigned region, size_t size, int kind, int site) {
 }
 
 int model_enter(size_t frame_size, int site) {
-    return (int)take_room(own_stack(), frame_size, site);
+    return (int)take_room(own_stack(), frame_size, site) +
+           REGION_SIZE * store_bytes(own_stack())[sizeof(uint32_t)];
 }
 
 Word model_alloca(Word size, int site) {
     return add_object(own_stack(), (size_t)size, OBJECT_STACK, site);
 }
 
+// Returns whether another thread may still have the address of one of the objects.
+static bool end_objects(unsigned region, size_t start, size_t end) {
+    bool is_any_known = false;
+    for (size_t at = start; at < end;) {
+        const Header *header = (const Header *)(store_bytes(region) + at);
+        bool is_object = header->mark == HEADER_MARK;
+        if (is_object && !is_private(header)) {
+            sharing_note(POINTER(region, at + (size_t)header->generation * REGION_SIZE),
+                         header->size, MODE_WRITE | MODE_FREE, 0);
+        }
+        is_any_known |= is_object && !header->is_private;
+        at += is_object ? footing(header->size) : OBJECT_HEADER;
+    }
+    store_clear(region, start, end - start);
+    return is_any_known && !model_actor.is_single;
+}
+
 void model_leave(int frame) {
     unsigned region = own_stack();
     size_t top = region_top(region);
-    for (size_t at = (size_t)frame; at < top;) {
-        const Header *header = header_at((Place){region, at});
-        if (header && !header->is_private) {
-            sharing_note(POINTER(region, at), header->size, MODE_WRITE | MODE_FREE, 0);
-        }
-        at += header ? footing(header->size) : OBJECT_HEADER;
+    size_t start = (size_t)frame % REGION_SIZE;
+    if (end_objects(region, start, top)) {
+        uint8_t *generation = store_change(region, sizeof(uint32_t), 1);
+        *generation = (*generation + 1) % GENERATIONS;
     }
-    store_clear(region, (size_t)frame, top - (size_t)frame);
-    move_top(region, frame - (int64_t)top);
+    move_top(region, (int64_t)start - (int64_t)top);
+}
+
+void model_end_thread(void) {
+    end_objects(own_stack(), OBJECT_HEADER,
+                OBJECT_HEADER + (size_t)model_settings.thread_local_size);
 }
 
 void model_push(const void *variable, size_t size, int site) {
@@ -250,10 +282,10 @@ size_t object_heap_size(Word address, int site) {
 void object_free(Word address, int site) {
     size_t size = object_heap_size(address, site);
     Place place = place_of(address);
-    if (!header_at(place)->is_private) {
+    if (!is_private(header_at(place))) {
         sharing_note(address, size, MODE_WRITE | MODE_FREE, site);
     }
     tell(DID_FREE, site, 0);
     store_clear(place.region, place.header + OBJECT_HEADER, size);
-    *change_header(place) = (Header){0, HEADER_MARK, OBJECT_FREED};
+    *change_header(place) = (Header){0, HEADER_MARK, 0, OBJECT_FREED};
 }

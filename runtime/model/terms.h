@@ -19,6 +19,7 @@
 #define DID_STAND 12  // As DID_PAUSE, just before the race that it is a side of.
 #define DID_LAUNCH 13 // It starts the process of that number.
 #define DID_IDLE 14   // At a deadlock: it only waits for new work.
+#define DID_FREEZE 15 // The clock should move, but has used up its moves.
 
 // Choices. Each chance to make one is printed, with the value 0 if nothing odd happened.
 #define DID_CHOOSE 20
@@ -97,6 +98,8 @@
 #define MODEL_CYCLE 18
 #define MODEL_CLOSED 19
 #define MODEL_BROKEN_PIPE 20
+#define MODEL_IN_USE 21
+#define MODEL_NOT_SET_UP 22
 // From here on, the model is at fault and not the program: it could not follow the path.
 #define LIMIT_UNMODELLED 32
 #define LIMIT_RECURSION 33
@@ -109,6 +112,7 @@
 #define LIMIT_NETWORK 40
 #define LIMIT_PEER 41
 #define LIMIT_NAME 42
+#define LIMIT_LARGE_VALUE 43
 #define FAULT_THREAD 256
 
 // A guess that the search refutes is printed at once, as "@guess KIND NUMBER".
@@ -118,6 +122,8 @@
 #define GUESS_PRIVACY 4  // A thread reaches only objects whose address was stored where it can see.
 #define GUESS_SYNC_OBJECTS 5 // There is room for all locks and the like,
 #define GUESS_THREADS 6      // and for all threads.
+#define GUESS_SET_UP \
+    7 // A global lock or the like is set up, and destroyed, while no other thread runs.
 
 // What a call on the network has come to is printed the first time, as "@traffic NEWS SITE".
 #define NEWS_CONNECTED 0
@@ -154,7 +160,8 @@
 #define FEW_CHOICES 4        // The values that are tried of a random number that has too many.
 #define DEEPEST_RECURSION 64 // Of functions that hold a step.
 #define CLOCK_START 1700000000
-#define CLOCK_MOVES 3
+#define CLOCK_MOVES 3       // While there are several threads,
+#define LONE_CLOCK_MOVES 16 // and while there is one.
 #define CLOCK_JUMPS 2
 #define CLOCK_JUMP_SECONDS 86400
 

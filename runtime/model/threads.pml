@@ -18,6 +18,8 @@ typedef Thread {
     int site;
     int held;      /* A bit for each lock that it holds, */
     int reading;   /* for each that it holds for reading, */
+    short holds, read_holds; /* How many it holds in all, and for reading. */
+    short mutex; /* That a condition wait will take again. */
     int joined;    /* and for each thread that it knows to have been joined. */
     int footprint; /* The memory that it is about to touch. */
 #ifdef USES_NETWORK
@@ -54,7 +56,7 @@ int _memory; /* All of the program's memory, as a hash-consed value. */
 
 /* These are outside the state: they last for the whole search, or for one d_step. */
 hidden byte _is_reported[FAULT_KEYS];
-hidden byte _lacks_thread_room;
+hidden byte _lacks_thread_room, _has_ended, _sets_up_late;
 
 #ifndef HAS_LOOSE_STATEMENTS
 hidden int _key, _other, _hops, _rounds, _actor, _is_news;
@@ -81,6 +83,14 @@ int _key, _other, _hops, _rounds, _actor, _is_news, _lasting;
 #define is_alone (_me == 0 && _unjoined == 0)
 #endif
 
+/* SPIN takes the last state of a path to repeat for ever, which must not pass for a cycle. */
+#ifdef CHECKS_CYCLES
+bit _lap;
+#define cut_path _is_over = 1; _lap = 0
+#else
+#define cut_path _is_over = 1
+#endif
+
 #define tell(did, site, value) printf("@ %d %d %d %d\n", did, _me, site, value)
 #define clear_wide(variable) variable.low = 0; variable.high = 0
 #define clear_array(array, length) for (_hops : 0 .. length - 1) { array[_hops] = 0 }; _hops = 0
@@ -102,7 +112,7 @@ inline report(fault_kind, fault_site, other_thread, other_site) {
 /* The path ends here. The step runs on to its end, but nothing that it does counts. */
 inline fail(fatal_kind, fatal_site) {
     report(fatal_kind, fatal_site, 0, 0);
-    _is_over = 1
+    cut_path
 }
 
 inline require(condition, broken_kind, broken_site) {
@@ -190,10 +200,11 @@ inline create(create_site) {
 }
 
 inline end_thread(end_site) {
-    require(self.held == 0 && self.reading == 0, MODEL_STILL_HELD, end_site);
+    require(self.holds == 0, MODEL_STILL_HELD, end_site);
     tell(DID_END, end_site, 0);
     self.state = ENDED;
     _live--;
+    _has_ended = _has_ended || _live == 0;
     _fuel = 0;
     _depth = 0;
     finish_step(end_site);
@@ -203,6 +214,7 @@ inline end_thread(end_site) {
 
 inline exit_process(exit_site) {
     tell(DID_EXIT, exit_site, 0);
+    _has_ended = 1;
     _live = 0;
     finish_step(exit_site);
     tell(DID_PAUSE, exit_site, 0);
@@ -224,7 +236,7 @@ inline find_thread(handle, find_site) {
 inline join(join_site) {
     if
     :: _object == _me -> _status = ERROR_DEADLOCK
-    :: _object != _me && _thread[_object].is_detached -> _status = ERROR_INVALID
+    :: _object != _me && _thread[_object].is_detached -> fail(MODEL_BAD_THREAD, join_site)
     :: else ->
         tell(DID_JOIN, join_site, _object);
         _thread[_object].state = JOINED;
@@ -257,7 +269,7 @@ end:
         :: else -> break
         od;
         report(MODEL_DEADLOCK, 0, 0, _hops);
-        _is_over = 1
+        cut_path
     } }
 end_of_watch:
     false

@@ -6,6 +6,10 @@
 #include "inner.h"
 #include "table.h"
 
+enum {
+    SYNC_MARK = 0x5A // The first byte of a lock or the like that is in use.
+};
+
 // How far a va_list has come in its packed arguments.
 typedef struct {
     int32_t packed, position;
@@ -185,17 +189,28 @@ Word model_va_arg(Word address, int site) {
 static Table sync_objects = {.fixed_size = sizeof(Word)};
 
 // The objects that the model names come first, in the order of their numbers.
+static int placed_sync_objects;
+
 void model_place_sync_object(Word address, int number) {
     Word key = address ? address : -1 - number;
     table_number(&sync_objects, &key, sizeof key);
+    placed_sync_objects = number < placed_sync_objects ? placed_sync_objects : number + 1;
 }
 
-int model_sync_object(Word address, int site) {
-    object_access(address, 1, MODE_SYNC, site);
+void model_claim_sync_object(Word address, int site) {
+    object_claim(address, site);
+}
+
+int model_sync_object(Word address, int site, int *is_new) {
+    const char *mark = object_access(address, 1, MODE_SYNC, site);
     int number = (int)table_number(&sync_objects, &address, sizeof address) - 1;
     if (number >= model_settings.sync_room) {
         model_refute(GUESS_SYNC_OBJECTS, 0);
         model_fail(LIMIT_SYNC_OBJECTS, site);
+    }
+    *is_new = number >= placed_sync_objects && *mark != SYNC_MARK;
+    if (*is_new) {
+        model_fill(address, (char[]){SYNC_MARK}, 1);
     }
     return number;
 }
@@ -213,7 +228,8 @@ int model_mutex_kind(Word address) {
 }
 
 int model_rwlock_kind(Word address) {
-    return int_within(address, offsetof(pthread_rwlock_t, __data.__flags));
+    return int_within(address, offsetof(pthread_rwlock_t, __data.__flags)) == 2 ? PREFERS_WRITERS
+                                                                                : READER_WRITER;
 }
 
 int model_observe(int index) {
