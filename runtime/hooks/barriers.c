@@ -1,4 +1,7 @@
 // Barriers and one-time initialisation: the waits that end for a whole group at once.
+#include <dlfcn.h>
+#include <string.h>
+
 #include "runtime/hooks/hooks.h"
 #include "runtime/sched/scheduler.h"
 
@@ -52,8 +55,20 @@ enum {
     ONCE_DONE = 2,
 };
 
+// pthread_exit unwinds the stack, which is no operation of the program's.
+static bool is_in_unwinder(uintptr_t pc) {
+    Dl_info module;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return !sites_is_instrumented(pc) && dladdr((void *)pc, &module) && module.dli_fname &&
+           strstr(module.dli_fname, "libgcc_s");
+}
+
 int once_run(pthread_once_t *once, void (*routine)(void), uintptr_t pc) {
     Thread *self = run_enter();
+    if (self && is_in_unwinder(pc)) {
+        run_leave(self);
+        self = NULL;
+    }
     if (!self) {
         return REAL(pthread_once)(once, routine);
     }

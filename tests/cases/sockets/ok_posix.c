@@ -1,0 +1,148 @@
+// What the calls give in one thread. The test runs this on the kernel as well as in the model.
+#include <netdb.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <sys/select.h>
+#include <sys/uio.h>
+#include <sys/un.h>
+
+#include "dial.h"
+
+static char bytes[16];
+
+static void try_pipes(void) {
+    int ends[2];
+    assert(pipe(ends) == 0 && ends[1] == ends[0] + 1);
+    assert(write(ends[0], "x", 1) == -1 && errno == EBADF);
+    assert(send(ends[1], "x", 1, 0) == -1 && errno == ENOTSOCK);
+    struct iovec parts[] = {{"ab", 2}, {"cd", 2}};
+    assert(writev(ends[1], parts, 2) == 4);
+    int waiting = 0;
+    assert(ioctl(ends[0], FIONREAD, &waiting) == 0 && waiting == 4);
+    assert(read(ends[0], bytes, sizeof bytes) == 4 && memcmp(bytes, "abcd", 4) == 0);
+    assert(fcntl(ends[0], F_SETFL, fcntl(ends[0], F_GETFL) | O_NONBLOCK) == 0);
+    assert(read(ends[0], bytes, 1) == -1 && errno == EAGAIN);
+    int copy = dup(ends[1]);
+    close(ends[1]);
+    assert(poll(&(struct pollfd){ends[0], POLLIN}, 1, 0) == 0);
+    close(copy);
+    struct pollfd polled = {ends[0], POLLIN};
+    assert(poll(&polled, 1, -1) == 1 && polled.revents == POLLHUP);
+    assert(read(ends[0], bytes, 1) == 0);
+    close(ends[0]);
+    assert(close(-1) == -1 && errno == EBADF);
+}
+
+static void try_epoll(void) {
+    int ends[2];
+    struct epoll_event events[2];
+    assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    int set = epoll_create1(0);
+    int counter = eventfd(0, 0);
+    assert(epoll_ctl(set, EPOLL_CTL_ADD, ends[0],
+                     &(struct epoll_event){EPOLLIN | EPOLLET, {.u64 = 7}}) == 0);
+    assert(epoll_ctl(set, EPOLL_CTL_ADD, counter, &(struct epoll_event){EPOLLIN, {.ptr = bytes}}) ==
+           0);
+    assert(epoll_wait(set, events, 2, 1) == 0);
+    assert(write(ends[1], "a", 1) == 1);
+    assert(epoll_wait(set, events, 2, -1) == 1 && events[0].data.u64 == 7);
+    assert(epoll_wait(set, events, 2, 0) == 0);
+    uint64_t number = 3;
+    assert(write(counter, &number, sizeof number) == sizeof number);
+    assert(epoll_wait(set, events, 2, 0) == 1 && events[0].data.ptr == bytes);
+    assert(read(counter, &number, sizeof number) == sizeof number && number == 3);
+    close(ends[1]);
+    assert(write(ends[0], "a", 1) == -1 && errno == EPIPE);
+    close(ends[0]);
+    assert(epoll_wait(set, events, 2, 0) == 0);
+    close(counter);
+    close(set);
+}
+
+static void try_connections(const char *host) {
+    struct addrinfo *found = NULL;
+    assert(getaddrinfo(host, "0", &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) == 0);
+    struct sockaddr_storage address;
+    socklen_t size = sizeof address;
+    int listener = socket(found->ai_family, found->ai_socktype, found->ai_protocol);
+    if (bind(listener, found->ai_addr, found->ai_addrlen) != 0) {
+        assert(found->ai_family == AF_INET6); // The machine may have none.
+        return;
+    }
+    assert(getsockname(listener, (struct sockaddr *)&address, &size) == 0 &&
+           size == found->ai_addrlen);
+    int client = socket(found->ai_family, SOCK_STREAM, 0);
+    assert(connect(client, (struct sockaddr *)&address, size) == -1 && errno == ECONNREFUSED);
+    assert(listen(listener, 2) == 0 && connect(client, (struct sockaddr *)&address, size) == 0);
+    int server = accept(listener, NULL, NULL);
+    assert(send(client, "hello", 5, 0) == 5 && shutdown(client, SHUT_WR) == 0);
+    fd_set readable;
+    FD_ZERO(&readable);
+    FD_SET(server, &readable);
+    FD_SET(listener, &readable);
+    assert(select(server + 1, &readable, NULL, NULL, NULL) == 1 && FD_ISSET(server, &readable));
+    assert(recv(server, bytes, 1, MSG_PEEK) == 1 && recv(server, bytes, 9, MSG_WAITALL) == 5);
+    assert(recv(server, bytes, 1, 0) == 0);
+    assert(send(client, "x", 1, 0) == -1 && errno == EPIPE);
+    setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 1000}, sizeof(struct timeval));
+    assert(recv(client, bytes, 1, 0) == -1 && errno == EAGAIN);
+    close(server);
+    close(client);
+
+    client = socket(found->ai_family, SOCK_STREAM, 0);
+    assert(connect(client, (struct sockaddr *)&address, size) == 0);
+    close(listener);
+    assert(recv(client, bytes, 1, 0) == -1 && errno == ECONNRESET);
+    close(client);
+    freeaddrinfo(found);
+}
+
+static void try_datagrams(void) {
+    struct sockaddr_in address = loopback("0");
+    struct sockaddr_in from;
+    socklen_t size = sizeof address;
+    int receiver = socket(AF_INET, SOCK_DGRAM, 0);
+    int sender = socket(AF_INET, SOCK_DGRAM, 0);
+    assert(bind(receiver, (struct sockaddr *)&address, size) == 0);
+    assert(getsockname(receiver, (struct sockaddr *)&address, &size) == 0);
+    assert(sendto(sender, "one", 3, 0, (struct sockaddr *)&address, size) == 3);
+    assert(sendto(sender, "two", 3, 0, (struct sockaddr *)&address, size) == 3);
+    assert(recvfrom(receiver, bytes, 2, 0, (struct sockaddr *)&from, &size) == 2);
+    assert(recv(receiver, bytes, sizeof bytes, 0) == 3 && bytes[0] == 't');
+    assert(strcmp(inet_ntoa(from.sin_addr), "127.0.0.1") == 0);
+    assert(sendto(receiver, "", 0, 0, (struct sockaddr *)&from, size) == 0);
+    assert(recv(sender, bytes, sizeof bytes, 0) == 0);
+}
+
+static void try_unix_sockets(void) {
+    struct sockaddr_un address = {AF_UNIX, "posix.socket"};
+    int listener = socket(AF_UNIX, SOCK_STREAM, 0);
+    int client = socket(AF_UNIX, SOCK_STREAM, 0);
+    unlink(address.sun_path);
+    assert(connect(client, (struct sockaddr *)&address, sizeof address) == -1 && errno == ENOENT);
+    assert(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 &&
+           listen(listener, 1) == 0);
+    assert(connect(client, (struct sockaddr *)&address, sizeof address) == 0);
+    struct iovec part = {"m", 1};
+    assert(sendmsg(client, &(struct msghdr){.msg_iov = &part, .msg_iovlen = 1}, 0) == 1);
+    part.iov_base = bytes;
+    assert(recvmsg(accept(listener, NULL, NULL),
+                   &(struct msghdr){.msg_iov = &part, .msg_iovlen = 1}, 0) == 1 &&
+           bytes[0] == 'm');
+}
+
+int main(void) {
+    signal(SIGPIPE, SIG_IGN);
+    try_pipes();
+    try_epoll();
+    try_connections("127.0.0.1");
+    try_connections("::1");
+    try_datagrams();
+    try_unix_sockets();
+#ifdef FAILS_AT_THE_END
+    abort();
+#endif
+    return 0;
+}
