@@ -49,6 +49,17 @@ static uint32_t *misses_of(Verification *job, const Finding *finding) {
     return tally_of(job->report->arena, &job->misses, key, strlen(key));
 }
 
+// The story of a real run does not show these.
+static void note_clock_jumps(Report *report, const Launch *launch, const Finding *finding) {
+    vec_each(choice, &launch->choices) {
+        if (choice->kind == CHOOSES_CLOCK) {
+            report_notice(report, NOTICE_NOTE, &finding->sides.items[0].at,
+                          "on the way to this fault, %s finds that a long time has passed",
+                          choice->thread);
+        }
+    }
+}
+
 static bool replay(Verification *job, const Model *model, const Counterexample *example,
                    const char **miss, Error *error) {
     const Finding *finding = &example->finding;
@@ -71,6 +82,7 @@ static bool replay(Verification *job, const Model *model, const Counterexample *
         }
         *miss = own_miss && *miss ? *miss : own_miss;
         if (!own_miss) {
+            note_clock_jumps(job->report, &launch, finding);
             break;
         }
     }

@@ -27,7 +27,7 @@ void write_network_call(Writer *writer, uint32_t target) {
     pause_for_memory(writer, preparing);
     say_in_c(writer, "%s = %s", own_call, preparing);
 
-    bool may_start_again = plan->options->network.faults;
+    bool may_start_again = plan->options->network.faults || plan->options->network.has_peers;
     const char *again = new_label(writer, step);
     if (may_start_again) {
         say_label(writer, again);

@@ -79,6 +79,18 @@ static void add_message(Chart *chart, const ModelEvent *event, const char *words
     }
 }
 
+// The other processes are on the left of the main one, and the peers on its right.
+static void order_lanes(Chart *chart, const ModelEvent *rows, uint32_t count) {
+    for (uint32_t turn = 1; turn <= chart->model->process_names.count; turn++) {
+        for (uint32_t i = 0; i < count; i++) {
+            if (standing_thread(&chart->standing, rows[i].thread)->process ==
+                turn % chart->model->process_names.count) {
+                lane_of(chart, false, rows[i].thread);
+            }
+        }
+    }
+}
+
 // The reads with which a thread takes one message byte by byte are one row.
 static bool continues(const ModelEvent *event, const ModelEvent *last) {
     return last && last->thread == event->thread && last->site == event->site &&
@@ -101,7 +113,10 @@ Graph messages_draw(Arena *arena, const Model *model, const Counterexample *exam
         arena, model, peers, standing_after(arena, trail, trail->events.count), {"messages"}};
     Vec(ModelEvent) rows = {0};
     StringVec words = {0};
+    IndexVec sites = {0};
+    Standing so_far = {arena};
     vec_each(event, &trail->events) {
+        standing_take(&so_far, event, NULL);
         const char *phrase = event->did == DID_NETWORK ? event_words(arena, event) : NULL;
         const char *joined = phrase && continues(event, rows.count ? &vec_last(&rows) : NULL)
                                  ? joined_words(arena, vec_last(&words), phrase)
@@ -111,10 +126,13 @@ Graph messages_draw(Arena *arena, const Model *model, const Counterexample *exam
         } else if (phrase) {
             vec_push(arena, &rows, *event);
             vec_push(arena, &words, phrase);
+            vec_push(arena, &sites, standing_place(&so_far, event).site);
         }
     }
     uint32_t first = rows.count > MOST_MESSAGES ? rows.count - MOST_MESSAGES : 0;
+    order_lanes(chart, rows.items + first, rows.count - first);
     for (uint32_t i = first; i < rows.count; i++) {
+        rows.items[i].site = sites.items[i];
         add_message(chart, &rows.items[i], words.items[i]);
     }
     const Finding *finding = &example->finding;

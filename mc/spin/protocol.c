@@ -18,10 +18,10 @@ typedef struct {
     Vec(StringVec) phrases; // Of each edge.
 } Machine;
 
-static uint32_t state_of(Machine *machine, uint32_t site, bool is_start) {
+static uint32_t state_of(Machine *machine, CallPlace call, bool is_start) {
     uint32_t node =
-        int_map_get_or_put(machine->arena, &machine->nodes, site, machine->graph.nodes.count);
-    const ModelSite *place = &machine->model->sites.items[site];
+        int_map_get_or_put(machine->arena, &machine->nodes, call.path, machine->graph.nodes.count);
+    const ModelSite *place = &machine->model->sites.items[call.site];
     if (node == machine->graph.nodes.count) {
         vec_push(machine->arena, &machine->graph.nodes,
                  is_start
@@ -39,8 +39,8 @@ static const char *without_descriptor(Arena *arena, const char *words) {
 
 static void take_exchange(Machine *machine, const Exchange *exchange) {
     Arena *arena = machine->arena;
-    uint32_t from = state_of(machine, exchange->from_site, exchange->is_first);
-    uint32_t to = state_of(machine, exchange->site, false);
+    uint32_t from = state_of(machine, exchange->from, exchange->is_first);
+    uint32_t to = state_of(machine, exchange->to, false);
     uint32_t edge =
         int_map_get_or_put(arena, &machine->edges, pair_key(from, to), machine->graph.edges.count);
     if (edge == machine->graph.edges.count) {

@@ -77,16 +77,22 @@ static uint32_t add_state(Explorer *explorer, const char *label) {
 }
 
 static void add_exchange(Explorer *explorer, const TrailThread *thread, const ModelEvent *event) {
-    Exchange exchange = {thread->process, thread->start_site, event->site,
-                         event_words(explorer->arena, event), true};
+    Exchange exchange = {thread->process,
+                         {thread->start_site, thread->start_site},
+                         .words = event_words(explorer->arena, event),
+                         true};
+    Standing standing = {arena_create()};
     for (const ModelEvent *earlier = explorer->path.items; earlier < event; earlier++) {
+        standing_take(&standing, earlier, NULL);
         exchange.is_odd |= earlier->did == DID_FARE && earlier->value;
         if (earlier->did == DID_NETWORK && earlier->thread == event->thread &&
             earlier->text[0] != '\n') {
-            exchange.from_site = earlier->site;
+            exchange.from = standing_place(&standing, earlier);
             exchange.is_first = false;
         }
     }
+    exchange.to = standing_place(&standing, event);
+    arena_destroy(standing.arena);
     if (exchange.words) {
         vec_push(explorer->arena, &explorer->space->exchanges, exchange);
     }

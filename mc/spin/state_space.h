@@ -24,9 +24,9 @@ typedef struct {
 // A call on the network, and the one that its thread made before.
 typedef struct {
     uint32_t process;
-    uint32_t from_site, site;
+    CallPlace from, to;
     const char *words;
-    bool is_first; // `from_site` is where the thread starts.
+    bool is_first; // `from` is where the thread starts.
     bool is_odd;   // Something has gone otherwise than as usual, here or before.
 } Exchange;
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 bool event_parse(const Model *model, const char *line, ModelEvent *event) {
@@ -123,4 +124,13 @@ Standing standing_after(Arena *arena, const Trail *trail, uint32_t count) {
         standing_take(&standing, &trail->events.items[i], i ? &trail->events.items[i - 1] : NULL);
     }
     return standing;
+}
+
+CallPlace standing_place(Standing *standing, const ModelEvent *event) {
+    const IndexVec *calls = &standing_thread(standing, event->thread)->calls;
+    CallPlace place = {event->site, calls->count > 1 ? vec_last(calls) : event->site};
+    vec_each(call, calls) {
+        place.path = hash_combine(place.path, *call);
+    }
+    return place;
 }

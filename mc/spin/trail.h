@@ -47,6 +47,14 @@ void standing_take(Standing *standing, const ModelEvent *event, const ModelEvent
 // After the first `count` events.
 Standing standing_after(Arena *arena, const Trail *trail, uint32_t count);
 
+// Calls on the network mostly lie in small helpers, so one is known by where that was called from.
+typedef struct {
+    uint64_t path; // Tells apart the chains of calls that lead to it.
+    uint32_t site; // The last of those calls, if the thread is within one; else its own.
+} CallPlace;
+
+CallPlace standing_place(Standing *standing, const ModelEvent *event);
+
 static inline bool did_synchronise(int did) {
     return did >= DID_START;
 }

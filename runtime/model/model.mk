@@ -11,7 +11,7 @@ include settings.mk
 
 search: pan
 	rm -f model.pml.trail
-	./pan -n -m$(DEPTH) $(SEARCH_FLAGS) | grep -v -e '^@progress' -e '^Depth='
+	./pan -n -m$(DEPTH) $(SEARCH_FLAGS) | grep -v -E '^(@progress|@traffic|@hits|@totals|Depth=)'
 	@if [ -f model.pml.trail ]; then echo 'There is a fault; `make trail` shows the way to it.'; false; fi
 
 trail: pan

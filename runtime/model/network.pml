@@ -5,7 +5,7 @@
 
 inline look_at_call() { in_c(look_at_own_call) }
 
-/* Tries each way that the call can go. One that was lost to a fault leaves `is_ready` false. */
+/* Tries each way that the call can go. One that must start again leaves `is_ready` false. */
 inline make_call() {
     d_step { in_c(count_ways) };
     choose(self.ways);

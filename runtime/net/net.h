@@ -31,7 +31,7 @@ typedef struct {
     uint32_t flags;
     Kept local, remote;
     Kept queue; // Its input; a listener's backlog; what an epoll set watches.
-    Kept held;  // A datagram that the next will overtake.
+    Kept held; // For a peer: a datagram that the next will overtake, or the start of a short write.
     uint32_t node, link;
     uint32_t timeout; // For input, in milliseconds.
     uint64_t counter; // Of an eventfd.

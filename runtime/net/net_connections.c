@@ -138,6 +138,7 @@ void apply_shutdown(Net *net, NetCall *call, Socket *socket) {
     if (other) {
         socket_end_input(net, other);
     } else if (socket->link && !(socket->flags & IS_BROKEN)) {
+        peers_release(net, call, socket);
         peers_ask(net, call, socket, ASK_SHUT, 0, 0);
     }
 }

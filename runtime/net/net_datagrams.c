@@ -39,14 +39,6 @@ unsigned datagram_ways(Net *net, const NetCall *call, const Socket *socket, uint
     return count;
 }
 
-void datagram_release(Net *net, NetCall *call, Socket *socket) {
-    Part held;
-    if (kept_copy(net, socket->held, &held)) {
-        socket->held = 0;
-        peers_ask(net, call, socket, ASK_SEND, held.from, held.bytes);
-    }
-}
-
 static void send_to_peer(Net *net, NetCall *call, Socket *socket, Kept destination) {
     NetWayKind way = NET_WAY_KIND(call->way);
     if (!socket->link &&
@@ -60,7 +52,7 @@ static void send_to_peer(Net *net, NetCall *call, Socket *socket, Kept destinati
         for (int copies = way == WAY_DUP ? 2 : 1; copies--;) {
             peers_ask(net, call, socket, ASK_SEND, destination, call->data);
         }
-        datagram_release(net, call, socket);
+        peers_release(net, call, socket);
         call_shows(call, TRAFFIC_OUT, NULL, socket->peer);
     }
 }

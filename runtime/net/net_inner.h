@@ -146,6 +146,8 @@ int peers_serve(const Net *net, Kept address, bool is_datagram);
 // Takes all that the peers do in answer. Returns false if they refuse, or the call has a fault.
 bool peers_ask(Net *net, NetCall *call, Socket *socket, NetRecordKind kind, Kept address,
                Kept data);
+// Sends what the socket holds back.
+void peers_release(Net *net, NetCall *call, Socket *socket);
 
 // net_connections.c
 void backlog_add(Net *net, Socket *listener, Socket *socket);
@@ -170,7 +172,6 @@ bool datagram_may_be_lost(const Net *net, const Socket *socket);
 void datagram_send(Net *net, NetCall *call, Socket *socket);
 void datagram_receive(Net *net, NetCall *call, Socket *socket);
 void datagram_lose(Net *net, NetCall *call, Socket *socket);
-void datagram_release(Net *net, NetCall *call, Socket *socket);
 
 // net_waits.c
 // The descriptors that a call waits for. Returns how many.

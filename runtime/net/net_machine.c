@@ -25,10 +25,11 @@ static bool has_input(const Net *net, const NetCall *call, const Socket *socket)
     if ((call->operation == OPERATION_ACCEPT) != (socket->kind == KIND_LISTENER)) {
         return true;
     }
-    return socket->kind == KIND_STREAM
-               ? stream_can_receive(net, call, socket)
-               : socket->kind == KIND_EPOLL || socket->kind == KIND_CONSOLE || socket->held ||
-                     socket_events(socket) & (POLLIN | POLLERR);
+    if (socket->held || socket->kind == KIND_EPOLL || socket->kind == KIND_CONSOLE) {
+        return true;
+    }
+    return socket->kind == KIND_STREAM ? stream_can_receive(net, call, socket)
+                                       : socket_events(socket) & (POLLIN | POLLERR);
 }
 
 // Where the call would send what makes a connection, or a datagram; else 0.
@@ -158,6 +159,11 @@ static void transfer(Net *net, NetCall *call, Socket *socket) {
     if (socket->kind == KIND_CONSOLE) {
         call->fault = sends ? NET_FINE : NET_UNMODELLED;
         call->result = call->size;
+    } else if (!sends && socket->held && way == WAY_USUAL &&
+               (socket->kind == KIND_STREAM ? !stream_can_receive(net, call, socket)
+                                            : !socket->queue)) {
+        peers_release(net, call, socket);
+        call->is_done = false;
     } else if (socket->kind == KIND_COUNTER) {
         count_with(net, call, socket);
     } else if (socket->kind == KIND_STREAM) {
@@ -169,8 +175,8 @@ static void transfer(Net *net, NetCall *call, Socket *socket) {
         call_fails(call, socket->kind == KIND_LISTENER ? ENOTCONN : EINVAL);
     } else if (sends) {
         datagram_send(net, call, socket);
-    } else if (way == WAY_LOSS || (socket->held && !socket->queue)) {
-        (way == WAY_LOSS ? datagram_lose : datagram_release)(net, call, socket);
+    } else if (way == WAY_LOSS) {
+        datagram_lose(net, call, socket);
         call->is_done = false;
     } else {
         datagram_receive(net, call, socket);

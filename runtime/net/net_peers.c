@@ -100,3 +100,11 @@ bool peers_ask(Net *net, NetCall *call, Socket *socket, NetRecordKind kind, Kept
     }
     return !call->fault;
 }
+
+void peers_release(Net *net, NetCall *call, Socket *socket) {
+    Part held;
+    if (kept_copy(net, socket->held, &held)) {
+        socket->held = 0;
+        peers_ask(net, call, socket, ASK_SEND, held.from, held.bytes);
+    }
+}

@@ -161,7 +161,7 @@ static void destroy(Net *net, NetCall *call, Socket *socket, bool resets) {
     }
     net_note(net, KEY_LIFE, socket->serial, TOUCH_WRITE);
     net_note(net, KEY_LEVEL, socket->serial, TOUCH_READ);
-    datagram_release(net, call, socket);
+    peers_release(net, call, socket);
     if (socket->link && socket->kind == KIND_STREAM && !(socket->flags & IS_BROKEN)) {
         peers_ask(net, call, socket, resets ? ASK_RESET : ASK_CLOSE, 0, 0);
     }

@@ -17,9 +17,9 @@ bool stream_read_may_grow(const Net *net, const NetCall *call, const Socket *soc
            kept_size(net, parts[0].bytes) - parts[0].offset < (size_t)call->size;
 }
 
-// Only a path's first split goes anywhere, or two long reads would multiply.
-static unsigned split_ways(const Net *net, size_t size, uint32_t *ways) {
-    size_t places = net->state->splits ? 1 : NET_SPLIT_PLACES;
+// Only a read that is a path's first split is cut anywhere, or two long ones would multiply.
+static unsigned split_ways(const Net *net, const NetCall *call, size_t size, uint32_t *ways) {
+    size_t places = net->state->splits || call->operation == OPERATION_SEND ? 1 : NET_SPLIT_PLACES;
     unsigned count = 0;
     for (size_t part = 1; part < size && net->state->splits < net->settings.most_splits; part++) {
         part = part > places ? size - 1 : part;
@@ -40,7 +40,7 @@ unsigned stream_ways(const Net *net, const NetCall *call, const Socket *socket, 
                !(socket->flags & IS_NONBLOCKING || call->flags & MSG_DONTWAIT)) {
         size = 0;
     }
-    unsigned count = split_ways(net, size, ways);
+    unsigned count = split_ways(net, call, size, ways);
     if (net_may_fail(net, WAY_RESET) && socket_is_internet(socket) &&
         !(socket->flags & IS_BROKEN)) {
         ways[count++] = NET_WAY(WAY_RESET, 0);
@@ -57,7 +57,7 @@ void stream_break(Net *net, NetCall *call, Socket *socket) {
     }
     socket_reset(net, socket);
     socket->error = ECONNRESET;
-    socket->queue = 0;
+    socket->queue = socket->held = 0;
 }
 
 static bool may_send(NetCall *call, Socket *socket) {
@@ -74,6 +74,26 @@ static bool may_send(NetCall *call, Socket *socket) {
         return call_fails(call, EPIPE);
     }
     return true;
+}
+
+// A short write waits for its rest, as under Nagle's algorithm, so the peer is asked the same as if
+// it had been whole.
+static void send_to_peer(Net *net, NetCall *call, Socket *socket) {
+    Part held = {0};
+    kept_copy(net, socket->held, &held);
+    if (kept_size(net, held.bytes) + kept_size(net, call->data) > NET_LONGEST_DATA) {
+        call->fault = NET_NO_ROOM;
+        return;
+    }
+    size_t size = kept_copy(net, held.bytes, net_scratch);
+    size += kept_copy(net, call->data, net_scratch + size);
+    held.bytes = net->host->keep(net_scratch, size);
+    socket->held = net->host->keep(&held, sizeof held);
+    if (NET_WAY_KIND(call->way) == WAY_SHORT) {
+        socket_stir(net, socket);
+    } else {
+        peers_release(net, call, socket);
+    }
 }
 
 void stream_send(Net *net, NetCall *call, Socket *socket) {
@@ -93,7 +113,7 @@ void stream_send(Net *net, NetCall *call, Socket *socket) {
     if (other) {
         socket_deliver(net, call, other, call->data, 0);
     } else if (socket->link) {
-        peers_ask(net, call, socket, ASK_SEND, 0, call->data);
+        send_to_peer(net, call, socket);
     } else {
         socket->flags |= IS_BROKEN; // TCP learns only now that nobody is there.
         net_note(net, KEY_ORDER, socket->serial, TOUCH_WRITE);

@@ -80,7 +80,7 @@ static bool meet_faults(Net *net, NetCall *call, const Watch *watches, size_t co
     for (size_t i = 0; i < count && NET_WAY_KIND(call->way) == WAY_USUAL; i++) {
         Socket *socket = watched_socket(net, call, &watches[i]);
         if (socket && socket->held && !socket->queue) {
-            datagram_release(net, call, socket);
+            peers_release(net, call, socket);
             return true;
         }
     }

@@ -44,7 +44,7 @@ static const char *describe_answer(Arena *arena, const Text *answer, uint32_t li
                                      : line);
         }
     }
-    return lines.count ? strings_join(arena, &lines, "\n") : "no answer";
+    return lines.count ? strings_join(arena, &lines, "\n") : "(nothing)";
 }
 
 Graph tree_draw(Arena *arena, const Tree *tree) {

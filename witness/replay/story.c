@@ -94,9 +94,11 @@ static EventList pick_events(const Teller *teller, const EventList *events) {
     return told;
 }
 
-// Any shared value may lead to a failed assertion, but a race is about its own address.
+// Any shared value may lead to a failed assertion, but a race is about its own address, and the
+// story of a network program is that of its messages.
 static bool is_aside(const Teller *teller, const Event *event) {
-    bool is_near = !wire_is_access(event->kind) || teller->sides->count == 1;
+    bool is_near = !wire_is_access(event->kind) ||
+                   (teller->sides->count == 1 && !teller->namer->trace->words.count);
     vec_each(side, teller->sides) {
         is_near |= event->object < (*side)->object + (*side)->size &&
                    (*side)->object < event->object + event->size;
