@@ -30,11 +30,15 @@ bool spin_judge_traffic(const Checked *checked, Report *report) {
                           news->kind == NEWS_SILENT ? "its peer stays silent"
                                                     : "no --peer or --process ever comes to it");
             has_talked = false;
-        } else if (news->kind >= NEWS_IDLE) {
+        } else if (news->kind == NEWS_IDLE) {
             report_notice(
                 report, NOTICE_NOTE, at,
-                "some runs end with the program waiting here for %s, which is no deadlock",
-                news->kind == NEWS_SILENT ? "a peer that has no more to say" : "new work");
+                "some runs end with the program waiting here for new work, which is no deadlock");
+        } else if (news->kind == NEWS_SILENT) {
+            report_notice(
+                report, NOTICE_WARNING, at,
+                "some runs end with the program waiting here for a peer that has no more to say; "
+                "a peer's clock stands still, so what it would send on a timer is not seen");
         }
     }
     return has_talked;

@@ -50,6 +50,11 @@ static StringVec names_in(Arena *arena, const char *folder) {
     return names;
 }
 
+static bool is_only_for_networks(const char *name) {
+    return (starts_with(name, "net") && !same_string(name, "net_names.c")) ||
+           starts_with(name, "cache");
+}
+
 // The model's own files, and the fixed ones; `*hash` also covers the sources that are left out.
 static bool gather_files(Arena *arena, const Model *model, bool takes_sources, FileVec *files,
                          uint64_t *hash, Error *error) {
@@ -64,7 +69,8 @@ static bool gather_files(Arena *arena, const Model *model, bool takes_sources, F
             return false;
         }
         *hash = hash_bytes(contents.data, contents.size, *hash);
-        if (takes_sources || ends_with(*name, ".h") || ends_with(*name, ".pml")) {
+        if ((takes_sources && (model->uses_network || !is_only_for_networks(*name))) ||
+            ends_with(*name, ".h") || ends_with(*name, ".pml")) {
             vec_push(
                 arena, files,
                 (ModelFile){same_string(*name, "model.mk") ? "Makefile" : *name, contents.data});
@@ -179,7 +185,7 @@ bool model_folder_open(Arena *arena, const Model *model, const char *out_dir, co
 
 static const char *common_flags(Arena *arena, const Model *model, uint32_t vector_size) {
     return arena_printf(arena, "-DNOBOUNDCHECK -DNOFAIR -DVECTORSZ=%u%s", vector_size,
-                        model->checks_cycles ? "" : " -DSAFETY");
+                        model->checks_cycles ? "" : " -DSAFETY -DNOCOMP");
 }
 
 static bool compile(const ModelFolder *folder, const char *compiler, const char *flags,

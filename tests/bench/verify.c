@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Cost cost;
-    double states, bytes;
+    double states, bytes, hits, misses;
 } Search;
 
 static double time_empty_model(const Bench *bench) {
@@ -50,12 +50,14 @@ static Search run_search(const Bench *bench, const char *words, const char *flag
     for (size_t i = 0; i < COUNT_OF(first); i++) {
         vec_push(arena, &command, first[i]);
     }
-    words_split(arena, arena_printf(arena, "--timeout 60 --memory 4000 %s %s", flags, words),
+    words_split(arena, arena_printf(arena, "--timeout 120 --memory 4000 %s %s", flags, words),
                 &command);
     Search search = {measure(arena, &command, "tests")};
     FileContents sarif;
     if (file_read(arena, log, &sarif, &(Error){0})) {
         search.states = statistic(sarif.data, "\"states\"");
+        search.hits = statistic(sarif.data, "\"cacheHits\"");
+        search.misses = statistic(sarif.data, "\"cacheMisses\"");
         search.bytes = statistic(sarif.data, "\"searchBytes\"");
     }
     return search;
@@ -88,6 +90,18 @@ static void bench_rate(const Bench *bench, const char *name, const char *words) 
     }
 }
 
+static void bench_network(const Bench *bench, const char *name, const char *program,
+                          const char *peer) {
+    const char *words =
+        arena_printf(bench->arena, "cases/network/%s --peer 'cases/network/%s -- {port}' -- {port}",
+                     program, peer);
+    Search search = run_search(bench, words, "");
+    if (has_verdict(&search, name)) {
+        printf("%-28s %8.2f %6.1fx %8.0f %8.0f %8.0f\n", name, search.cost.wall,
+               search.cost.wall / bench->empty_seconds, search.states, search.hits, search.misses);
+    }
+}
+
 void bench_verify(Arena *arena, const char *heddle, const char *scratch) {
     static const char *const cases[] = {
         "cases/threads/ok_pool_handoff.c",
@@ -108,7 +122,15 @@ void bench_verify(Arena *arena, const char *heddle, const char *scratch) {
     }
     printf("\nLong searches of bench/programs/ledger.c, all included\n%-28s %8s %10s %10s %10s\n",
            "", "heddle s", "states", "a second", "bytes each");
-    bench_rate(&bench, "3 threads", "bench/programs/ledger.c -DTHREADS=3");
-    bench_rate(&bench, "3 threads, unreduced", "bench/programs/ledger.c -DTHREADS=3 --no-reduce");
-    bench_rate(&bench, "6 threads", "bench/programs/ledger.c -DTHREADS=6");
+    bench_rate(&bench, "4 threads", "bench/programs/ledger.c -DTHREADS=4");
+    bench_rate(&bench, "4 threads, unreduced", "bench/programs/ledger.c -DTHREADS=4 --no-reduce");
+    bench_rate(&bench, "7 threads", "bench/programs/ledger.c -DTHREADS=7");
+    printf("\nThe alphabet programs against real peers, beside the empty model\n%-28s %8s %7s %8s "
+           "%8s %8s\n",
+           "", "heddle s", "ratio", "states", "hits", "misses");
+    const char *server = "alphabet_server.c -DCONNECTIONS=0";
+    bench_network(&bench, "client, 4 x 2", "alphabet_client.c -DCONNECTIONS=4 -DCHARS=2", server);
+    bench_network(&bench, "client, 20 x 2", "alphabet_client.c -DCONNECTIONS=20 -DCHARS=2", server);
+    bench_network(&bench, "server, 7 x 1", "alphabet_server.c -DCONNECTIONS=7",
+                  "alphabet_client.c -DCONNECTIONS=7 -DCHARS=1");
 }

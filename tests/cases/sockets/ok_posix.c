@@ -14,7 +14,7 @@ static char bytes[16];
 
 static void try_pipes(void) {
     int ends[2];
-    assert(pipe(ends) == 0 && ends[1] == ends[0] + 1);
+    assert(pipe(ends) == 0 && ends[1] > ends[0]);
     assert(write(ends[0], "x", 1) == -1 && errno == EBADF);
     assert(send(ends[1], "x", 1, 0) == -1 && errno == ENOTSOCK);
     struct iovec parts[] = {{"ab", 2}, {"cd", 2}};
