@@ -81,7 +81,7 @@ static const LibraryCall calls[] = {
     {LIBC_ADDRESSES(NAME_OF), CALL_LIBC, ""},
 
     {"printf puts perror putchar", CALL_PRINT, ""},
-    {"fprintf dprintf", CALL_PRINT, "-"},
+    {"fprintf", CALL_PRINT, "-"},
     {"fputs fputc putc", CALL_PRINT, "v-"},
     {"fwrite", CALL_PRINT, "vvv-"},
     {"vfprintf", CALL_LIBC, "-"},
@@ -154,5 +154,10 @@ int library_call_argument(const LibraryCall *call, Role role) {
 }
 
 bool has_stand_in(const char *name) {
-    return is_listed(name, "qsort bsearch getopt pthread_key_create");
+    return is_listed(
+        name, "qsort bsearch getopt pthread_key_create dprintf gethostbyname getnameinfo bcopy");
+}
+
+bool is_mere_question(const char *name) {
+    return is_listed(name, "getpid getppid gettid getuid geteuid getgid sched_getcpu clock");
 }

@@ -86,6 +86,8 @@ Role library_call_role(const LibraryCall *call, uint32_t argument);
 // The first argument with that role, or -1.
 int library_call_argument(const LibraryCall *call, Role role);
 bool has_stand_in(const char *name);
+// It has no model, but neither has it an effect.
+bool is_mere_question(const char *name);
 
 static inline bool call_runs_in_c(CallKind kind) {
     return kind >= CALL_FIRST_ARGUMENT && kind <= CALL_CLOCK;

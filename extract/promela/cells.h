@@ -47,7 +47,7 @@ void cells_find_loops(Cells *cells);
 // flow.c
 void cells_find_flow(Cells *cells);
 // For each instruction of the block, the cells that are live before it; and then those at its end.
-uint64_t **cells_live_in_block(const Cells *cells, BlockId block);
+uint64_t **cells_live_in_block(const Cells *cells, BlockId id);
 // The cell that the instruction assigns, or NO_CELL.
 uint32_t cells_assigned(const Cells *cells, const Instruction *instruction);
 // Adds the cells that the instruction may assign.

@@ -88,7 +88,7 @@ static bool is_at(Parser *parser, const char *token) {
            (!name_length(token) || name_length(parser->next) == strlen(token));
 }
 
-static bool accept(Parser *parser, const char *token) {
+static bool take_token(Parser *parser, const char *token) {
     bool is_there = is_at(parser, token);
     parser->next += is_there ? strlen(token) : 0;
     return is_there;
@@ -179,23 +179,23 @@ static Term parse_above(Parser *parser, int precedence);
 
 static Term parse_operand(Parser *parser) {
     Arena *arena = parser->plan->arena;
-    bool is_always = accept(parser, "[]");
-    if (is_always || accept(parser, "<>")) {
+    bool is_always = take_token(parser, "[]");
+    if (is_always || take_token(parser, "<>")) {
         Term inner = parse_above(parser, OPERAND_OF_ALWAYS);
         return (Term){arena_printf(arena, "(%s %s)", is_always ? "[]" : "<>", inner.text), true,
                       is_always && !inner.is_temporal ? inner.text : NULL};
     }
-    bool is_negation = accept(parser, "!");
-    if (is_negation || accept(parser, "-")) {
+    bool is_negation = take_token(parser, "!");
+    if (is_negation || take_token(parser, "-")) {
         Term inner = parse_above(parser, OPERAND_OF_SIGN);
         return inner.is_temporal && !is_negation
                    ? reject(parser, "`-` takes a number")
                    : (Term){arena_printf(arena, "(%s%s)", is_negation ? "!" : "0 - ", inner.text),
                             inner.is_temporal};
     }
-    if (accept(parser, "(")) {
+    if (take_token(parser, "(")) {
         Term inner = parse_above(parser, 0);
-        return accept(parser, ")") ? inner : expected(parser, "`)`");
+        return take_token(parser, ")") ? inner : expected(parser, "`)`");
     }
     if (isdigit((unsigned char)*parser->next)) {
         char *end = NULL;
@@ -253,7 +253,7 @@ static Term parse_above(Parser *parser, int precedence) {
         if (index == COUNT_OF(operators) || operators[index].precedence <= precedence) {
             break;
         }
-        accept(parser, operators[index].written);
+        take_token(parser, operators[index].written);
         int own = operators[index].precedence;
         left = combine(parser, index, left, parse_above(parser, own == 1 ? 0 : own));
     }

@@ -1,6 +1,7 @@
 // Planning a model, and putting its files together.
 #include "extract/promela/model.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -44,6 +45,7 @@ static void add_routine(Plan *plan, uint32_t index) {
         ++*process;
     }
     if (!is_taken_over && attribute_find(&function->attributes, "constructor")) {
+        assert(plan->processes.count);
         vec_push(arena, &plan->processes.items[*process].constructors, index);
     }
 }

@@ -88,8 +88,12 @@ const LibraryCall *plan_library_call(const Plan *plan, const Routine *routine,
     // As in `srand(time(NULL))`.
     bool is_idle_reading = library->kind == CALL_CLOCK && call->operand_count == 2 &&
                            is_null(call->operands[1]) && !is_result_needed(routine, call);
-    bool is_silent = is_idle_reading || (library->kind == CALL_PRINT &&
-                                         prints_only_constants(plan, routine, call, library));
+    bool is_silent =
+        is_idle_reading ||
+        (library->kind == CALL_UNMODELLED &&
+         is_mere_question(plan->routines[target].function->name) &&
+         !is_result_needed(routine, call)) ||
+        (library->kind == CALL_PRINT && prints_only_constants(plan, routine, call, library));
     return is_silent ? &nothing : library;
 }
 

@@ -230,7 +230,7 @@ void write_dispatch(Writer *writer, Value pointer, const IndexVec *targets, Targ
     say_alone(writer, "if%s\n        :: else\n        fi", text_string(&options));
     say(writer, "require(_choice != 0, MODEL_WILD_POINTER, %u)", writer->site);
     say_fail(writer, "LIMIT_UNMODELLED");
-    for (uint32_t i = 0; i < targets->count; i++) {
+    for (uint32_t i = 0; i < labels.count; i++) {
         say_label(writer, labels.items[i]);
         say(writer, "_choice = 0");
         write(writer, targets->items[i]);

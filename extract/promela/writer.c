@@ -10,11 +10,13 @@ enum {
     LONGEST_COMMENT = 70,
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `text` is a name being declared.
 #define FORMAT_INTO(text, writer, format)                                  \
     va_list arguments;                                                     \
     va_start(arguments, format);                                           \
     const char *text = arena_vprintf(arena_of(writer), format, arguments); \
     va_end(arguments)
+// NOLINTEND(bugprone-macro-parentheses)
 
 const char *comment_text(Arena *arena, const char *text, size_t length) {
     Text safe = {.arena = arena};

@@ -47,13 +47,13 @@ static bool learn(Arena *arena, const Model *model, WrongGuess guess, Lessons *l
 bool spin_check(Arena *arena, const Program *program, const CheckerOptions *options,
                 Checked *checked, Error *error) {
     Lessons lessons = {0};
-    *checked = (Checked){.peers = options->search.peers};
+    *checked = (Checked){.folder = {arena, &checked->model, .compiler = options->compiler},
+                         .peers = options->search.peers};
     for (bool has_learned = true; has_learned;) {
         progress_update(options->search.progress, "extracting model %u", ++checked->rounds);
         if (!model_extract(arena, program, &options->model, &lessons, &checked->model, error) ||
-            !model_folder_open(arena, &checked->model, options->out_dir, options->compiler,
-                               options->search.deadline - clock_seconds(), &checked->folder,
-                               error) ||
+            !model_folder_open(&checked->folder, options->out_dir,
+                               options->search.deadline - clock_seconds(), error) ||
             !search_model(arena, &checked->folder, &options->search, &checked->search, error)) {
             return false;
         }

@@ -16,8 +16,8 @@ typedef Vec(Counterexample) CounterexampleVec;
 // `formula` is the user's, or NULL.
 Finding counterexample_describe(Arena *arena, const Model *model, const Counterexample *example,
                                 const char *formula);
-Side side_of_thread(Arena *arena, const Model *model, const Standing *standing, uint32_t thread,
-                    uint32_t site, Action action);
+Side side_of_thread(Arena *arena, const Model *model, const Standing *standing, uint32_t number,
+                    uint32_t site_number, Action action);
 
 // cycle.c
 void describe_cycle(Arena *arena, const Model *model, const Trail *trail, Finding *finding);

@@ -71,26 +71,31 @@ static void describe_race(Describer *describer) {
         sides[1].action == ACTION_WRITE ? "written" : "read", function_of(&sides[1]));
 }
 
-// Those that only join the stuck threads are left out, if there are others.
+static void add_waiter(Describer *describer, uint32_t thread, uint32_t site, int awaited) {
+    bool wants_lock = awaited == AWAIT_LOCK || awaited == AWAIT_READ_LOCK;
+    Side *side = add_side(describer, thread, site,
+                          wants_lock                 ? ACTION_ACQUIRE
+                          : awaited == AWAIT_NETWORK ? ACTION_RECEIVE
+                                                     : ACTION_WAIT);
+    const char *mutex = describer->model->sites.items[site].mutex;
+    side->object = wants_lock && mutex ? mutex : side->object;
+    describer->finding.rule = awaited == AWAIT_SIGNAL ? describer->finding.rule : RULE_DEADLOCK;
+}
+
+// Those that only join the stuck threads are left out, if there are others. A fault with a site is
+// a cycle that closes there, beside which other threads may still run.
 static void add_stuck_sides(Describer *describer, bool takes_joins) {
     const ModelEvent *fault = &describer->example->fault;
     for (uint32_t i = 0; i < describer->standing.threads.count; i++) {
         const TrailThread *thread = &describer->standing.threads.items[i];
-        bool closes_cycle = fault->site && i == fault->thread;
-        int awaited = closes_cycle ? AWAIT_LOCK : thread->pause.value;
-        bool wants_lock = awaited == AWAIT_LOCK || awaited == AWAIT_READ_LOCK;
-        if (!thread->has_ended && !thread->is_idle &&
-            (fault->site ? wants_lock || thread->holds.count
-                         : takes_joins || awaited != AWAIT_JOIN)) {
-            uint32_t site = closes_cycle ? fault->site : thread->pause.site;
-            Side *side = add_side(describer, i, site,
-                                  wants_lock                 ? ACTION_ACQUIRE
-                                  : awaited == AWAIT_NETWORK ? ACTION_RECEIVE
-                                                             : ACTION_WAIT);
-            const char *mutex = describer->model->sites.items[site].mutex;
-            side->object = wants_lock && mutex ? mutex : side->object;
-            describer->finding.rule =
-                awaited == AWAIT_SIGNAL ? describer->finding.rule : RULE_DEADLOCK;
+        int awaited = thread->pause.value;
+        bool is_stuck =
+            fault->site ? awaited == AWAIT_LOCK || awaited == AWAIT_READ_LOCK || thread->holds.count
+                        : takes_joins || awaited != AWAIT_JOIN;
+        if (fault->site && i == fault->thread) {
+            add_waiter(describer, i, fault->site, AWAIT_LOCK);
+        } else if (is_stuck && !thread->has_ended && !thread->is_idle) {
+            add_waiter(describer, i, thread->pause.site, awaited);
         }
     }
 }
@@ -117,10 +122,10 @@ static void describe_deadlock(Describer *describer) {
     }
     vec_sort(&objects, compare_strings);
     finding->subject = strings_join(arena, &objects, ", ");
-    finding->message =
-        finding->rule == RULE_DEADLOCK
-            ? arena_printf(arena, "deadlock: %s", strings_join(arena, &waits, "; "))
-            : arena_printf(arena, "%s, and no thread is left to signal it", waits.items[0]);
+    finding->message = finding->rule == RULE_DEADLOCK
+                           ? arena_printf(arena, "deadlock: %s", strings_join(arena, &waits, "; "))
+                           : arena_printf(arena, "%s, and no thread is left to signal it",
+                                          strings_join(arena, &waits, "; "));
 }
 
 static void describe_own_fault(Describer *describer) {

@@ -17,7 +17,7 @@ typedef struct {
     const StateSpace *space;
     Graph graph;
     uint32_t *nodes; // For each state, 1 + its node; or 0.
-    bool *is_on_path;
+    const bool *is_on_path;
 } Drawing;
 
 const char *phrases_listed(Arena *arena, const StringVec *phrases) {
@@ -68,7 +68,7 @@ static uint32_t *count_descendants(const Drawing *drawing, IndexVec queue) {
     vec_each(state, &queue) {
         owners[*state] = 1 + *state;
     }
-    for (uint32_t i = 0; i < queue.count; i++) {
+    for (uint32_t i = 0; queue.items && i < queue.count; i++) {
         vec_each(move, &space->states.items[queue.items[i]].moves) {
             uint32_t to = space->moves.items[*move].to;
             if (to != NO_STATE && !owners[to]) {
@@ -166,14 +166,14 @@ static uint32_t draw_path(Drawing *drawing) {
 }
 
 static Graph draw_states(Arena *arena, const StateSpace *space, const Counterexample *example,
-                         bool *is_on_path) {
+                         const bool *is_on_path) {
     Drawing drawing = {
         arena, space, {"states"}, arena_array(arena, uint32_t, space->states.count), is_on_path};
     bool is_small = space->states.count <= WHOLE_STATES;
     uint32_t end = example && !is_small
                        ? draw_path(&drawing)
                        : draw_first_states(&drawing, is_small ? WHOLE_STATES : FIRST_STATES);
-    if (example) {
+    if (example && end < drawing.graph.nodes.count) {
         GraphNode *node = &drawing.graph.nodes.items[end];
         const char *rule = rule_info(example->finding.rule)->id;
         node->label = node->at_fault ? rule : arena_printf(arena, "%s\n%s", rule, node->label);

@@ -151,18 +151,19 @@ static void prune_models(Arena *arena, const char *models) {
     }
 }
 
-bool model_folder_open(Arena *arena, const Model *model, const char *out_dir, const char *compiler,
-                       double seconds, ModelFolder *folder, Error *error) {
+bool model_folder_open(ModelFolder *folder, const char *out_dir, double seconds, Error *error) {
+    Arena *arena = folder->arena;
     FileVec files = {0};
-    uint64_t hash = hash_string(compiler, 0);
+    uint64_t hash = hash_string(folder->compiler, 0);
     const char *models = NULL;
-    if (!gather_files(arena, model, false, &files, &hash, error) ||
+    if (!gather_files(arena, folder->model, false, &files, &hash, error) ||
         !(models = out_dir_open(arena, out_dir, "models", error))) {
         return false;
     }
     models = path_resolve(arena, models);
     const char *path = arena_printf(arena, "%s/%016llx", models, (unsigned long long)hash);
-    *folder = (ModelFolder){arena, model, path, compiler, FIRST_VECTOR_SIZE};
+    folder->folder = path;
+    folder->vector_size = FIRST_VECTOR_SIZE;
     if (file_exists(path_join(arena, path, "pan.t"))) {
         utime(path, NULL);
         return true;

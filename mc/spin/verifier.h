@@ -23,9 +23,8 @@ typedef struct {
 
 bool spin_check_present(Arena *arena, Error *error);
 // The folder is named after what it holds, so a model that was built before is not built again.
-// `seconds` bounds SPIN.
-bool model_folder_open(Arena *arena, const Model *model, const char *out_dir, const char *compiler,
-                       double seconds, ModelFolder *folder, Error *error);
+// The caller sets its arena, model and compiler. `seconds` bounds SPIN.
+bool model_folder_open(ModelFolder *folder, const char *out_dir, double seconds, Error *error);
 // Returns the executable, or NULL. `seconds` bounds the compiler; `*is_late` says if that was why.
 const char *verifier_build(const ModelFolder *folder, VerifierKind kind, double seconds,
                            bool *is_late, Error *error);

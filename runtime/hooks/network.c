@@ -1,6 +1,8 @@
 #include "runtime/hooks/network.h"
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -116,7 +118,8 @@ void network_excuse_idlers(void) {
                 ? deadlock_find_holder(thread->operation.object, thread->operation.kind)
                 : NULL;
         for (size_t place = 0; place < count; place++) {
-            waiters[i].holder = run.live[place] == holder ? (int)place : waiters[i].holder;
+            waiters[i].holder =
+                holder && run.live[place] == holder ? (int)place : waiters[i].holder;
         }
     }
     if (net_find_idle(&network.net, waiters, count)) {
@@ -245,6 +248,21 @@ static long make_call(NetFunction function, const int64_t arguments[6], uintptr_
 
 NET_FUNCTIONS(STAND_FOR_ITSELF)
 STAND_FOR(fcntl64, NET_fcntl)
+
+EXPORTED int heddle_net_dprintf(int descriptor, const char *format, ...);
+
+int heddle_net_dprintf(int descriptor, const char *format, ...) {
+    char *text = NULL;
+    va_list values;
+    va_start(values, format);
+    int size = vasprintf(&text, format, values);
+    va_end(values);
+    if (size >= 0) {
+        size = (int)make_call(NET_write, (int64_t[6]){descriptor, (int64_t)text, size}, CALLER);
+        free(text);
+    }
+    return size;
+}
 
 EXPORTED int heddle_net_getaddrinfo(const char *host, const char *service,
                                     const struct addrinfo *hints, struct addrinfo **result);

@@ -21,14 +21,8 @@ static _Noreturn void give_up(const char *reason) {
 }
 
 static void move_all(int service, void *bytes, size_t size, bool sends) {
-    for (char *next = bytes; size;) {
-        ssize_t moved =
-            sends ? send(service, next, size, MSG_NOSIGNAL) : recv(service, next, size, 0);
-        if (moved <= 0) {
-            give_up("the cache has gone away");
-        }
-        next += moved;
-        size -= (size_t)moved;
+    if (!net_move_all(service, bytes, size, sends)) {
+        give_up("the cache has gone away");
     }
 }
 

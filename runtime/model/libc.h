@@ -14,7 +14,7 @@
     X(rand_r) X(ffs) X(popcount) X(popcountl) X(popcountll) X(clz) X(clzl) X(clzll) X(ctz) \
     X(ctzl) X(ctzll) X(bswap16) X(bswap32) X(bswap64)
 #define LIBC_FORMATS(X) \
-    X(printf) X(fprintf) X(dprintf) X(sprintf) X(snprintf) X(vprintf) X(vfprintf) X(vsprintf) \
+    X(printf) X(fprintf) X(sprintf) X(snprintf) X(vprintf) X(vfprintf) X(vsprintf) \
     X(vsnprintf) X(puts) X(fputs) X(perror) X(putchar) X(fputc) X(putc) X(fwrite) X(sscanf)
 // These may fail under `--faults alloc`.
 #define LIBC_ALLOCATIONS(X) \

@@ -169,7 +169,6 @@ static Word fwrite_dropped(const Word *argument) {
 
 DEFINE(printf, print(argument[0], arguments_from(argument, 1)))
 DEFINE(fprintf, print(argument[1], arguments_from(argument, 2)))
-DEFINE(dprintf, libc_fprintf(argument))
 DEFINE(sprintf, print_into(argument[0], SIZE_MAX, argument[1], arguments_from(argument, 2)))
 DEFINE(snprintf,
        print_into(argument[0], (size_t)argument[1], argument[2], arguments_from(argument, 3)))

@@ -78,7 +78,7 @@ extern int model_has_stopped_clock; // On some path.
 ModelFault model_run(Segment *segment, int *root);
 // Runs it for nothing but its footprint: the shared memory that it touches, or 0 for none.
 ModelFault model_rehearse(Segment *segment, int root, int *footprint);
-int model_footprint_mode(int footprint);
+int model_footprint_mode(int number);
 int model_footprints_race(int left, int right);
 // The present value of a variable of the formula, as near as an `int` comes.
 int model_observe(int index);
@@ -133,7 +133,7 @@ Word model_compare_exchange(Word address, int size, Word expected, Word desired,
 // The arguments that `...` takes are one value.
 Word model_pack(const Word *values, int count);
 void model_va_start(Word list, Word packed, int site);
-Word model_va_arg(Word list, int site);
+Word model_va_arg(Word address, int site);
 
 // Checks that the place of a lock or the like is alive, and gives its number in `_sync`. It is
 // new if its memory has been cleared or filled since its last use.

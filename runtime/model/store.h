@@ -15,5 +15,5 @@ void store_load(int root);
 int store_commit(void);
 const uint8_t *store_bytes(unsigned region);
 // The same bytes, with leave to change `size` of them from `offset` on.
-uint8_t *store_change(unsigned region, size_t offset, size_t size);
-void store_clear(unsigned region, size_t offset, size_t size);
+uint8_t *store_change(unsigned number, size_t offset, size_t size);
+void store_clear(unsigned number, size_t offset, size_t size);

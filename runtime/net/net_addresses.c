@@ -64,7 +64,7 @@ Kept address_seen(const Net *net, Socket *socket) {
 
 static bool reaches(const Net *net, const Address *wanted, const Socket *socket) {
     Address local = address_of(net, socket->local);
-    if (memcmp(&local, wanted, sizeof local) == 0) {
+    if (memcmp(&local.local, &wanted->local, sizeof local.local) == 0) {
         return true;
     }
     bool has_family =

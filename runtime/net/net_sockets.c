@@ -77,6 +77,7 @@ void socket_pair(Net *net, Socket *left, Socket *right) {
 void socket_open(Net *net, NetCall *call, const Socket *socket, int least) {
     net_note(net, KEY_DESCRIPTORS, call->process, TOUCH_WRITE);
     int descriptor = least;
+    uint8_t *entries = net->state->descriptors[call->process];
     while (socket_at(net, call->process, descriptor)) {
         descriptor++;
     }
@@ -84,7 +85,7 @@ void socket_open(Net *net, NetCall *call, const Socket *socket, int least) {
         call->fault = NET_NO_ROOM;
         return;
     }
-    net->state->descriptors[call->process][descriptor] = (uint8_t)(socket_slot(net, socket) + 1);
+    entries[descriptor] = (uint8_t)(socket_slot(net, socket) + 1);
     call->result = descriptor;
 }
 

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/socket.h>
 
 // clang-format off
 #define NET_FUNCTIONS(X) \
@@ -113,6 +114,20 @@ static inline bool net_take_event(const uint8_t **next, const uint8_t *end, NetE
     }
     event->data = event->address + event->head.address_size;
     *next = event->data + event->head.size;
+    return true;
+}
+
+// On the socket of a live cache, each question and each answer follows its 32-bit size.
+static inline bool net_move_all(int socket, void *bytes, size_t size, bool sends) {
+    for (char *next = bytes; size;) {
+        ssize_t moved =
+            sends ? send(socket, next, size, MSG_NOSIGNAL) : recv(socket, next, size, 0);
+        if (moved <= 0) {
+            return false;
+        }
+        next += moved;
+        size -= (size_t)moved;
+    }
     return true;
 }
 

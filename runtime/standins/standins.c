@@ -1,6 +1,10 @@
 // Functions of libc that call back into the program, or keep state for it. They are checked as if
 // they were part of the program, wherever it does not define them itself.
+#include <arpa/inet.h>
+#include <netdb.h>
 #include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,10 +12,13 @@
 #define STAND_IN __attribute__((weak))
 
 enum {
-    MOST_KEYS = 16
+    MOST_KEYS = 16,
+    LONGEST_PRINT = 1024,
 };
 
-// Nothing models this, so a path that comes here is cut short, and named.
+// Nothing models these, so a path that comes to one is cut short, and named.
+void heddle_name_service(void);
+void heddle_dprintf_of_more_than_1023_bytes(void);
 void heddle_more_than_16_keys(void);
 void heddle_ending_thread(void);
 
@@ -80,6 +87,50 @@ STAND_IN int getopt(int count, char *const words[], const char *letters) {
         optarg = words[optind++];
     }
     return known ? optopt : '?';
+}
+
+STAND_IN void bcopy(const void *from, void *to, size_t size) {
+    memmove(to, from, size);
+}
+
+STAND_IN int dprintf(int descriptor, const char *format, ...) {
+    char text[LONGEST_PRINT];
+    va_list values;
+    va_start(values, format);
+    int size = vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    if (size >= LONGEST_PRINT) {
+        heddle_dprintf_of_more_than_1023_bytes();
+    }
+    return (int)write(descriptor, text, (size_t)size);
+}
+
+STAND_IN struct hostent *gethostbyname(const char *name) {
+    static _Thread_local struct in_addr address;
+    static _Thread_local char *addresses[2];
+    static _Thread_local struct hostent host;
+    if (inet_pton(AF_INET, strcmp(name, "localhost") == 0 ? "127.0.0.1" : name, &address) != 1) {
+        heddle_name_service();
+    }
+    addresses[0] = (char *)&address;
+    host = (struct hostent){(char *)name, addresses + 1, AF_INET, sizeof address, addresses};
+    return &host;
+}
+
+// It gives numbers, as glibc does for an address that has no name.
+STAND_IN int getnameinfo(const struct sockaddr *address, socklen_t size, char *host,
+                         socklen_t host_size, char *service, socklen_t service_size, int flags) {
+    const struct sockaddr_in *four = (const struct sockaddr_in *)address;
+    if (flags & NI_NAMEREQD || size < sizeof *four) {
+        heddle_name_service();
+    }
+    if (service) {
+        snprintf(service, service_size, "%d", ntohs(four->sin_port));
+    }
+    const void *bytes = address->sa_family == AF_INET
+                            ? (const void *)&four->sin_addr
+                            : &((const struct sockaddr_in6 *)address)->sin6_addr;
+    return !host || inet_ntop(address->sa_family, bytes, host, host_size) ? 0 : EAI_OVERFLOW;
 }
 
 static unsigned key_count;

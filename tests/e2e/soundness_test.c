@@ -50,7 +50,7 @@ Test(soundness, formulas_and_cycles) {
 }
 
 Test(soundness, a_path_that_is_cut_is_no_cycle) {
-    write_file("cut.c", PRELUDE "int main() { GO(t, idle, 0); JOIN(t); return getpid(); }\n");
+    write_file("cut.c", PRELUDE "int main() { GO(t, idle, 0); JOIN(t); assert(getpid()); }\n");
     assert_status(run_verify("cut.c --liveness"), 3);
     assert_status(run_verify("cut.c --ltl '<> done'"), 3);
 }

@@ -25,28 +25,15 @@ struct PeerCache {
     Error failure;
 };
 
-static bool move_all(int client, void *bytes, size_t size, bool sends) {
-    for (char *next = bytes; size;) {
-        ssize_t moved =
-            sends ? send(client, next, size, MSG_NOSIGNAL) : recv(client, next, size, 0);
-        if (moved <= 0) {
-            return false;
-        }
-        next += moved;
-        size -= (size_t)moved;
-    }
-    return true;
-}
-
 static bool serve_client(PeerCache *cache, int client) {
     uint32_t size = 0;
-    if (!move_all(client, &size, sizeof size, false) || size > 2 * NET_LONGEST_DATA) {
+    if (!net_move_all(client, &size, sizeof size, false) || size > 2 * NET_LONGEST_DATA) {
         return false;
     }
     Arena *scratch = arena_create();
     char *question = arena_alloc(scratch, size + 1);
     Text answer = {.arena = scratch};
-    bool is_open = move_all(client, question, size, false);
+    bool is_open = net_move_all(client, question, size, false);
     pthread_mutex_lock(&cache->lock);
     if (is_open && !cache->has_failed) {
         cache->has_failed = !tree_answer(&cache->tree, question, size, &answer, &cache->failure);
@@ -56,8 +43,8 @@ static bool serve_client(PeerCache *cache, int client) {
     }
     pthread_mutex_unlock(&cache->lock);
     size = (uint32_t)answer.length;
-    is_open = is_open && move_all(client, &size, sizeof size, true) &&
-              move_all(client, answer.data, size, true);
+    is_open = is_open && net_move_all(client, &size, sizeof size, true) &&
+              net_move_all(client, answer.data, size, true);
     arena_destroy(scratch);
     return is_open;
 }

@@ -85,7 +85,7 @@ static bool cannot_bind(const PeerAddress *address, Error *error) {
 
 static bool open_listener(Session *session, PeerAddress address, Error *error) {
     vec_each(known, &session->listeners) {
-        if (memcmp(&known->address, &address, sizeof address) == 0) {
+        if (memcmp(&known->address.local, &address.local, sizeof address.local) == 0) {
             return true;
         }
     }

@@ -62,7 +62,7 @@ bool tree_answer(Tree *tree, const void *question, size_t size, Text *answer, Er
 void tree_known_answer(const Tree *tree, uint32_t number, Text *answer);
 void tree_tell_node(const Tree *tree, uint32_t number, Text *answer);
 // The node up the link's path that has heard most, since a node may hear more after its children.
-const Node *tree_hearer(const Tree *tree, uint32_t node);
+const Node *tree_hearer(const Tree *tree, uint32_t number);
 
 // journal.c
 // Brings the peers to where the entry left them.

@@ -23,20 +23,29 @@ static const char *describe_request(Arena *arena, const NetEvent *request) {
                                      : verbs[kind];
 }
 
-// Only what comes on `link`, unless that is 0.
+static const char *describe_event(Arena *arena, const NetEvent *event, bool tells_arrivals) {
+    switch (event->head.kind) {
+    case TOLD_DATA:
+        return quoted(arena, "", event);
+    case TOLD_END:
+        return "end of stream";
+    case TOLD_RESET:
+        return "reset";
+    case TOLD_REFUSED:
+        return "refused";
+    default:
+        return event->head.kind == TOLD_CONNECTION && tells_arrivals ? "a peer connects" : NULL;
+    }
+}
+
+// Only what comes on `link`, unless it `numbers_links`.
 static const char *describe_answer(Arena *arena, const Text *answer, uint32_t link,
                                    bool numbers_links) {
     const uint8_t *next = (const uint8_t *)text_string(answer);
     const uint8_t *end = next + answer->length;
     StringVec lines = {0};
     for (NetEvent event; lines.count <= MOST_LINES && net_take_event(&next, end, &event);) {
-        NetRecordKind kind = event.head.kind;
-        const char *line = kind == TOLD_DATA                          ? quoted(arena, "", &event)
-                           : kind == TOLD_END                         ? "end of stream"
-                           : kind == TOLD_RESET                       ? "reset"
-                           : kind == TOLD_REFUSED                     ? "refused"
-                           : kind == TOLD_CONNECTION && numbers_links ? "a peer connects"
-                                                                      : NULL;
+        const char *line = describe_event(arena, &event, numbers_links);
         if (line && (numbers_links || event.head.link == link)) {
             vec_push(arena, &lines,
                      lines.count == MOST_LINES ? "and more"

@@ -28,7 +28,8 @@ bool centralize_process(Arena *arena, const StringVec *objects, unsigned process
     const char *main = process ? arena_printf(arena, "heddle_process_%u", process) : "main";
     StringVec renamed = {0};
     StringVec rename = {0};
-    words_split(arena, NET_FUNCTIONS(NAME_OF) "fcntl64 getaddrinfo exit _exit _Exit err errx",
+    words_split(arena,
+                NET_FUNCTIONS(NAME_OF) "fcntl64 dprintf getaddrinfo exit _exit _Exit err errx",
                 &renamed);
     words_split(
         arena,

@@ -37,8 +37,9 @@ static void *produce(void *arg) {
     const struct link *link = arg;
     for (int i = 0; i < CHARS; i++) {
         char digit = '0' + (link->first + i) % 26;
-        if (send(link->fd, &digit, 1, MSG_NOSIGNAL) != 1)
+        if (send(link->fd, &digit, 1, MSG_NOSIGNAL) != 1) {
             break;
+        }
     }
     return NULL;
 }
@@ -47,8 +48,9 @@ static void *consume(void *arg) {
     const struct link *link = arg;
     for (int i = 0; i < CHARS; i++) {
         char letter;
-        if (recv(link->fd, &letter, 1, 0) != 1)
+        if (recv(link->fd, &letter, 1, 0) != 1) {
             break;
+        }
         assert(letter == 'a' + (link->first + i) % 26);
     }
     return NULL;

@@ -16,7 +16,8 @@
 static int listen_on(int port) {
     struct sockaddr_in addr = {.sin_family = AF_INET, .sin_port = htons(port)};
     addr.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    int on = 1, fd = socket(AF_INET, SOCK_STREAM, 0);
+    int on = 1;
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) < 0 ||
         bind(fd, (struct sockaddr *)&addr, sizeof addr) < 0 || listen(fd, 64) < 0) {
         perror("listen");
@@ -31,8 +32,9 @@ static void *serve(void *arg) {
 
     while (recv(fd, &c, 1, 0) == 1) {
         c = c - '0' + 'a';
-        if (send(fd, &c, 1, MSG_NOSIGNAL) != 1)
+        if (send(fd, &c, 1, MSG_NOSIGNAL) != 1) {
             break;
+        }
     }
     close(fd);
     return NULL;
@@ -47,8 +49,9 @@ int main(int argc, char **argv) {
     for (int n = 0; CONNECTIONS == 0 || n < CONNECTIONS; n++) {
         pthread_t worker;
         int fd = accept(listener, NULL, NULL);
-        if (fd < 0)
+        if (fd < 0) {
             break;
+        }
         pthread_create(&worker, NULL, serve, (void *)(intptr_t)fd);
         pthread_detach(worker);
     }

@@ -28,7 +28,8 @@ static struct {
 static int listen_on(int port) {
     struct sockaddr_in addr = {.sin_family = AF_INET, .sin_port = htons(port)};
     addr.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    int reuse = 1, fd = socket(AF_INET, SOCK_STREAM, 0);
+    int reuse = 1;
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) < 0 ||
         bind(fd, (struct sockaddr *)&addr, sizeof addr) < 0 || listen(fd, 16) < 0) {
         perror("listen");
@@ -40,8 +41,9 @@ static int listen_on(int port) {
 static int send_all(int fd, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t n = send(fd, (const char *)data + done, size - done, MSG_NOSIGNAL);
-        if (n < 0)
+        if (n < 0) {
             return -1;
+        }
         done += n;
     }
     return 0;
@@ -54,8 +56,9 @@ static int read_head(int fd, char *head, size_t size) {
     while (used < size - 1 && (n = recv(fd, head + used, size - 1 - used, 0)) > 0) {
         used += n;
         head[used] = '\0';
-        if (strstr(head, "\r\n\r\n"))
+        if (strstr(head, "\r\n\r\n")) {
             return 0;
+        }
     }
     return -1;
 }
@@ -76,7 +79,11 @@ static void fetch_page(const char *path, char *body) {
 
 static void *serve(void *arg) {
     int fd = (int)(intptr_t)arg;
-    char request[256], method[8], path[PATH_SIZE], body[BODY_SIZE], reply[96];
+    char request[256];
+    char method[8];
+    char path[PATH_SIZE];
+    char body[BODY_SIZE];
+    char reply[96];
 
     if (read_head(fd, request, sizeof request) == 0) {
         if (sscanf(request, "%7s %15s", method, path) == 2 && strcmp(method, "GET") == 0) {
@@ -104,12 +111,14 @@ int main(int argc, char **argv) {
     int listener = listen_on(atoi(argv[1]));
     for (n = 0; n < CONNECTIONS; n++) {
         int fd = accept(listener, NULL, NULL);
-        if (fd < 0)
+        if (fd < 0) {
             break;
+        }
         pthread_create(&workers[n], NULL, serve, (void *)(intptr_t)fd);
     }
-    while (n > 0)
+    while (n > 0) {
         pthread_join(workers[--n], NULL);
+    }
     close(listener);
     return 0;
 }

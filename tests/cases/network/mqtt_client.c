@@ -41,8 +41,9 @@ static int dial(int port) {
 static int send_all(int fd, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t n = send(fd, (const char *)data + done, size - done, MSG_NOSIGNAL);
-        if (n < 0)
+        if (n < 0) {
             return -1;
+        }
         done += n;
     }
     return 0;
@@ -51,8 +52,9 @@ static int send_all(int fd, const void *data, size_t size) {
 static int recv_all(int fd, void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t n = recv(fd, (char *)data + done, size - done, 0);
-        if (n <= 0)
+        if (n <= 0) {
             return -1;
+        }
         done += n;
     }
     return 0;
@@ -62,8 +64,9 @@ static int recv_all(int fd, void *data, size_t size) {
 static int read_ack(int type) {
     unsigned char packet[4];
 
-    if (recv_all(broker, packet, sizeof packet) < 0 || packet[0] != type || packet[1] != 2)
+    if (recv_all(broker, packet, sizeof packet) < 0 || packet[0] != type || packet[1] != 2) {
         return -1;
+    }
     return packet[2] << 8 | packet[3];
 }
 
@@ -76,8 +79,9 @@ static void *publish(void *arg) {
 
     unsigned char packet[] = {PUBLISH_QOS1, 6, 0, 1, 't', id >> 8, id & 0xff, *payload};
     pthread_mutex_lock(&write_lock);
-    if (send_all(broker, packet, sizeof packet) < 0) // the bug
+    if (send_all(broker, packet, sizeof packet) < 0) { // the bug
         shutdown(broker, SHUT_RDWR);
+    }
     pthread_mutex_unlock(&write_lock);
 
     pthread_mutex_lock(&table_lock);
@@ -92,7 +96,8 @@ int main(int argc, char **argv) {
     static const unsigned char goodbye[] = {DISCONNECT, 0};
     static char payloads[PUBLISHERS] = {'x', 'y'};
     pthread_t publishers[PUBLISHERS];
-    int acked, id;
+    int acked;
+    int id;
 
     if (argc != 2) {
         fprintf(stderr, "usage: %s PORT\n", argv[0]);
@@ -103,18 +108,21 @@ int main(int argc, char **argv) {
         close(broker);
         return 1;
     }
-    for (int i = 0; i < PUBLISHERS; i++)
+    for (int i = 0; i < PUBLISHERS; i++) {
         pthread_create(&publishers[i], NULL, publish, &payloads[i]);
+    }
     for (acked = 0; acked < PUBLISHERS && (id = read_ack(PUBACK)) >= 0; acked++) {
         pthread_mutex_lock(&table_lock);
         assert(id <= PUBLISHERS && pending[id]); // the bug
         pending[id] = false;
         pthread_mutex_unlock(&table_lock);
     }
-    for (int i = 0; i < PUBLISHERS; i++)
+    for (int i = 0; i < PUBLISHERS; i++) {
         pthread_join(publishers[i], NULL);
-    if (acked == PUBLISHERS)
+    }
+    if (acked == PUBLISHERS) {
         send_all(broker, goodbye, sizeof goodbye);
+    }
     close(broker);
     return acked == PUBLISHERS ? 0 : 1;
 }

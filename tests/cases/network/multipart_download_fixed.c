@@ -37,8 +37,9 @@ static int dial(int port) {
 static int send_all(int fd, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t n = send(fd, (const char *)data + done, size - done, MSG_NOSIGNAL);
-        if (n < 0)
+        if (n < 0) {
             return -1;
+        }
         done += n;
     }
     return 0;
@@ -46,7 +47,8 @@ static int send_all(int fd, const void *data, size_t size) {
 
 static void *download(void *arg) {
     const struct part *part = arg;
-    char request[64], reply[160];
+    char request[64];
+    char reply[160];
     size_t used = 0;
     ssize_t n;
     int status;
@@ -54,16 +56,19 @@ static void *download(void *arg) {
     int fd = dial(part->port);
     snprintf(request, sizeof request, "GET /file HTTP/1.0\r\nRange: bytes=%d-%d\r\n\r\n",
              part->first, part->first + PART_SIZE - 1);
-    if (send_all(fd, request, strlen(request)) == 0)
-        while ((n = recv(fd, reply + used, sizeof reply - 1 - used, 0)) > 0)
+    if (send_all(fd, request, strlen(request)) == 0) {
+        while ((n = recv(fd, reply + used, sizeof reply - 1 - used, 0)) > 0) {
             used += n;
+        }
+    }
     reply[used] = '\0';
     close(fd);
 
     const char *gap = strstr(reply, "\r\n\r\n");
     if (!gap || sscanf(reply, "HTTP/1.0 %d", &status) != 1 || status != 206 ||
-        strlen(gap + 4) != PART_SIZE)
+        strlen(gap + 4) != PART_SIZE) {
         return NULL;
+    }
 
     pthread_mutex_lock(&file_lock);
     memcpy(file + part->first, gap + 4, PART_SIZE);
@@ -84,8 +89,9 @@ int main(int argc, char **argv) {
         parts[i].first = i * PART_SIZE;
         pthread_create(&parts[i].thread, NULL, download, &parts[i]);
     }
-    for (int i = 0; i < PARTS; i++)
+    for (int i = 0; i < PARTS; i++) {
         pthread_join(parts[i].thread, NULL);
+    }
     if (stored != PARTS * PART_SIZE) {
         fprintf(stderr, "download incomplete\n");
         return 1;

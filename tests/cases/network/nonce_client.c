@@ -31,25 +31,29 @@ static int dial(int port) {
 static int send_all(int fd, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t n = send(fd, (const char *)data + done, size - done, MSG_NOSIGNAL);
-        if (n < 0)
+        if (n < 0) {
             return -1;
+        }
         done += n;
     }
     return 0;
 }
 
 static int read_line(int fd, char *line, size_t size) {
-    for (char *p = line; p < line + size && recv(fd, p, 1, 0) == 1; p++)
+    for (char *p = line; p < line + size && recv(fd, p, 1, 0) == 1; p++) {
         if (*p == '\n') {
             *p = '\0';
             return 0;
         }
+    }
     return -1;
 }
 
 static void *ask(void *arg) {
     const char *word = arg;
-    char request[16], want[32], reply[32];
+    char request[16];
+    char want[32];
+    char reply[32];
 
     snprintf(request, sizeof request, "%s\n", word);
     snprintf(want, sizeof want, "%s %s", nonce, word);
@@ -60,13 +64,15 @@ static void *ask(void *arg) {
     link_broken = !answered;
     pthread_mutex_unlock(&link_lock);
 
-    if (answered)
+    if (answered) {
         assert(strcmp(reply, want) == 0);
+    }
     return NULL;
 }
 
 int main(int argc, char **argv) {
-    pthread_t first, second;
+    pthread_t first;
+    pthread_t second;
     char greeting[32];
 
     if (argc != 2) {

@@ -21,7 +21,8 @@ struct client {
 static int listen_on(int port) {
     struct sockaddr_in addr = {.sin_family = AF_INET, .sin_port = htons(port)};
     addr.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    int reuse = 1, fd = socket(AF_INET, SOCK_STREAM, 0);
+    int reuse = 1;
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) < 0 ||
         bind(fd, (struct sockaddr *)&addr, sizeof addr) < 0 || listen(fd, 16) < 0) {
         perror("listen");
@@ -33,8 +34,9 @@ static int listen_on(int port) {
 static int send_all(int fd, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t n = send(fd, (const char *)data + done, size - done, MSG_NOSIGNAL);
-        if (n < 0)
+        if (n < 0) {
             return -1;
+        }
         done += n;
     }
     return 0;
@@ -44,8 +46,9 @@ static int greet(int fd, struct client *c) {
     char greeting[32];
 
     c->used = 0;
-    if (getrandom(&c->nonce, sizeof c->nonce, 0) != sizeof c->nonce)
+    if (getrandom(&c->nonce, sizeof c->nonce, 0) != sizeof c->nonce) {
         return -1;
+    }
     snprintf(greeting, sizeof greeting, "HELLO %08x\n", c->nonce);
     return send_all(fd, greeting, strlen(greeting));
 }
@@ -53,10 +56,12 @@ static int greet(int fd, struct client *c) {
 static int take_byte(int fd, struct client *c) {
     char reply[32];
 
-    if (c->used == sizeof c->line || recv(fd, c->line + c->used, 1, 0) != 1)
+    if (c->used == sizeof c->line || recv(fd, c->line + c->used, 1, 0) != 1) {
         return -1;
-    if (c->line[c->used++] != '\n')
+    }
+    if (c->line[c->used++] != '\n') {
         return 0;
+    }
     snprintf(reply, sizeof reply, "%08x %.*s", c->nonce, (int)c->used, c->line);
     c->used = 0;
     return send_all(fd, reply, strlen(reply));
@@ -73,23 +78,27 @@ int main(int argc, char **argv) {
     }
     fds[0] = (struct pollfd){.fd = listen_on(atoi(argv[1])), .events = POLLIN};
     for (;;) {
-        if (poll(fds, count, -1) < 0)
+        if (poll(fds, count, -1) < 0) {
             continue;
-        for (int i = count - 1; i > 0; i--)
+        }
+        for (int i = count - 1; i > 0; i--) {
             if (fds[i].revents && take_byte(fds[i].fd, &clients[i]) < 0) {
                 close(fds[i].fd);
                 count--;
                 fds[i] = fds[count];
                 clients[i] = clients[count];
             }
+        }
         if (fds[0].revents & POLLIN) {
             int fd = accept(fds[0].fd, NULL, NULL);
-            if (fd < 0)
+            if (fd < 0) {
                 continue;
-            if (count < SLOTS && greet(fd, &clients[count]) == 0)
+            }
+            if (count < SLOTS && greet(fd, &clients[count]) == 0) {
                 fds[count++] = (struct pollfd){.fd = fd, .events = POLLIN};
-            else
+            } else {
                 close(fd);
+            }
         }
     }
 }

@@ -20,7 +20,9 @@ static int dial(int port) {
 }
 
 int main(int argc, char **argv) {
-    char request[16], want[48], got[48];
+    char request[16];
+    char want[48];
+    char got[48];
     size_t used = 0;
     ssize_t n;
 
@@ -32,12 +34,14 @@ int main(int argc, char **argv) {
     snprintf(request, sizeof request, "%.14s\n", argv[2]);
     snprintf(want, sizeof want, "receipt for %s", request);
     send(fd, request, strlen(request), MSG_NOSIGNAL);
-    while ((n = recv(fd, got + used, sizeof got - 1 - used, 0)) > 0)
+    while ((n = recv(fd, got + used, sizeof got - 1 - used, 0)) > 0) {
         used += n;
+    }
     got[used] = '\0';
     close(fd);
-    if (used == 0)
+    if (used == 0) {
         return 1;
+    }
     assert(strcmp(got, want) == 0);
     return 0;
 }

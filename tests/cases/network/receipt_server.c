@@ -22,7 +22,8 @@ static char receipt[48];
 static int listen_on(int port) {
     struct sockaddr_in addr = {.sin_family = AF_INET, .sin_port = htons(port)};
     addr.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    int on = 1, fd = socket(AF_INET, SOCK_STREAM, 0);
+    int on = 1;
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) < 0 ||
         bind(fd, (struct sockaddr *)&addr, sizeof addr) < 0 || listen(fd, 64) < 0) {
         perror("listen");
@@ -32,17 +33,19 @@ static int listen_on(int port) {
 }
 
 static int read_line(int fd, char *line, size_t size) {
-    for (size_t n = 0; n < size && recv(fd, line + n, 1, 0) == 1; n++)
+    for (size_t n = 0; n < size && recv(fd, line + n, 1, 0) == 1; n++) {
         if (line[n] == '\n') {
             line[n] = '\0';
             return 0;
         }
+    }
     return -1;
 }
 
 static void *serve(void *arg) {
     int fd = (int)(intptr_t)arg;
-    char name[16], reply[sizeof receipt];
+    char name[16];
+    char reply[sizeof receipt];
 
     if (read_line(fd, name, sizeof name) == 0) {
         pthread_mutex_lock(&receipt_lock);
@@ -71,12 +74,14 @@ int main(int argc, char **argv) {
     int listener = listen_on(atoi(argv[1]));
     for (n = 0; n < CONNECTIONS; n++) {
         int fd = accept(listener, NULL, NULL);
-        if (fd < 0)
+        if (fd < 0) {
             break;
+        }
         pthread_create(&workers[n], NULL, serve, (void *)(intptr_t)fd);
     }
-    while (n > 0)
+    while (n > 0) {
         pthread_join(workers[--n], NULL);
+    }
     close(listener);
     return 0;
 }

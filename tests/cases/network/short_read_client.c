@@ -29,10 +29,12 @@ int main(int argc, char **argv) {
         return 2;
     }
     int fd = dial(atoi(argv[1]));
-    if (send(fd, request, length, MSG_NOSIGNAL) != (ssize_t)length)
+    if (send(fd, request, length, MSG_NOSIGNAL) != (ssize_t)length) {
         return 1;
-    if (recv(fd, reply, length, 0) <= 0) // the bug
+    }
+    if (recv(fd, reply, length, 0) <= 0) { // the bug
         return 1;
+    }
     assert(strcmp(reply, "abcd") == 0);
     close(fd);
     return 0;

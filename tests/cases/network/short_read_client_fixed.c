@@ -28,12 +28,14 @@ int main(int argc, char **argv) {
         return 2;
     }
     int fd = dial(atoi(argv[1]));
-    if (send(fd, request, length, MSG_NOSIGNAL) != (ssize_t)length)
+    if (send(fd, request, length, MSG_NOSIGNAL) != (ssize_t)length) {
         return 1;
+    }
     for (size_t used = 0; used < length;) {
         ssize_t n = recv(fd, reply + used, length - used, 0);
-        if (n <= 0)
+        if (n <= 0) {
             return 1;
+        }
         used += n;
     }
     assert(strcmp(reply, "abcd") == 0);

@@ -36,8 +36,9 @@ static int dial(int port) {
 
 static void arm_timer(struct stream *s) {
     struct timer *t = malloc(sizeof *t);
-    if (!t)
+    if (!t) {
         exit(2);
+    }
     *t = (struct timer){.ticks_left = TICKS};
     pthread_mutex_lock(&s->lock);
     s->timer = t;

@@ -35,8 +35,9 @@ static int dial(int port) {
 
 static void arm_timer(struct stream *s) {
     struct timer *t = malloc(sizeof *t);
-    if (!t)
+    if (!t) {
         exit(2);
+    }
     *t = (struct timer){.ticks_left = TICKS};
     pthread_mutex_lock(&s->lock);
     s->timer = t;
@@ -45,8 +46,9 @@ static void arm_timer(struct stream *s) {
 
 static void pause_timer(struct stream *s) {
     pthread_mutex_lock(&s->lock);
-    if (s->timer)
+    if (s->timer) {
         s->timer->paused = true;
+    }
     pthread_mutex_unlock(&s->lock);
 }
 

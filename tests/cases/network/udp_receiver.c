@@ -35,12 +35,15 @@ int main(int argc, char **argv) {
         socklen_t from_size = sizeof from;
         unsigned char block[2];
 
-        if (poll(&wait, 1, 2000) != 1)
+        if (poll(&wait, 1, 2000) != 1) {
             return 1;
-        if (recvfrom(fd, block, sizeof block, 0, (struct sockaddr *)&from, &from_size) != 2)
+        }
+        if (recvfrom(fd, block, sizeof block, 0, (struct sockaddr *)&from, &from_size) != 2) {
             continue;
-        if (block[0] <= stored) // the bug
+        }
+        if (block[0] <= stored) { // the bug
             file[stored++] = block[1];
+        }
         sendto(fd, block, 1, 0, (struct sockaddr *)&from, from_size);
     }
     assert(strcmp(file, "xyz") == 0);

@@ -11,9 +11,11 @@ static int await_ack(int fd, unsigned char number) {
     struct pollfd wait = {.fd = fd, .events = POLLIN};
     unsigned char ack;
 
-    while (poll(&wait, 1, 500) == 1 && recv(fd, &ack, 1, 0) == 1)
-        if (ack == number)
+    while (poll(&wait, 1, 500) == 1 && recv(fd, &ack, 1, 0) == 1) {
+        if (ack == number) {
             return 0;
+        }
+    }
     return -1;
 }
 
@@ -34,8 +36,9 @@ int main(int argc, char **argv) {
     }
     for (unsigned char number = 0; file[number]; number++) {
         unsigned char block[2] = {number, file[number]};
-        if (send(fd, block, sizeof block, 0) != 2 || await_ack(fd, number) < 0)
+        if (send(fd, block, sizeof block, 0) != 2 || await_ack(fd, number) < 0) {
             return 1;
+        }
     }
     close(fd);
     return 0;

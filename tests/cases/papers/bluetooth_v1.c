@@ -30,8 +30,9 @@ static void leave(void) {
 }
 
 static bool enter(void) {
-    if (stopping) // the bug
+    if (stopping) { // the bug
         return false;
+    }
     atomic_fetch_add(&pending, 1);
     return true;
 }
@@ -48,8 +49,9 @@ static void *stopper(void *unused) {
     stopping = true;
     leave();
     pthread_mutex_lock(&idle_lock);
-    while (!idle)
+    while (!idle) {
         pthread_cond_wait(&idle_changed, &idle_lock);
+    }
     pthread_mutex_unlock(&idle_lock);
     stopped = true;
     return unused;
@@ -58,10 +60,12 @@ static void *stopper(void *unused) {
 int main(void) {
     pthread_t others[ADDERS - 1 + STOPPERS];
 
-    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++)
+    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++) {
         pthread_create(&others[i], NULL, i < STOPPERS ? stopper : adder, NULL);
+    }
     adder(NULL);
-    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++)
+    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++) {
         pthread_join(others[i], NULL);
+    }
     return 0;
 }

@@ -47,11 +47,13 @@ static void *adder(void *unused) {
 }
 
 static void *stopper(void *unused) {
-    if (!atomic_exchange(&stopping, true))
+    if (!atomic_exchange(&stopping, true)) {
         leave();
+    }
     pthread_mutex_lock(&idle_lock);
-    while (!idle)
+    while (!idle) {
         pthread_cond_wait(&idle_changed, &idle_lock);
+    }
     pthread_mutex_unlock(&idle_lock);
     stopped = true;
     return unused;
@@ -60,10 +62,12 @@ static void *stopper(void *unused) {
 int main(void) {
     pthread_t others[ADDERS - 1 + STOPPERS];
 
-    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++)
+    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++) {
         pthread_create(&others[i], NULL, i < STOPPERS ? stopper : adder, NULL);
+    }
     adder(NULL);
-    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++)
+    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++) {
         pthread_join(others[i], NULL);
+    }
     return 0;
 }

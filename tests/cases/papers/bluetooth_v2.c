@@ -39,9 +39,10 @@ static bool enter(void) {
 }
 
 static void *adder(void *unused) {
-    if (enter())
+    if (enter()) {
         assert(!stopped); // expect: assertion
-    leave();              // the bug
+    }
+    leave(); // the bug
     return unused;
 }
 
@@ -49,8 +50,9 @@ static void *stopper(void *unused) {
     stopping = true;
     leave();
     pthread_mutex_lock(&idle_lock);
-    while (!idle)
+    while (!idle) {
         pthread_cond_wait(&idle_changed, &idle_lock);
+    }
     pthread_mutex_unlock(&idle_lock);
     stopped = true;
     return unused;
@@ -59,10 +61,12 @@ static void *stopper(void *unused) {
 int main(void) {
     pthread_t others[ADDERS - 1 + STOPPERS];
 
-    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++)
+    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++) {
         pthread_create(&others[i], NULL, i < STOPPERS ? stopper : adder, NULL);
+    }
     adder(NULL);
-    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++)
+    for (int i = 0; i < ADDERS - 1 + STOPPERS; i++) {
         pthread_join(others[i], NULL);
+    }
     return 0;
 }

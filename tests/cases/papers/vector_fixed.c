@@ -30,8 +30,9 @@ static void vector_add(struct vector *v, int element) {
 
 static void vector_clear(struct vector *v) {
     pthread_mutex_lock(&v->lock);
-    while (v->size > 0)
+    while (v->size > 0) {
         v->elements[--v->size] = 0;
+    }
     pthread_mutex_unlock(&v->lock);
 }
 
@@ -39,8 +40,9 @@ static void vector_clear(struct vector *v) {
 static int vector_to_array(struct vector *v, int *out) {
     pthread_mutex_lock(&v->lock);
     int size = v->size;
-    for (int i = 0; i < size; i++)
+    for (int i = 0; i < size; i++) {
         out[i] = v->elements[i];
+    }
     pthread_mutex_unlock(&v->lock);
     return size;
 }
@@ -61,15 +63,17 @@ int main(void) {
     pthread_t thread;
 
     int size = heddle_choose(1 << BITS);
-    for (int i = 0; i < size; i++)
+    for (int i = 0; i < size; i++) {
         vector_add(&shared, i + 1);
+    }
 
     pthread_create(&thread, NULL, clearer, &shared);
     vector_copy(&copy, &shared);
     pthread_join(thread, NULL);
 
-    for (int i = 0; i < copy.size; i++)
+    for (int i = 0; i < copy.size; i++) {
         assert(copy.elements[i] != 0);
+    }
     printf("copied %d of %d\n", copy.size, size);
     return 0;
 }

@@ -101,7 +101,7 @@ static void try_connections(const char *host) {
 
 static void try_datagrams(void) {
     struct sockaddr_in address = loopback("0");
-    struct sockaddr_in from;
+    struct sockaddr_in from = {0};
     socklen_t size = sizeof address;
     int receiver = socket(AF_INET, SOCK_DGRAM, 0);
     int sender = socket(AF_INET, SOCK_DGRAM, 0);
@@ -133,6 +133,20 @@ static void try_unix_sockets(void) {
            bytes[0] == 'm');
 }
 
+static void try_helpers(void) {
+    int ends[2];
+    char port[8];
+    struct hostent *host = gethostbyname("127.0.0.1");
+    struct sockaddr_in address = loopback("80");
+    assert(host && host->h_length == 4 && memcmp(host->h_addr_list[0], &address.sin_addr, 4) == 0);
+    assert(getnameinfo((struct sockaddr *)&address, sizeof address, bytes, sizeof bytes, port,
+                       sizeof port, NI_NUMERICHOST | NI_NUMERICSERV) == 0);
+    assert(strcmp(bytes, "127.0.0.1") == 0 && strcmp(port, "80") == 0);
+    assert(pipe(ends) == 0 && dprintf(ends[1], "n=%d", 42) == 4);
+    assert(read(ends[0], bytes, sizeof bytes) == 4 && memcmp(bytes, "n=42", 4) == 0);
+    printf("%d\n", getpid());
+}
+
 int main(void) {
     signal(SIGPIPE, SIG_IGN);
     try_pipes();
@@ -141,6 +155,7 @@ int main(void) {
     try_connections("::1");
     try_datagrams();
     try_unix_sockets();
+    try_helpers();
 #ifdef FAILS_AT_THE_END
     abort();
 #endif

@@ -62,7 +62,7 @@ static void numbers(void) {
     // NOLINTNEXTLINE(cert-err34-c): sscanf is what is tried.
     int count = sscanf("12 abc:7 0.25", "%d %7[a-z]:%hd%n %lf", &day, name, &hour, &used, &share);
     printf("%d %d %s %hd %d %5.3f %#x %+05d %hhu %*d%%", count, day, name, hour, used, share, 255,
-           42, 300, -4, 1);
+           42, 300, -4, 1); // NOLINT(clang-diagnostic-format): the conversion narrows it.
     printf("%g %d %d", sqrt(share) + pow(2, hour), abs(-day), __builtin_popcount(day));
     time_t then = 1234567890;
     struct tm parts;
