@@ -18,6 +18,7 @@ enum {
     MANY_FAULTS = 500,
     PROBES = 16,
     FRUITLESS_PROBES = 64, // In a row, of a program that is known to have faults.
+    PROBED_FAULTS = 250,   // Each costs a run of its own, and probes find the same ones again.
     PROBE_STATES = 1000,
     SWARM_RUNS = 8, // For each worker.
     SWARM_STATES = 1000000,
@@ -222,7 +223,8 @@ static bool run_swarm(Search *search, VerifierKind kind, unsigned runs, uint64_t
                 known = count_causes(search);
                 runs = first + i + 1 + (kind == VERIFIER_RANDOM ? FRUITLESS_PROBES : 0);
             }
-            is_settled = must_start_again(result) || first + i + 1 >= runs;
+            is_settled = must_start_again(result) || first + i + 1 >= runs ||
+                         result->faults.count > PROBED_FAULTS;
         }
     }
     return true;

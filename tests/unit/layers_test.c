@@ -20,7 +20,8 @@ static const Layer layers[] = {
                  "runtime/peer/page.h"},
     {"mc/", "base/ core/ extract/ witness/ runtime/wire.h"},
     {"sarif/", "base/ core/"},
-    {"jobs/", "base/ core/ analyzer/ extract/ witness/ mc/ sarif/ runtime/wire.h"},
+    {"jobs/",
+     "base/ core/ analyzer/ extract/ witness/ mc/ sarif/ runtime/wire.h runtime/net/net_terms.h"},
     {"vscode/", "base/ core/ jobs/"},
     {"cli/", "base/ core/ sarif/ jobs/ vscode/"},
 };
