@@ -32,6 +32,7 @@ static bool extract(const Networking *networking, const VerifyOptions *options,
         }
     }
     if (done && networking->cache) {
+        spin_judge(checked, &modelling.checker, report);
         FileContents saved = peer_cache_save(networking->cache, arena);
         vec_push(arena, &checked->model.files, (ModelFile){"peers.cache", saved.data, saved.size});
         peer_cache_report(networking->cache, checked->search.cache_hits, report);

@@ -41,6 +41,10 @@ static bool load_process(const Target *target, const char *option, const StringV
                         "%s: `%s` is no source flag; the program's own arguments go after `--`",
                         option, word);
         }
+        if (!is_flag && !ends_with(word, ".c") && !file_exists(word)) {
+            return fail(error, "%s: `%s` is no file; the program's own arguments go after `--`",
+                        option, word);
+        }
         if (same_string(word, "-p")) {
             request.database = value;
             continue;
@@ -165,6 +169,14 @@ bool networking_open(const Target *target, const VerifyOptions *options, Network
                       network->peers.count > 0,      request->is_shared};
     return done && (!network->peers.count ||
                     (networking->cache = peer_cache_open(&networking->peer_options, error)));
+}
+
+bool networking_share_state(Networking *networking, Error *error) {
+    networking_close(networking);
+    networking->settings.is_shared = networking->peer_options.is_shared =
+        networking->target.network.is_shared = true;
+    networking->peer_options.is_linear = false;
+    return (networking->cache = peer_cache_open(&networking->peer_options, error));
 }
 
 void networking_close(Networking *networking) {

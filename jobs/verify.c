@@ -11,6 +11,7 @@
 enum {
     REPLAY_TIMEOUT = 10,
     MOST_MISSES = 3, // Trails of one cause that may fail to replay.
+    MOST_AUDITS = 8,
     CONFIRMED = 1000,
 };
 
@@ -67,6 +68,7 @@ static bool replay(Verification *job, const Model *model, const Counterexample *
         open_launcher(job, model);
     }
     job->launcher.target.network.cache = job->peer_cache;
+    job->launcher.target.network.is_shared = job->networking.settings.is_shared;
     *miss = job->unbuilt;
     uint64_t timeouts = job->launcher.timeout_count;
     for (StopStyle style = 0;
@@ -175,7 +177,11 @@ static void give_verdict(Verification *job, const Checked *checked, bool is_prov
             checked->search.end == PAN_COMPLETE ? "" : "; it stopped there, so there may be more";
         report->verdict =
             report->findings.count
-                ? arena_printf(arena, "The search took %s%s.", states, rest)
+                ? arena_printf(
+                      arena, "The search took %s%s.%s", states, rest,
+                      checked->peers && !job->networking.settings.is_shared
+                          ? " It took a peer's answers to depend only on their own connection."
+                          : "")
                 : arena_printf(arena, "Not proved: the search was cut short, after %s.", states);
         return;
     }
@@ -194,11 +200,49 @@ static void give_verdict(Verification *job, const Checked *checked, bool is_prov
     report->verdict = text_string(&verdict);
 }
 
-static bool check_once(Verification *job, const CheckerOptions *options, bool *is_proved,
-                       Error *error) {
+static bool audit_faults(Arena *arena, const Checked *checked, bool *all_hold, Error *error) {
+    *all_hold = true;
+    for (uint32_t i = 0;
+         checked->peers && *all_hold && i < checked->search.faults.count && i < MOST_AUDITS; i++) {
+        IndexVec path = {0};
+        vec_each(event, &checked->search.faults.items[i].trail.events) {
+            if (event->did == DID_ASK && event->value > 0) {
+                vec_push(arena, &path, (uint32_t)event->value);
+            }
+        }
+        if (!peer_cache_audit(checked->peers, &path, all_hold, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A fault that rests on answers which the peers would not give is none.
+static bool search(Verification *job, CheckerOptions *options, Checked *checked, Error *error) {
+    Arena *arena = job->report->arena;
+    bool all_hold = true;
+    if (!spin_check(arena, &job->modelling.program, options, checked, error) ||
+        !audit_faults(arena, checked, &all_hold, error)) {
+        return false;
+    }
+    if (all_hold) {
+        return true;
+    }
+    report_notice(job->report, NOTICE_NOTE, NULL,
+                  "what a peer answers on one connection depends on its others, so the search was "
+                  "made again with --peer-state shared");
+    if (!networking_share_state(&job->networking, error)) {
+        return false;
+    }
+    options->search.peers = job->networking.cache;
+    options->model.network = job->networking.settings;
+    return spin_check(arena, &job->modelling.program, options, checked, error);
+}
+
+static bool check_once(Verification *job, CheckerOptions *options, bool *is_proved, Error *error) {
     Report *report = job->report;
     Checked *checked = arena_new(report->arena, Checked);
-    if (!spin_check(report->arena, &job->modelling.program, options, checked, error)) {
+    if (!search(job, options, checked, error)) {
         return false;
     }
     job->has_claim = checked->model.checks_cycles;

@@ -99,7 +99,7 @@ static const LibraryCall calls[] = {
     // The model sends no signal, so what a program does about them changes nothing.
     {"signal __sysv_signal sigaction sigemptyset sigfillset sigaddset sigdelset sigprocmask "
      "pthread_sigmask prctl pthread_setname_np getenv secure_getenv srand srandom fflush setbuf "
-     "setvbuf setlinebuf syslog openlog closelog tzset prefetch ia32_pause unlink "
+     "setvbuf setlinebuf syslog openlog closelog tzset prefetch ia32_pause unlink alarm "
      "pthread_condattr_init pthread_condattr_setclock pthread_condattr_destroy "
      "pthread_mutexattr_destroy pthread_rwlockattr_destroy pthread_attr_destroy "
      "pthread_attr_setstacksize pthread_attr_setscope pthread_attr_setguardsize "
@@ -154,8 +154,8 @@ int library_call_argument(const LibraryCall *call, Role role) {
 }
 
 bool has_stand_in(const char *name) {
-    return is_listed(
-        name, "qsort bsearch getopt pthread_key_create dprintf gethostbyname getnameinfo bcopy");
+    return is_listed(name, "qsort bsearch getopt pthread_key_create dprintf gethostbyname "
+                           "getnameinfo gethostname bcopy");
 }
 
 bool is_mere_question(const char *name) {

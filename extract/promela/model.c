@@ -236,9 +236,17 @@ static const char *settings_text(const Output *output) {
                 !plan->options->is_unreduced && !plan->lessons->sets_up_late);
     text_add(&text, model->uses_c ? "#define USES_C\n" : "");
     if (model->uses_network) {
-        text_printf(&text, "#define USES_NETWORK\n#define SITE_COUNT %u\n%s%s", model->sites.count,
-                    plan->handles_sigpipe ? "#define IGNORES_SIGPIPE\n" : "",
-                    plan_calls(plan, CALL_CLOCK) ? "#define READS_CLOCK\n" : "");
+        unsigned survivors = 0;
+        vec_each(process, &plan->processes) {
+            bool survives = process->handles_sigpipe ||
+                            (process->masks_signals && process->has_sigpipe_in_a_set);
+            survivors |= (unsigned)survives << (process - plan->processes.items);
+        }
+        text_printf(
+            &text,
+            "#define USES_NETWORK\n#define SITE_COUNT %u\n#define SURVIVORS_OF_SIGPIPE %u\n%s",
+            model->sites.count, survivors,
+            plan_calls(plan, CALL_CLOCK) ? "#define READS_CLOCK\n" : "");
     }
     text_add(&text, model->checks_cycles ? "#define CHECKS_CYCLES\n" : "");
     text_add(&text, plan->options->formula ? "#define CHECKS_FORMULA\n" : "");
@@ -264,9 +272,14 @@ static const char *code_text(Output *output, const char *prototypes, const char 
     }
     const NetSettings *network = &plan->options->network;
     if (plan->model->uses_network) {
-        text_printf(&text, "\nconst NetSettings model_net_settings = {%u, %u, %u, %u, %u, %u};\n",
+        unsigned deaf = 0;
+        vec_each(process, &plan->processes) {
+            deaf |= (unsigned)!process->listens << (process - plan->processes.items);
+        }
+        text_printf(&text,
+                    "\nconst NetSettings model_net_settings = {%u, %u, %u, %u, %u, %u, %u};\n",
                     network->faults, network->most_faults, network->most_splits,
-                    network->process_count, network->has_peers, network->is_shared);
+                    network->process_count, network->has_peers, network->is_shared, deaf);
     }
     text_printf(&text, "\nstatic unsigned char is_visible[%u] = {0", plan->model->sites.count);
     for (uint32_t site = 1; site < plan->model->sites.count; site++) {
@@ -309,7 +322,7 @@ static void state_network_bounds(const Plan *plan) {
     const NetSettings *network = &plan->options->network;
     StringVec *bounds = &plan->model->bounds;
     vec_push(arena, bounds,
-             arena_printf(arena, "at most %s on a path",
+             arena_printf(arena, "send buffers without limit; at most %s on a path",
                           counted(arena, network->most_splits, "short read")));
     if (network->faults) {
         vec_push(arena, bounds,

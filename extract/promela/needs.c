@@ -229,23 +229,36 @@ static void reach_routine_argument(Finder *finder, Routine *routine, Value point
     }
 }
 
+static bool may_be_sigpipe(const Instruction *call, uint32_t operand) {
+    return operand < call->operand_count && (call->operands[operand].kind != VALUE_INTEGER ||
+                                             call->operands[operand].integer == SIGPIPE);
+}
+
+static void note_network_habits(Process *process, const Instruction *call, const char *name) {
+    bool is_signal = same_string(name, "signal") || ends_with(name, "_sysv_signal");
+    bool is_default = is_signal && call->operand_count > 2 && is_null(call->operands[2]);
+    process->handles_sigpipe |=
+        (is_signal || same_string(name, "sigaction")) && may_be_sigpipe(call, 1) && !is_default;
+    process->masks_signals |=
+        same_string(name, "pthread_sigmask") || same_string(name, "sigprocmask");
+    process->has_sigpipe_in_a_set |= same_string(name, "sigfillset") ||
+                                     (same_string(name, "sigaddset") && may_be_sigpipe(call, 2));
+    process->listens |= same_string(name, "bind") || same_string(name, "listen");
+}
+
 static void take_library_call(Finder *finder, Routine *routine, const Instruction *call,
                               const LibraryCall *library, const char *name) {
     Plan *plan = finder->plan;
     finder->has_changed |= !plan_calls(plan, library->kind);
     plan->called_kinds |= (uint64_t)1 << library->kind;
     plan->has_errno |= same_string(name, "__errno_location");
-    plan->has_signals |= same_string(name, "sigaction") || ends_with(name, "_sysv_signal") ||
-                         same_string(name, "signal");
+    plan->has_signals |= same_string(name, "sigaction") || same_string(name, "alarm") ||
+                         ends_with(name, "_sysv_signal") || same_string(name, "signal");
     plan->reads_environment |= ends_with(name, "getenv");
     plan->has_polling |= library->kind == CALL_SLEEP || library->kind == CALL_YIELD ||
                          library_call_argument(library, ROLE_DEADLINE) >= 0;
     plan->has_cleanups |= same_string(name, "__pthread_register_cancel");
-    Value first = call->operand_count > 1 ? call->operands[1] : (Value){0};
-    plan->handles_sigpipe |= ends_with(name, "sigmask") || same_string(name, "sigprocmask") ||
-                             ((ends_with(name, "signal") || same_string(name, "sigaction")) &&
-                              library->kind == CALL_NOTHING &&
-                              (first.kind != VALUE_INTEGER || first.integer == SIGPIPE));
+    note_network_habits(&plan->processes.items[routine->process], call, name);
     plan->has_tries |= library->is_try || (library->kind != CALL_WAIT &&
                                            library_call_argument(library, ROLE_DEADLINE) >= 0);
     for (uint32_t i = 0; library->roles[i]; i++) {

@@ -4,9 +4,10 @@
 
 static const char *step_name(const char *function) {
     static const char *const names[][2] = {
-        {"connect", "connect"}, {"accept", "accept"},  {"send", "send"},   {"write", "send"},
-        {"recv", "receive"},    {"read", "receive"},   {"poll", "wait"},   {"select", "wait"},
-        {"epoll_wait", "wait"}, {"shutdown", "close"}, {"close", "close"},
+        {"connect", "connect"}, {"accept", "accept"}, {"send", "send"},    {"write", "send"},
+        {"recv", "receive"},    {"read", "receive"},  {"poll", "wait"},    {"select", "wait"},
+        {"epoll_wait", "wait"}, {"ppoll", "wait"},    {"pselect", "wait"}, {"epoll_pwait", "wait"},
+        {"shutdown", "close"},  {"close", "close"},
     };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (starts_with(function, names[i][0])) {

@@ -46,6 +46,7 @@ typedef struct {
     Routine *main;
     Routine *thread_ending; // What to call at the end of each thread, or NULL.
     IndexVec constructors;
+    bool listens, handles_sigpipe, masks_signals, has_sigpipe_in_a_set;
     uint64_t arguments_offset; // Of its `argv`, among the globals.
 } Process;
 
@@ -73,7 +74,7 @@ typedef struct {
     uint64_t called_kinds; // A bit for each CallKind.
     bool has_tries;        // An operation fails where another would wait.
     bool has_errno, has_signals, has_loose_sync, needs_thread_results;
-    bool handles_sigpipe, reads_environment, has_cleanups;
+    bool reads_environment, has_cleanups;
     bool has_polling; // It sleeps, yields or waits with a timeout.
     bool *is_site_visible;
 } Plan;

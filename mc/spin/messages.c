@@ -11,13 +11,18 @@ enum {
 };
 
 typedef struct {
+    IndexVec sent; // Nodes.
+    uint32_t taken;
+} Channel;
+
+typedef struct {
     Arena *arena;
     const Model *model;
     const StringVec *peers;
     Standing standing;
     Graph graph;
     IntMap lanes;
-    IndexVec unread[CHANNELS]; // The nodes of what has been sent on each.
+    Channel channels[CHANNELS];
 } Chart;
 
 static uint32_t peer_of(const ModelEvent *event) {
@@ -57,25 +62,28 @@ static void add_arrow(Chart *chart, uint32_t from, uint32_t to) {
 
 static void add_message(Chart *chart, const ModelEvent *event, const char *words) {
     NetTraffic traffic = event->value & UINT8_MAX;
-    IndexVec *unread = &chart->unread[(uint32_t)event->value >> TRAFFIC_CHANNEL_SHIFT & UINT8_MAX];
+    uint32_t number = (uint32_t)event->value >> TRAFFIC_CHANNEL_SHIFT & UINT8_MAX;
+    Channel *channel = &chart->channels[number];
     uint32_t peer = peer_of(event);
     GraphNode own = {words, chart->model->sites.items[event->site].at,
                      lane_of(chart, false, event->thread)};
-    if (peer && traffic == TRAFFIC_IN) {
-        vec_push(chart->arena, unread,
+    if (peer && traffic == TRAFFIC_IN && !channel->sent.count) {
+        vec_push(chart->arena, &channel->sent,
                  add_node(chart, (GraphNode){"has sent", .lane = lane_of(chart, true, peer)}));
     }
     uint32_t node = add_node(chart, own);
-    if (traffic == TRAFFIC_IN && unread->count) {
-        add_arrow(chart, unread->items[0], node);
-        unread->items++;
-        unread->count--;
-        unread->capacity--;
-    } else if (traffic == TRAFFIC_OUT && peer) {
-        add_arrow(chart, node,
-                  add_node(chart, (GraphNode){"gets it", .lane = lane_of(chart, true, peer)}));
+    if (traffic == TRAFFIC_IN && channel->sent.count) {
+        // One message may be read in several parts.
+        channel->taken += channel->taken < channel->sent.count;
+        add_arrow(chart, channel->sent.items[channel->taken - 1], node);
     } else if (traffic == TRAFFIC_OUT) {
-        vec_push(chart->arena, unread, node);
+        uint32_t source = node;
+        if (peer) {
+            source = add_node(chart, (GraphNode){number ? "answers" : "gets it",
+                                                 .lane = lane_of(chart, true, peer)});
+            add_arrow(chart, node, source);
+        }
+        vec_push(chart->arena, &channel->sent, source);
     }
 }
 

@@ -178,6 +178,7 @@ static void take_output(Explorer *explorer, const char *output) {
             told.state = strtoull(next, NULL, 16);
         }
         if (!event_parse(explorer->model, line, &told.event) || told.event.did == DID_IDLE ||
+            told.event.did == DID_ASK ||
             (told.event.did == DID_FAULT && fault_kind(&told.event) == MODEL_DEADLOCK &&
              !told.event.site)) {
             continue;

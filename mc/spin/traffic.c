@@ -27,7 +27,8 @@ bool spin_judge_traffic(const Checked *checked, Report *report) {
             has_talked &= has_any;
         } else if (news->kind >= NEWS_IDLE && is_starved) {
             report_notice(report, NOTICE_SKIPPED, at, "the program waits here for good: %s",
-                          news->kind == NEWS_SILENT ? "its peer stays silent"
+                          news->kind == NEWS_SILENT ? "its peer stays silent. A peer's clock "
+                                                      "stands still, so it sends nothing on a timer"
                                                     : "no --peer or --process ever comes to it");
             has_talked = false;
         } else if (news->kind == NEWS_IDLE) {

@@ -284,3 +284,21 @@ int heddle_net_getaddrinfo(const char *host, const char *service, const struct a
     }
     return failure || block ? failure : EAI_MEMORY;
 }
+
+EXPORTED void heddle_net_freeaddrinfo(struct addrinfo *result);
+
+void heddle_net_freeaddrinfo(struct addrinfo *result) {
+    Thread *self = run_enter();
+    if (!self || !misuse_keep_freed(self, result, sizeof(NetName), CALLER)) {
+        free(result);
+    }
+    if (self) {
+        run_leave(self);
+    }
+}
+
+EXPORTED int heddle_net_gethostname(char *name, size_t size);
+
+int heddle_net_gethostname(char *name, size_t size) {
+    return snprintf(name, size, "localhost") < (int)size ? 0 : -1;
+}

@@ -7,6 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "inner.h"
 #include "network.h"
 #include "table.h"
 
@@ -94,7 +95,12 @@ const uint8_t *cache_ask(const void *question, size_t *size) {
         return NULL;
     }
     *size = table_size(&answers, answer_numbers[number]);
-    return table_bytes(&answers, answer_numbers[number]);
+    const uint8_t *answer = table_bytes(&answers, answer_numbers[number]);
+    if (*size >= sizeof head && head.kind != ASK_SERVED) {
+        memcpy(&head, answer, sizeof head);
+        tell(DID_ASK, 0, head.node);
+    }
+    return answer;
 }
 
 void cache_print_totals(void) {

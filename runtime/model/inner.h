@@ -27,7 +27,8 @@ void object_received(Word address, size_t size);
 Word object_allocate(size_t size, int site);
 size_t object_heap_size(Word address, int site);
 void object_free(Word address, int site);
-// A part of libc's own state, which is made on first use.
+// A part of libc's own state, which is made on first use. Each process has its own, but for the
+// clock.
 Word object_of_library(size_t header, size_t size);
 
 // sharing.c
@@ -63,4 +64,5 @@ enum {
     LIBRARY_ERROR_TEXTS = 512,
     LIBRARY_ADDRESS_TEXTS = 1 << 16,
     LIBRARY_NETWORK = 1 << 17, // This has no header.
+    LIBRARY_OF_A_PROCESS = 1 << 18,
 };

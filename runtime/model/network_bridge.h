@@ -93,9 +93,10 @@ static void apply_way(void) {
     Net *net = model_net_load((int)done.site);
     net_ways(net, &done.call, ways);
     net_apply(net, &done.call, ways[own->ways]);
-#ifdef IGNORES_SIGPIPE
-    done.call.fault = done.call.fault == NET_BROKEN_PIPE ? NET_FINE : done.call.fault;
-#endif
+    if (done.call.fault == NET_BROKEN_PIPE && SURVIVORS_OF_SIGPIPE >> own->process & 1) {
+        done.call.fault = NET_FINE;
+    }
+    _has_ended |= done.call.has_waited; // To poll for new work is as good as to wait for it.
     own->ways = 0;
     if (model_actor.is_logging) {
         tell_call(net, &done);

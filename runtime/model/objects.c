@@ -176,7 +176,8 @@ void model_put(Word address, int size, Word value, int site) {
 }
 
 Word object_of_library(size_t header, size_t size) {
-    Word address = POINTER(REGION_LIBRARY, header);
+    size_t process = header == LIBRARY_CLOCK ? 0 : (size_t)model_actor.process;
+    Word address = POINTER(REGION_LIBRARY, header + process * LIBRARY_OF_A_PROCESS);
     if (!header_at(place_of(address))) {
         model_declare(address, size, OBJECT_GLOBAL);
     }

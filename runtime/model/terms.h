@@ -20,6 +20,7 @@
 #define DID_LAUNCH 13 // It starts the process of that number.
 #define DID_IDLE 14   // At a deadlock: it only waits for new work.
 #define DID_FREEZE 15 // The clock should move, but has used up its moves.
+#define DID_ASK 16    // The peer cache has led to the node of that number.
 
 // Choices. Each chance to make one is printed, with the value 0 if nothing odd happened.
 #define DID_CHOOSE 20

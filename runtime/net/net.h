@@ -34,6 +34,8 @@ typedef struct {
     Kept held; // For a peer: a datagram that the next will overtake, or the start of a short write.
     uint32_t node, link;
     uint32_t timeout; // For input, in milliseconds.
+    uint32_t known;   // So many bytes of its input have been seen to be there.
+    uint32_t caller;  // In a backlog: see NetArrival.
     uint64_t counter; // Of an eventfd.
 } Socket;
 
@@ -57,7 +59,8 @@ typedef struct {
     // `bytes` must not be those of a Kept, which last only until the next is made.
     Kept (*keep)(const void *bytes, size_t size);
     const void *(*bytes)(Kept kept, size_t *size);
-    // The program's memory. Only for a payload does the compiler's instrumentation see the access.
+    // The program's memory. Only the access to a payload, or to a socket's address, counts as one
+    // of the program's own.
     const void *(*view)(int64_t address, size_t size, bool is_payload);
     void (*put)(int64_t address, const void *bytes, size_t size, bool is_payload);
     // The answer lasts until the next question. NULL if there is none.
@@ -93,8 +96,10 @@ typedef struct {
     uint8_t error, fault, is_done;
     uint8_t has_waited; // Its timeout has passed.
     uint8_t traffic, peer;
-    uint8_t channel; // The serial of the socket that receives the traffic.
-    uint8_t is_truncated, unused;
+    uint8_t
+        channel; // The serial of the socket that receives the traffic, or a peer's answer to it.
+    uint8_t is_truncated;
+    uint8_t variant; // The function that was called, of which `function` is the plain form.
 } NetCall;
 
 typedef enum {

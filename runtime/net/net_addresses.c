@@ -62,6 +62,18 @@ Kept address_seen(const Net *net, Socket *socket) {
                : socket->local;
 }
 
+Kept address_in_family(const Net *net, Kept address, unsigned family) {
+    Address four = address_of(net, address);
+    if (family != AF_INET6 || four.any.sa_family != AF_INET) {
+        return address;
+    }
+    Address mapped = address_of(net, 0);
+    mapped.six = (struct sockaddr_in6){AF_INET6, four.four.sin_port};
+    mapped.six.sin6_addr.s6_addr32[2] = htonl(UINT16_MAX);
+    mapped.six.sin6_addr.s6_addr32[3] = four.four.sin_addr.s_addr;
+    return address_keep(net, &mapped, 0);
+}
+
 static bool reaches(const Net *net, const Address *wanted, const Socket *socket) {
     Address local = address_of(net, socket->local);
     if (memcmp(&local.local, &wanted->local, sizeof local.local) == 0) {
@@ -99,7 +111,7 @@ Route address_route(Net *net, const Socket *from, Kept address) {
         return served > 0 ? ROUTE_PEER : ROUTE_UNKNOWN;
     }
     unsigned others = ((1U << net->settings.process_count) - 1) & ~(1U << from->process);
-    return others & ~net->state->settled ? ROUTE_NOT_YET : ROUTE_NOWHERE;
+    return others & ~(net->state->settled | net->settings.deaf) ? ROUTE_NOT_YET : ROUTE_NOWHERE;
 }
 
 void apply_bind(Net *net, NetCall *call, Socket *socket) {
@@ -115,6 +127,7 @@ void apply_bind(Net *net, NetCall *call, Socket *socket) {
         return;
     }
     if (address_owner(net, call->address, is_datagram ? KIND_DATAGRAM : KIND_LISTENER)) {
+        call->fault = socket->flags & IS_SHARING_PORT ? NET_UNMODELLED : NET_FINE;
         call_fails(call, EADDRINUSE);
         return;
     }

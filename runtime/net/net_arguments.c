@@ -63,7 +63,7 @@ static void read_address(const Net *net, NetCall *call, int64_t place, socklen_t
     Address address = address_of(net, 0);
     size = size < sizeof address.local ? size : sizeof address.local;
     if (size >= sizeof address.any.sa_family) {
-        memcpy(&address, net->host->view(place, size, false), size);
+        memcpy(&address, net->host->view(place, size, true), size);
     }
     unsigned family = address.any.sa_family;
     if (size < (family == AF_INET6  ? sizeof address.six
@@ -173,8 +173,16 @@ static void read_control(const Net *net, NetCall *call) {
     }
 }
 
-NetCall net_prepare(const Net *net, NetFunction function, unsigned process,
-                    const int64_t arguments[6]) {
+static int64_t read_length(const Net *net, int64_t place) {
+    struct timespec time = {-1};
+    if (place) {
+        FETCH(net, place, time);
+    }
+    return time.tv_sec < 0 ? -1 : (time.tv_sec & INT32_MAX) * SECONDS + (time.tv_nsec & INT32_MAX);
+}
+
+static NetCall prepare_plain(const Net *net, NetFunction function, unsigned process,
+                             const int64_t arguments[6]) {
     NetCall call = {.timeout = -1,
                     .descriptor = function >= NET_bind ? (int)arguments[0] : -1,
                     .function = (uint8_t)function,
@@ -212,7 +220,7 @@ static void write_sized(const Net *net, Kept value, int64_t place, int64_t size_
         socklen_t room = 0;
         socklen_t size = (socklen_t)kept_copy(net, value, &bytes);
         FETCH(net, size_place, room);
-        net->host->put(place, &bytes, size < room ? size : room, false);
+        net->host->put(place, &bytes, size < room ? size : room, true);
         STORE(net, size_place, size);
     }
 }
@@ -283,6 +291,34 @@ static int64_t write_waited(const Net *net, const NetCall *call) {
     return call->result;
 }
 
+// No signal arrives, so a mask changes nothing.
+NetCall net_prepare(const Net *net, NetFunction function, unsigned process,
+                    const int64_t arguments[6]) {
+    const int64_t *given = arguments;
+    NetCall call;
+    if (function == NET_ppoll || function == NET_pause) {
+        call =
+            prepare_plain(net, NET_poll, process, function == NET_pause ? (int64_t[6]){0} : given);
+        call.timeout = function == NET_pause ? -1 : read_length(net, given[2]);
+    } else if (function == NET_pselect) {
+        call = prepare_plain(net, NET_select, process,
+                             (int64_t[6]){given[0], given[1], given[2], given[3]});
+        call.timeout = read_length(net, given[4]);
+    } else if (function == NET_eventfd_read) {
+        call = prepare_plain(net, NET_read, process,
+                             (int64_t[6]){given[0], given[1], sizeof(uint64_t)});
+    } else if (function == NET_eventfd_write) {
+        call = prepare_plain(net, NET_write, process, (int64_t[6]){given[0]});
+        call.size = sizeof(uint64_t);
+        call.data = net->host->keep(&given[1], sizeof(uint64_t));
+    } else {
+        call = prepare_plain(net, function == NET_epoll_pwait ? NET_epoll_wait : function, process,
+                             given);
+    }
+    call.variant = (uint8_t)function;
+    return call;
+}
+
 int64_t net_finish(const Net *net, const NetCall *call) {
     const int64_t *argument = call->arguments;
     if (call->error) {
@@ -306,5 +342,5 @@ int64_t net_finish(const Net *net, const NetCall *call) {
                                                                  : 0],
                        numbers, size, false);
     }
-    return call->result;
+    return call->variant >= NET_eventfd_read ? 0 : call->result;
 }

@@ -22,6 +22,7 @@ void apply_listen(Net *net, NetCall *call, Socket *socket) {
     }
     address_seen(net, socket);
     if (address_owner(net, socket->local, KIND_LISTENER)) {
+        call->fault = socket->flags & IS_SHARING_PORT ? NET_UNMODELLED : NET_FINE;
         call_fails(call, EADDRINUSE);
         return;
     }
@@ -29,22 +30,24 @@ void apply_listen(Net *net, NetCall *call, Socket *socket) {
     call->address = socket->local;
     call->traffic = TRAFFIC_OWN;
     if (socket->was_bound && net->settings.has_peers) {
-        peers_ask(net, call, socket, ASK_LISTEN, socket->local, 0);
+        peers_ask(net, call, socket, ASK_LISTEN,
+                  socket->flags & IS_IPV6_ONLY ? address_seen(net, socket) : socket->local, 0);
     }
 }
 
-// The connections of one peer keep their order, as do all of those from inside.
+// The connections that one thread of a peer has made keep their order, as do all of those from
+// inside.
 unsigned accept_ways(Net *net, const Socket *listener, uint32_t *ways) {
     uint8_t backlog[NET_SOCKETS];
     bool has_seen[UINT8_MAX + 1] = {0};
     unsigned count = 0;
     size_t waiting = kept_copy(net, listener->queue, backlog);
     for (size_t i = 0; i < waiting; i++) {
-        unsigned peer = net->state->sockets[backlog[i]].peer;
-        if (i > 0 && !has_seen[peer]) {
+        uint8_t caller = (uint8_t)net->state->sockets[backlog[i]].caller;
+        if (i > 0 && !has_seen[caller]) {
             ways[count++] = NET_WAY(WAY_ACCEPT, i);
         }
-        has_seen[peer] = true;
+        has_seen[caller] = true;
     }
     return count;
 }
@@ -61,7 +64,8 @@ void apply_accept(Net *net, NetCall *call, Socket *listener) {
     memmove(backlog + place, backlog + place + 1, --count - place);
     listener->queue = net->host->keep(backlog, count);
     listener->flags &= ~(uint32_t)IS_PROMISED;
-    socket->flags |= call->flags & SOCK_NONBLOCK ? IS_NONBLOCKING : 0;
+    socket->flags |= IS_ACCEPTED | (call->flags & SOCK_NONBLOCK ? IS_NONBLOCKING : 0);
+    socket->caller = 0;
     socket_open(net, call, socket, 0);
     call->address = socket->remote;
     call_shows(call, TRAFFIC_IN, socket, socket->peer);
@@ -73,7 +77,7 @@ static bool connect_inside(Net *net, NetCall *call, Socket *socket) {
         listener->flags & IS_ENDED ? NULL : socket_create(net, call, KIND_STREAM, listener->family);
     if (other) {
         socket_pair(net, socket, other);
-        other->remote = address_seen(net, socket);
+        other->remote = address_in_family(net, address_seen(net, socket), other->family);
         backlog_add(net, listener, other);
         call_shows(call, TRAFFIC_OUT, other, 0);
     }
@@ -103,7 +107,7 @@ void apply_connect(Net *net, NetCall *call, Socket *socket) {
         is_made = true;
         socket->flags |= IS_CONNECTED;
         address_seen(net, socket);
-        call_shows(call, TRAFFIC_OUT, NULL, socket->peer);
+        call_shows(call, TRAFFIC_OUT, socket->queue ? socket : NULL, socket->peer);
     }
     socket->remote = is_made ? call->address : 0;
     if (socket->flags & IS_NONBLOCKING && socket_is_internet(socket)) {

@@ -98,7 +98,11 @@ static void control_device(Net *net, NetCall *call, Socket *socket) {
     } else if (call->arguments[1] == FIONREAD && socket->kind == KIND_STREAM) {
         net_note(net, KEY_LEVEL, socket->serial, TOUCH_READ);
         net_note(net, KEY_INPUT, socket->serial, TOUCH_READ);
-        give_number(net, call, (int)socket_input_size(net, socket));
+        socket->known = NET_WAY_KIND(call->way) == WAY_SHORT
+                            ? NET_WAY_AMOUNT(call->way)
+                            : (uint32_t)socket_input_size(net, socket);
+        socket->flags |= socket->known && socket->link ? IS_PROMISED : 0;
+        give_number(net, call, (int)socket->known);
     } else {
         call->fault = NET_UNMODELLED;
     }
@@ -113,6 +117,12 @@ static void set_option(const Net *net, NetCall *call, Socket *socket) {
     int option = (int)call->arguments[2];
     if (level == SOL_SOCKET && option == SO_RCVTIMEO) {
         socket->timeout = (uint32_t)value.tv_sec * 1000 + (uint32_t)(value.tv_usec + 999) / 1000;
+    } else if (level == SOL_SOCKET && option == SO_LINGER) {
+        struct linger linger;
+        memcpy(&linger, &value, sizeof linger);
+        set_flag(socket, IS_ABRUPT, linger.l_onoff && !linger.l_linger);
+    } else if (level == SOL_SOCKET && option == SO_REUSEPORT) {
+        set_flag(socket, IS_SHARING_PORT, (int)value.tv_sec);
     } else if (level == IPPROTO_IPV6 && option == IPV6_V6ONLY) {
         set_flag(socket, IS_IPV6_ONLY, (int)value.tv_sec);
     } else if (level == IPPROTO_IP && option == IP_ADD_MEMBERSHIP) {

@@ -10,7 +10,7 @@ typedef struct {
 } Sources;
 
 static Sources sources_of(Net *net, const NetCall *call) {
-    Sources sources = {0};
+    Sources sources = {.awaits_newcomer = call && call->variant == NET_pause};
     Watch watches[MOST_WATCHED];
     for (size_t i = call ? wait_list(net, call, watches) : 0; i--;) {
         const Socket *socket = watched_socket(net, call, &watches[i]);
@@ -31,6 +31,34 @@ static Sources sources_of(Net *net, const NetCall *call) {
     return sources;
 }
 
+// A client has come, or has asked, and nobody in the process will look at it.
+static bool neglects_client(Net *net, unsigned process, const NetWaiter *waiters, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (waiters[i].process == process && waiters[i].awaits_peer &&
+            waiters[i].call->operation != OPERATION_WAIT) {
+            return false; // It may come to that when a peer lets it.
+        }
+    }
+    each_socket(socket, net) {
+        if (socket->process == process && socket->queue &&
+            (socket->kind == KIND_LISTENER || socket->flags & IS_ACCEPTED)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The workers are at fault, if there are any; else the thread that waits for the network.
+static void blame_neglect(NetWaiter *waiters, size_t count, unsigned process) {
+    bool has_workers = false;
+    for (size_t i = 0; i < count; i++) {
+        has_workers |= waiters[i].process == process && !waiters[i].call;
+    }
+    for (size_t i = 0; i < count; i++) {
+        waiters[i].is_idle &= waiters[i].process != process || (has_workers && waiters[i].call);
+    }
+}
+
 bool net_find_idle(Net *net, NetWaiter *waiters, size_t count) {
     unsigned fed = 0;
     unsigned open = 0;
@@ -49,11 +77,16 @@ bool net_find_idle(Net *net, NetWaiter *waiters, size_t count) {
             sources.awaits_peer || sources.awaits_newcomer ||
             (sources.processes ? sources.processes & fed : open >> waiters[i].process & 1);
     }
+    for (unsigned process = 0; process < net->settings.process_count; process++) {
+        if (neglects_client(net, process, waiters, count)) {
+            blame_neglect(waiters, count, process);
+        }
+    }
     bool are_all_idle = true;
     for (NetWaiter *waiter = waiters; waiter < waiters + count; waiter++) {
         if (waiter->wants_lock) {
-            waiter->is_idle = waiter->holder >= 0 && waiters[waiter->holder].call &&
-                              waiters[waiter->holder].is_idle;
+            waiter->is_idle &= waiter->holder >= 0 && waiters[waiter->holder].call &&
+                               waiters[waiter->holder].is_idle;
         }
         are_all_idle &= waiter->is_idle;
     }

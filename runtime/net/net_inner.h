@@ -46,6 +46,9 @@ enum {
     IS_WRITE_END = 1 << 8,
     IS_SEMAPHORE = 1 << 9,
     IS_IPV6_ONLY = 1 << 10,
+    IS_ABRUPT = 1 << 11, // Closing it resets it.
+    IS_SHARING_PORT = 1 << 12,
+    IS_ACCEPTED = 1 << 13,
 };
 
 // A descriptor's entry is 1 + a slot, or one of these.
@@ -128,6 +131,8 @@ Kept address_loopback(const Net *net, unsigned family, unsigned port);
 unsigned address_port(const Address *address);
 // Where others see the socket, which gets a port if it has none.
 Kept address_seen(const Net *net, Socket *socket);
+// As a socket of the family sees it: IPv6 sees an IPv4 address as a mapped one.
+Kept address_in_family(const Net *net, Kept address, unsigned family);
 // The listener, or UDP socket, that what is sent to the address reaches.
 Socket *address_owner(Net *net, Kept address, unsigned kind);
 typedef enum {

@@ -1,4 +1,6 @@
 // Whether a call can go on, in which ways, and what each does.
+#include <sys/ioctl.h>
+
 #include "net_inner.h"
 
 static bool has_descriptor(const NetCall *call) {
@@ -119,6 +121,10 @@ unsigned net_ways(Net *net, const NetCall *call, uint32_t ways[NET_MOST_WAYS]) {
     if (call->operation == OPERATION_WAIT) {
         return count + wait_ways(net, call, ways + count);
     }
+    if (socket && socket->kind == KIND_STREAM && call->function == NET_ioctl &&
+        call->arguments[1] == FIONREAD) {
+        return count + stream_ways(net, call, socket, ways + count);
+    }
     if (!socket || (!takes_input(call) && call->operation != OPERATION_SEND)) {
         return count;
     }
@@ -205,8 +211,8 @@ static bool needs_socket(const NetCall *call) {
 static void apply_to(Net *net, NetCall *call, Socket *socket) {
     if (needs_socket(call) && !socket->family) {
         call_fails(call, ENOTSOCK);
-    } else if (takes_input(call) &&
-               (NET_WAY_KIND(call->way) == WAY_LATE || !has_input(net, call, socket))) {
+    } else if (takes_input(call) && (NET_WAY_KIND(call->way) == WAY_LATE ||
+                                     !(socket->queue || has_input(net, call, socket)))) {
         call_fails(call, EAGAIN);
         call->has_waited = true;
         call->traffic = TRAFFIC_OWN;

@@ -45,7 +45,12 @@ static void take_connection(Net *net, NetCall *call, const NetEvent *event, Kept
         socket->node = net->settings.is_shared ? 0 : event->head.node;
         socket->link = event->head.link;
         socket->peer = listener->peer = (uint8_t)event->head.peer;
-        socket->remote = address_loopback(net, socket->family, NET_PEER_PORTS + socket->serial);
+        NetArrival arrival = {0};
+        memcpy(&arrival, event->data, event->head.size == sizeof arrival ? sizeof arrival : 0);
+        socket->caller = arrival.caller;
+        Kept remote = address_loopback(net, arrival.is_ipv4 ? AF_INET : socket->family,
+                                       NET_PEER_PORTS + socket->serial);
+        socket->remote = address_in_family(net, remote, socket->family);
         backlog_add(net, listener, socket);
     }
 }

@@ -181,7 +181,7 @@ static void destroy(Net *net, NetCall *call, Socket *socket, bool resets) {
 }
 
 void socket_destroy(Net *net, NetCall *call, Socket *socket) {
-    destroy(net, call, socket, false);
+    destroy(net, call, socket, socket->flags & IS_ABRUPT);
 }
 
 void descriptor_close(Net *net, NetCall *call, int descriptor) {

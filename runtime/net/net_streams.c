@@ -18,11 +18,13 @@ bool stream_read_may_grow(const Net *net, const NetCall *call, const Socket *soc
 }
 
 // Only a read that is a path's first split is cut anywhere, or two long ones would multiply.
-static unsigned split_ways(const Net *net, const NetCall *call, size_t size, uint32_t *ways) {
+static unsigned split_ways(const Net *net, const NetCall *call, size_t least, size_t size,
+                           uint32_t *ways) {
     size_t places = net->state->splits || call->operation == OPERATION_SEND ? 1 : NET_SPLIT_PLACES;
     unsigned count = 0;
-    for (size_t part = 1; part < size && net->state->splits < net->settings.most_splits; part++) {
-        part = part > places ? size - 1 : part;
+    for (size_t part = least ? least : 1;
+         part < size && net->state->splits < net->settings.most_splits; part++) {
+        part = part > least + places ? size - 1 : part;
         ways[count++] = NET_WAY(WAY_SHORT, part);
     }
     return count;
@@ -33,6 +35,9 @@ unsigned stream_ways(const Net *net, const NetCall *call, const Socket *socket, 
         return 0;
     }
     size_t size = (size_t)call->size;
+    if (call->function == NET_ioctl) {
+        return split_ways(net, call, socket->known, socket_input_size(net, socket), ways);
+    }
     if (call->operation == OPERATION_RECEIVE) {
         size_t input = call->flags & MSG_WAITALL ? 0 : socket_input_size(net, socket);
         size = input < size ? input : size;
@@ -40,7 +45,13 @@ unsigned stream_ways(const Net *net, const NetCall *call, const Socket *socket, 
                !(socket->flags & IS_NONBLOCKING || call->flags & MSG_DONTWAIT)) {
         size = 0;
     }
-    unsigned count = split_ways(net, call, size, ways);
+    bool sends = call->operation == OPERATION_SEND;
+    unsigned count = split_ways(net, call, sends ? 0 : socket->known, size, ways);
+    // That a peer has gone may not have been heard yet.
+    if (sends && socket->link && socket->flags & IS_BROKEN &&
+        !(socket->flags & (IS_SHUT | IS_PROMISED)) && net->state->delays < NET_DELAYS) {
+        ways[count++] = NET_WAY(WAY_LATE, 0);
+    }
     if (net_may_fail(net, WAY_RESET) && socket_is_internet(socket) &&
         !(socket->flags & IS_BROKEN)) {
         ways[count++] = NET_WAY(WAY_RESET, 0);
@@ -57,7 +68,8 @@ void stream_break(Net *net, NetCall *call, Socket *socket) {
     }
     socket_reset(net, socket);
     socket->error = ECONNRESET;
-    socket->queue = socket->held = 0;
+    socket->queue = socket->held = socket->known = 0;
+    socket->flags |= IS_PROMISED;
 }
 
 static bool may_send(NetCall *call, Socket *socket) {
@@ -98,10 +110,14 @@ static void send_to_peer(Net *net, NetCall *call, Socket *socket) {
 
 void stream_send(Net *net, NetCall *call, Socket *socket) {
     call->traffic = TRAFFIC_OWN;
-    if (!may_send(call, socket) || !call->size) {
+    call->result = call->size;
+    if (NET_WAY_KIND(call->way) == WAY_LATE) {
         return;
     }
-    call->result = call->size;
+    if (!may_send(call, socket) || !call->size) {
+        socket->flags |= call->error && socket->link ? IS_PROMISED : 0;
+        return;
+    }
     if (NET_WAY_KIND(call->way) == WAY_SHORT) {
         call->result = NET_WAY_AMOUNT(call->way);
         kept_copy(net, call->data, net_scratch);
@@ -113,7 +129,9 @@ void stream_send(Net *net, NetCall *call, Socket *socket) {
     if (other) {
         socket_deliver(net, call, other, call->data, 0);
     } else if (socket->link) {
+        size_t input = kept_size(net, socket->queue);
         send_to_peer(net, call, socket);
+        call->channel = kept_size(net, socket->queue) > input ? socket->serial : 0;
     } else {
         socket->flags |= IS_BROKEN; // TCP learns only now that nobody is there.
         net_note(net, KEY_ORDER, socket->serial, TOUCH_WRITE);
@@ -135,9 +153,13 @@ static size_t take_bytes(Net *net, Socket *socket, size_t wanted, bool keeps_the
         part->offset += (uint32_t)more;
         first += part->offset == size;
     }
-    if (!keeps_them) {
+    if (keeps_them) {
+        socket->known = taken > socket->known ? (uint32_t)taken : socket->known;
+        socket->flags |= socket->link ? IS_PROMISED : 0;
+    } else {
+        socket->known -= taken < socket->known ? (uint32_t)taken : socket->known;
         socket->queue = net->host->keep(parts + first, (count - first) * sizeof *parts);
-        socket->flags &= ~(uint32_t)IS_PROMISED;
+        socket->flags &= socket->known || !socket->link ? ~0U : ~(uint32_t)IS_PROMISED;
     }
     return taken;
 }
@@ -147,6 +169,7 @@ void stream_receive(Net *net, NetCall *call, Socket *socket) {
     if (socket->error && !socket->queue) {
         call_fails(call, socket->error);
         socket->error = 0;
+        socket->flags |= IS_PROMISED;
     } else if (socket->flags & IS_WRITE_END || !(socket->flags & IS_CONNECTED)) {
         call_fails(call, socket->flags & IS_WRITE_END ? EBADF : ENOTCONN);
     } else {

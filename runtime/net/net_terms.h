@@ -11,10 +11,11 @@
 // clang-format off
 #define NET_FUNCTIONS(X) \
     X(socket) X(socketpair) X(pipe) X(pipe2) X(eventfd) X(epoll_create) X(epoll_create1) X(poll) \
-    X(select) X(bind) X(listen) X(accept) X(accept4) X(connect) X(send) X(sendto) X(sendmsg) \
-    X(write) X(writev) X(recv) X(recvfrom) X(recvmsg) X(read) X(readv) X(shutdown) X(close) X(dup) \
-    X(dup2) X(fcntl) X(ioctl) X(setsockopt) X(getsockopt) X(getsockname) X(getpeername) \
-    X(epoll_ctl) X(epoll_wait)
+    X(select) X(ppoll) X(pselect) X(pause) X(bind) X(listen) X(accept) X(accept4) X(connect) \
+    X(send) X(sendto) X(sendmsg) X(write) X(writev) X(recv) X(recvfrom) X(recvmsg) X(read) \
+    X(readv) X(shutdown) X(close) X(dup) X(dup2) X(fcntl) X(ioctl) X(setsockopt) X(getsockopt) \
+    X(getsockname) X(getpeername) X(epoll_ctl) X(epoll_wait) X(epoll_pwait) X(eventfd_read) \
+    X(eventfd_write)
 // clang-format on
 
 // From NET_bind on, the first argument is a descriptor.
@@ -39,6 +40,7 @@ typedef struct {
     uint8_t process_count;
     uint8_t has_peers;
     uint8_t is_shared; // A peer's answers depend on all that it has been sent.
+    uint16_t deaf;     // A bit for each process that never binds or listens.
 } NetSettings;
 
 // How a call goes.
@@ -83,7 +85,7 @@ typedef enum {
     TOLD_DATA = 17, // With an address, a datagram.
     TOLD_END = 18,
     TOLD_RESET = 19,
-    TOLD_CONNECTION = 20, // To the address.
+    TOLD_CONNECTION = 20, // To the address. Its data is a NetArrival.
     TOLD_REFUSED = 21,
     TOLD_UNKNOWN = 22, // The cache has no answer, and the path ends.
     TOLD_FAILURE = 23, // The whole search ends.
@@ -95,6 +97,11 @@ typedef struct {
     uint32_t peer; // From 1, in the order of the command line.
     uint32_t address_size, size;
 } NetRecord;
+
+typedef struct {
+    uint8_t caller; // The connections of one caller keep their order.
+    uint8_t is_ipv4;
+} NetArrival;
 
 typedef struct {
     NetRecord head;

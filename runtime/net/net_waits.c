@@ -165,17 +165,21 @@ void apply_epoll_control(Net *net, NetCall *call, Socket *set) {
     set->queue = net->host->keep(watches, count * sizeof *watches);
 }
 
+// The watch goes to the end, since Linux reports in the order in which descriptors became ready.
 void watches_renew(Net *net, const Socket *socket, bool is_gone) {
     each_socket(set, net) {
         Watch watches[MOST_WATCHED];
         size_t count = set->kind == KIND_EPOLL ? list_of(net, set->queue, watches) : 0;
-        size_t kept = 0;
-        for (size_t i = 0; i < count; i++) {
-            bool is_its = watches[i].slot == socket_slot(net, socket);
-            watches[kept] = watches[i];
-            watches[kept].spent = is_its && watches[i].spent != ~0U ? 0 : watches[i].spent;
-            kept += !is_its || !is_gone;
+        for (size_t i = count; i--;) {
+            Watch watch = watches[i];
+            if (watch.slot != socket_slot(net, socket)) {
+                continue;
+            }
+            memmove(watches + i, watches + i + 1, (count - i - 1) * sizeof watch);
+            watch.spent = watch.spent == ~0U ? ~0U : 0;
+            watches[count - 1] = watch;
+            count -= is_gone;
+            set->queue = net->host->keep(watches, count * sizeof watch);
         }
-        set->queue = count ? net->host->keep(watches, kept * sizeof *watches) : set->queue;
     }
 }

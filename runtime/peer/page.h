@@ -39,9 +39,11 @@ typedef struct {
     _Atomic uint64_t deadlines[MOST_SLEEPERS];
     _Atomic int short_waits; // How many more very short timeouts may fire.
 
-    // A peer that would be refused waits for its bell, and then looks again.
-    _Atomic int bells[MOST_PEERS + 1];
-    _Atomic int last_caller; // The peer that last connected, or sent a datagram.
+    // A thread that would be refused takes a ticket, and looks again when that is called.
+    _Atomic int tickets, called_ticket;
+    _Atomic int last_caller; // The peer that last connected, or sent a datagram,
+    _Atomic int last_thread; // and which of all the threads that have.
+    _Atomic int calling_threads;
     _Atomic bool has_library[MOST_PEERS + 1];
     _Atomic uint64_t draws[MOST_PEERS + 1]; // Of random numbers.
     _Atomic int binding_count;

@@ -39,29 +39,40 @@ REPLACED int bind(int socket, __CONST_SOCKADDR_ARG address, socklen_t size) {
     return result;
 }
 
-static bool is_missing(int socket, const PeerAddress *address) {
-    if (address->any.sa_family == AF_UNIX) {
-        return address->local.sun_path[0] && access(address->local.sun_path, F_OK) != 0;
+static void await_turn(void) {
+    PeerPage *page = peer_page();
+    int ticket = ++page->tickets;
+    for (int called = page->called_ticket; called < ticket; called = page->called_ticket) {
+        peer_wait_while(&page->called_ticket, called);
     }
-    return (address->any.sa_family == AF_INET || address->any.sa_family == AF_INET6) &&
-           peer_address_is_local(address) &&
-           !peer_port_is_taken(peer_address_port(address), type_of(socket));
 }
 
 static void await_address(int socket, const struct sockaddr *wanted, socklen_t size) {
+    static _Thread_local int thread, process;
     PeerPage *page = peer_page();
     PeerAddress address = copy_of(wanted, size);
-    _Atomic int *bell = &page->bells[peer_number()];
-    for (int rung = *bell; is_missing(socket, &address); rung = *bell) {
-        peer_wait_while(bell, rung);
+    while ((address.any.sa_family == AF_INET || address.any.sa_family == AF_INET6) &&
+           peer_address_is_local(&address) &&
+           !peer_port_is_taken(peer_address_port(&address), type_of(socket))) {
+        await_turn();
     }
+    thread = process == getpid() ? thread : ++page->calling_threads;
+    process = getpid();
     page->last_caller = peer_number();
+    page->last_thread = thread;
 }
 
+// A Unix socket can only be tried, since its file may be a dead one.
 REPLACED int connect(int socket, __CONST_SOCKADDR_ARG address, socklen_t size) {
-    await_address(socket, address.__sockaddr__, size);
     send_at_once(socket);
-    return NEXT(connect)(socket, address, size);
+    for (;; await_turn()) {
+        await_address(socket, address.__sockaddr__, size);
+        int result = NEXT(connect)(socket, address, size);
+        if (result == 0 || address.__sockaddr__->sa_family != AF_UNIX ||
+            (errno != ENOENT && errno != ECONNREFUSED)) {
+            return result;
+        }
+    }
 }
 
 REPLACED ssize_t sendto(int socket, const void *data, size_t size, int flags,

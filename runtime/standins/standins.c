@@ -117,6 +117,10 @@ STAND_IN struct hostent *gethostbyname(const char *name) {
     return &host;
 }
 
+STAND_IN int gethostname(char *name, size_t size) {
+    return snprintf(name, size, "localhost") < (int)size ? 0 : -1;
+}
+
 // It gives numbers, as glibc does for an address that has no name.
 STAND_IN int getnameinfo(const struct sockaddr *address, socklen_t size, char *host,
                          socklen_t host_size, char *service, socklen_t service_size, int flags) {

@@ -143,6 +143,19 @@ const char *peer_cache_refusal(PeerCache *cache, Arena *arena) {
     return refusal;
 }
 
+bool peer_cache_audit(PeerCache *cache, const IndexVec *path, bool *holds, Error *error) {
+    Tree *tree = &cache->tree;
+    unsigned roots = 0;
+    pthread_mutex_lock(&cache->lock);
+    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+        roots += tree->nodes.items[i].root == i;
+    }
+    *holds = true;
+    bool done = tree->options->is_shared || roots < 2 || tree_audit(tree, path, holds, error);
+    pthread_mutex_unlock(&cache->lock);
+    return done;
+}
+
 FileContents peer_cache_save(PeerCache *cache, Arena *arena) {
     const Tree *tree = &cache->tree;
     pthread_mutex_lock(&cache->lock);

@@ -19,6 +19,9 @@ bool peer_cache_check(PeerCache *cache, Error *error);
 unsigned peer_cache_revision(PeerCache *cache);
 // Why a question went unanswered, or NULL.
 const char *peer_cache_refusal(PeerCache *cache, Arena *arena);
+// Whether peers that are sent only the requests of these nodes answer as the cache says. That can
+// be otherwise if they share state between connections, and the cache takes them not to.
+bool peer_cache_audit(PeerCache *cache, const IndexVec *path, bool *holds, Error *error);
 // The file that stands in for the peers.
 FileContents peer_cache_save(PeerCache *cache, Arena *arena);
 // Adds the statistics, and what there is to say of the peers. `hits` are those that verifiers had.

@@ -7,10 +7,10 @@ enum {
     RESTORE_ATTEMPTS = 3
 };
 
-static void take_reactions(Tree *tree, const Entry *entry) {
+void journal_take_reactions(Tree *tree, const Text *reactions) {
     Arena *arena = tree->session.arena;
-    const uint8_t *next = (const uint8_t *)text_string(&entry->reactions);
-    const uint8_t *end = next + entry->reactions.length;
+    const uint8_t *next = (const uint8_t *)text_string(reactions);
+    const uint8_t *end = next + reactions->length;
     while (tree->places.count < tree->session.links.count) {
         vec_push(arena, &tree->places, (LinkPlace){.heard.arena = arena});
     }
@@ -100,7 +100,7 @@ static bool perform_again(Tree *tree, uint32_t number, bool *differs, Error *err
     if (*differs) {
         return tell_difference(tree, &entry->reactions, &reactions, error);
     }
-    take_reactions(tree, entry);
+    journal_take_reactions(tree, &entry->reactions);
     stand_at(tree, entry->node);
     tree->entry = number;
     return true;
@@ -186,7 +186,7 @@ bool journal_perform(Tree *tree, uint32_t node, uint32_t link, Error *error) {
     }
     vec_push(tree->arena, &tree->entries, entry);
     tree->entry = tree->nodes.items[node].entry = tree->entries.count - 1;
-    take_reactions(tree, &entry);
+    journal_take_reactions(tree, &entry.reactions);
     add_opened_links(tree, node, &entry.reactions);
     stand_at(tree, node);
     return tree->options->is_shared || share_out(tree, node, error);

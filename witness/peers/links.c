@@ -1,6 +1,7 @@
 // The real sockets of a session.
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #include "witness/peers/session.h"
 
@@ -83,19 +84,36 @@ static bool cannot_bind(const PeerAddress *address, Error *error) {
                 peer_address_port(address), strerror(errno));
 }
 
+// A program removes what an earlier run has left at its socket's path, but the model does not.
+static void remove_dead_socket(const PeerAddress *address) {
+    struct stat status;
+    if (address->any.sa_family != AF_UNIX || lstat(address->local.sun_path, &status) != 0 ||
+        !S_ISSOCK(status.st_mode)) {
+        return;
+    }
+    // A datagram socket can't reach a stream socket, so this disturbs no listener.
+    int probe = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (connect(probe, &address->any, address_size(address)) != 0 && errno == ECONNREFUSED) {
+        unlink(address->local.sun_path);
+    }
+    close(probe);
+}
+
 static bool open_listener(Session *session, PeerAddress address, Error *error) {
     vec_each(known, &session->listeners) {
         if (memcmp(&known->address.local, &address.local, sizeof address.local) == 0) {
             return true;
         }
     }
+    remove_dead_socket(&address);
     int family = address.any.sa_family;
     bool is_dual = family == AF_INET6 && IN6_IS_ADDR_UNSPECIFIED(&address.six.sin6_addr);
     int listeners[] = {is_dual ? bind_loopback(&address, AF_INET, SOCK_STREAM) : -1,
                        bind_loopback(&address, family, SOCK_STREAM)};
     for (size_t i = 0; i < COUNT_OF(listeners); i++) {
         if (listeners[i] >= 0) {
-            vec_push(session->arena, &session->listeners, (Link){listeners[i], .address = address});
+            vec_push(session->arena, &session->listeners,
+                     (Link){listeners[i], .address = address, .arrival.is_ipv4 = i == 0});
         }
     }
     return listeners[0] >= 0 || listeners[1] >= 0 || cannot_bind(&address, error);
@@ -258,7 +276,14 @@ bool links_collect(Session *session, unsigned likely_peer) {
         for (int connection;
              session->links.count < NET_DESCRIPTORS * NET_PROCESSES &&
              (connection = accept4(listener->descriptor, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-            add_link(session, connection, listener->address, peer)->is_new = true;
+            Link *link = add_link(session, connection, listener->address, peer);
+            link->is_new = true;
+            // Threads that heddle can see are numbered from after the peers that it can't.
+            int thread =
+                world_can_see(session->world, peer)
+                    ? MOST_PEERS + session->world->page->last_thread % (UINT8_MAX - MOST_PEERS)
+                    : (int)peer;
+            link->arrival = (NetArrival){(uint8_t)thread, listener->arrival.is_ipv4};
             session->input_size += NET_LONGEST_DATA / NET_DESCRIPTORS;
             has_news = true;
         }
@@ -275,10 +300,14 @@ bool links_collect(Session *session, unsigned likely_peer) {
 
 void links_tell(Session *session, Text *reactions) {
     vec_each(link, &session->links) {
-        NetRecord head = {TOLD_CONNECTION, 0, (uint32_t)(link - session->links.items) + 1,
-                          link->peer, address_size(&link->address)};
+        NetRecord head = {TOLD_CONNECTION,
+                          0,
+                          (uint32_t)(link - session->links.items) + 1,
+                          link->peer,
+                          address_size(&link->address),
+                          sizeof link->arrival};
         if (link->is_new) {
-            add_record(reactions, head, &link->address, NULL);
+            add_record(reactions, head, &link->address, &link->arrival);
         }
         const uint8_t *next = (const uint8_t *)text_string(&link->input);
         const uint8_t *end = next + link->input.length;

@@ -1,5 +1,6 @@
 #include "witness/peers/ports.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,6 +44,11 @@ bool ports_fill(Arena *arena, Ports *ports, StringVec *words, Error *error) {
                 *word = arena_printf(arena, "%.*s%u%s", (int)(at - *word), *word, ports->numbers[i],
                                      at + strlen(name));
             }
+        }
+        const char *rest = strstr(*word, "{port");
+        if (rest && isdigit((unsigned char)rest[strlen("{port")])) {
+            return fail(error, "%s: the names of free ports are {port}, and {port2} to {port9}",
+                        *word);
         }
     }
     return true;

@@ -54,13 +54,15 @@ static bool await_rest(Session *session, unsigned peer, Error *error) {
 static bool ring_peers(Session *session, Error *error) {
     World *world = session->world;
     session->known_bindings = world->page->binding_count;
-    for (unsigned peer = 1; peer <= world->options->peers.count; peer++) {
-        PeerProcess *process = &world->processes[peer - 1];
-        if (process->has_failed_at_start && !world_start_peer(world, peer, error)) {
+    for (int last = world->page->tickets; world->page->called_ticket < last;) {
+        world_call_ticket(world);
+        if (!await_rest(session, 1, error)) {
             return false;
         }
-        world_ring(world, peer);
-        if (process->pid && !await_rest(session, peer, error)) {
+    }
+    for (unsigned peer = 1; peer <= world->options->peers.count; peer++) {
+        if (world->processes[peer - 1].has_failed_at_start &&
+            (!world_start_peer(world, peer, error) || !await_rest(session, peer, error))) {
             return false;
         }
     }

@@ -16,6 +16,7 @@ typedef struct {
     Text input;              // Not yet told. Of UDP, as records.
     NetRecordKind news;      // TOLD_END or TOLD_RESET, if that is not yet told.
     bool is_new;
+    NetArrival arrival;
 } Link;
 
 typedef struct {

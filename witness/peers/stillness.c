@@ -105,3 +105,12 @@ bool stillness_sees_life(Stillness *stillness) {
     survey(stillness, &is_any_awake);
     return stillness->threads.count > 0;
 }
+
+bool stillness_sees_group(const Stillness *stillness, uint32_t group) {
+    vec_each(thread, &stillness->threads) {
+        if ((uint32_t)getpgid((pid_t)*thread) == group) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -18,5 +18,7 @@ typedef struct {
 // Call it before the groups are started.
 void stillness_reset(Stillness *stillness);
 bool stillness_holds(Stillness *stillness);
+// Whether, at the last look, any thread of the group was left.
+bool stillness_sees_group(const Stillness *stillness, uint32_t group);
 // Whether any thread is left.
 bool stillness_sees_life(Stillness *stillness);

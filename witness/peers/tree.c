@@ -74,7 +74,7 @@ void tree_tell_node(const Tree *tree, uint32_t number, Text *answer) {
     vec_each(opened, &node->opened) {
         NetEvent arrival = tree->nodes.items[*opened].question;
         arrival.head.node = arrival.head.link = *opened;
-        add_record(answer, arrival.head, arrival.address, NULL);
+        add_record(answer, arrival.head, arrival.address, arrival.data);
         tell_input(tree, *opened, answer);
     }
 }

@@ -69,6 +69,13 @@ const Node *tree_hearer(const Tree *tree, uint32_t number);
 bool journal_restore(Tree *tree, uint32_t entry, Error *error);
 // Performs the node's question on the link, as a new entry.
 bool journal_perform(Tree *tree, uint32_t node, uint32_t link, Error *error);
+// Adds them to the places of the links.
+void journal_take_reactions(Tree *tree, const Text *reactions);
+
+// audit.c
+// Whether peers that are started anew, and sent only the requests of these nodes, answer as the
+// tree says. Where links are apart, its answers come from sessions in which others did otherwise.
+bool tree_audit(Tree *tree, const IndexVec *path, bool *holds, Error *error);
 
 // tree_graph.c
 Graph tree_draw(Arena *arena, const Tree *tree);

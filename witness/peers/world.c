@@ -175,8 +175,8 @@ static void ring(_Atomic int *bell) {
     syscall(SYS_futex, bell, FUTEX_WAKE, INT_MAX);
 }
 
-void world_ring(World *world, unsigned peer) {
-    ring(&world->page->bells[peer]);
+void world_call_ticket(World *world) {
+    ring(&world->page->called_ticket);
 }
 
 bool world_wake_sleeper(World *world, uint64_t horizon) {
@@ -234,6 +234,12 @@ static bool check_peer(World *world, unsigned peer, bool at_start, Error *error)
     if (end.si_status && at_start && world_can_see(world, peer)) {
         return fail(error, "%s %s as it started%s", world_name(world, peer), how,
                     quote_log(world, process));
+    }
+    if (!end.si_status && at_start &&
+        !stillness_sees_group(&world->stillness, (uint32_t)process->pid)) {
+        report_notice(world->notes, NOTICE_NOTE, NULL,
+                      "%s exited before it had talked to the program; its output is in %s",
+                      world_name(world, peer), process->log_path);
     }
     if (end.si_status && !at_start) {
         bool has_died = !has_exited && end.si_status != SIGPIPE;

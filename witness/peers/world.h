@@ -39,8 +39,8 @@ bool world_start_peer(World *world, unsigned peer, Error *error);
 void world_stop(World *world);
 // Whether the peer's stillness means that it has answered.
 bool world_can_see(const World *world, unsigned peer);
-// Lets a peer that waits for an address look again.
-void world_ring(World *world, unsigned peer);
+// Lets the next thread that waits for an address look again.
+void world_call_ticket(World *world);
 // Ends the first sleep that is due by `horizon`. Returns whether there was one.
 bool world_wake_sleeper(World *world, uint64_t horizon);
 // Fails if a peer has printed without end.

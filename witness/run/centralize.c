@@ -29,7 +29,8 @@ bool centralize_process(Arena *arena, const StringVec *objects, unsigned process
     StringVec renamed = {0};
     StringVec rename = {0};
     words_split(arena,
-                NET_FUNCTIONS(NAME_OF) "fcntl64 dprintf getaddrinfo exit _exit _Exit err errx",
+                NET_FUNCTIONS(NAME_OF) "fcntl64 dprintf getaddrinfo freeaddrinfo gethostname exit "
+                                       "_exit _Exit err errx",
                 &renamed);
     words_split(
         arena,
