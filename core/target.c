@@ -48,6 +48,9 @@ static void write_network(Arena *arena, const Target *target, const char *folder
         set_if_any(entry, "arguments", &process->arguments);
     }
     json_object *entry = json_set_object(object, "network");
+    if (network->must_end) {
+        json_set_bool(entry, "mustEnd", true);
+    }
     if (network->cache_path) {
         json_set_strings(entry, "peers", &network->peers);
         json_set_string(entry, "peerState", network->is_shared ? "shared" : "connection");
@@ -100,6 +103,8 @@ static TargetNetwork read_network(JsonReader *reader, json_object *object, const
     const char *cache = json_read_optional_string(reader, object, "cache");
     return (TargetNetwork){
         true, same_string(json_read_optional_string(reader, object, "peerState"), "shared"),
+        json_has(object, "mustEnd") &&
+            json_object_get_boolean(json_read_member(reader, object, "mustEnd", json_type_boolean)),
         json_read_strings(reader, object, "peers"),
         .cache_path = cache ? path_join(reader->arena, folder, cache) : NULL};
 }

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     bool is_modelled; // The program's sockets are those of runtime/net.
     bool is_shared;
+    bool must_end;          // If `main` is left waiting for idle threads, that is a deadlock.
     StringVec peers;        // As the user gave them.
     FileContents cache;     // What stands in for them.
     const char *cache_path; // Where that is saved, or NULL.

@@ -69,6 +69,7 @@ static bool replay(Verification *job, const Model *model, const Counterexample *
     }
     job->launcher.target.network.cache = job->peer_cache;
     job->launcher.target.network.is_shared = job->networking.settings.is_shared;
+    job->launcher.target.network.must_end = model->must_end;
     *miss = job->unbuilt;
     uint64_t timeouts = job->launcher.timeout_count;
     for (StopStyle style = 0;

@@ -155,10 +155,15 @@ typedef enum {
     STOP_HOLDS = 6, // The `kind` bytes at offset `count` of the first module hold `sync`.
 
     // These come before all steps too.
-    STOP_NETWORK = 7, // It is modelled, for `sync` processes. `kind` is 1 if peers share their
-                      // state, and their cache is the `count` bytes before the records.
+    STOP_NETWORK = 7, // It is modelled, for `sync` processes. `kind` holds the flags below, and the
+                      // peers' cache is the `count` bytes before the records.
     STOP_PROCESS = 8, // Process number `kind` has `count` of the last arguments, from its name on.
 } WireStop;
+
+enum {
+    NETWORK_IS_SHARED = 1,
+    NETWORK_MUST_END = 2,
+};
 
 typedef enum {
     CHOICE_CHOOSE = 0,

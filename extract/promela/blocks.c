@@ -80,6 +80,9 @@ static void write_return(Writer *writer) {
             say_in_c(writer, "%s = %s", result.c, c_value(&writer->scope, value));
         }
     }
+    if (routine->is_main && writer->instruction->operand_count) {
+        note_exit_status(writer, writer->instruction->operands[0]);
+    }
     if (routine->has_frame &&
         (!routine->is_main || plan_can_call(plan_of(writer), routine, routine))) {
         say_in_c(writer, "model_leave(%s%s_frame)", writer->scope.owner, routine->name);

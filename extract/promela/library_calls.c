@@ -285,6 +285,9 @@ void write_library_call(Writer *writer, const LibraryCall *library, uint32_t tar
         say_fail(writer, library->kind == CALL_ABORT ? "MODEL_ABORT" : "MODEL_ASSERTION");
         break;
     case CALL_EXIT:
+        if (call->operand_count > 1) {
+            note_exit_status(writer, call->operands[1]);
+        }
         write_exit(writer);
         break;
     case CALL_NETWORK:

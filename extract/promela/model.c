@@ -101,6 +101,7 @@ static bool make_plan(Plan *plan, Formula *formula, Error *error) {
     plan->model->checks_cycles =
         plan->options->formula ? !formula->is_invariant : plan->options->checks_liveness;
     plan_find_needs(plan);
+    plan->model->must_end = plan->lessons->must_end;
     plan->model->uses_network = plan_calls(plan, CALL_NETWORK) || plan_has_processes(plan);
     plan_find_widths(plan);
     plan_lay_out(plan);
@@ -276,10 +277,10 @@ static const char *code_text(Output *output, const char *prototypes, const char 
         vec_each(process, &plan->processes) {
             deaf |= (unsigned)!process->listens << (process - plan->processes.items);
         }
-        text_printf(&text,
-                    "\nconst NetSettings model_net_settings = {%u, %u, %u, %u, %u, %u, %u};\n",
-                    network->faults, network->most_faults, network->most_splits,
-                    network->process_count, network->has_peers, network->is_shared, deaf);
+        text_printf(
+            &text, "\nconst NetSettings model_net_settings = {%u, %u, %u, %u, %u, %u, %u, %u};\n",
+            network->faults, network->most_faults, network->most_splits, network->process_count,
+            network->has_peers, network->is_shared, deaf, plan->model->must_end);
     }
     text_printf(&text, "\nstatic unsigned char is_visible[%u] = {0", plan->model->sites.count);
     for (uint32_t site = 1; site < plan->model->sites.count; site++) {

@@ -34,7 +34,7 @@ typedef struct {
     IntMap racing_sites;
     IntMap racing_globals; // By GlobalId.
     IntMap waiting_loops;  // By site.
-    bool lacks_privacy, sets_up_late;
+    bool lacks_privacy, sets_up_late, must_end;
     uint32_t thread_room, sync_room;
 } Lessons;
 
@@ -69,6 +69,7 @@ typedef struct {
     uint32_t thread_room, most_threads, sync_room;
     bool uses_c, uses_network;
     bool checks_cycles;
+    bool must_end; // See NetSettings.
 } Model;
 
 // Fails if the program has no `main`, or the formula is wrong.

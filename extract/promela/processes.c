@@ -35,6 +35,12 @@ static void say_set_up(Writer *writer, const char *code) {
     }
 }
 
+void note_exit_status(Writer *writer, Value status) {
+    if (plan_of(writer)->model->uses_network && !routine_of(writer)->process && is_null(status)) {
+        say(writer, "in_c(note_success)");
+    }
+}
+
 void write_exit(Writer *writer) {
     say_turn(writer, "AWAIT_TURN", NULL);
     say(writer, plan_has_processes(plan_of(writer)) ? "end_process(%u)" : "exit_process(%u)",

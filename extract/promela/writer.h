@@ -142,6 +142,8 @@ void write_c_routines(Output *output, Text *declarations);
 void write_process(Output *output, const Routine *entry, Text *promela);
 // Ends the process, as `exit` does.
 void write_exit(Writer *writer);
+// Tells the network that the first process succeeds, if the status is plainly 0.
+void note_exit_status(Writer *writer, Value status);
 const char *process_name(const Plan *plan, const Routine *entry);
 
 // initial_memory.c

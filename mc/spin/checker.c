@@ -34,6 +34,10 @@ static bool learn(Arena *arena, const Model *model, WrongGuess guess, Lessons *l
         is_new = !lessons->sets_up_late;
         lessons->sets_up_late = true;
         return is_new;
+    case GUESS_ENDLESS:
+        is_new = !lessons->must_end;
+        lessons->must_end = true;
+        return is_new;
     case GUESS_THREADS:
         lessons->thread_room = model->thread_room * ROOM_GROWTH;
         return model->thread_room < model->most_threads;

@@ -94,7 +94,8 @@ void network_start(const WireStep *step) {
     network.net = (Net){&network.state,
                         &host,
                         {UINT8_MAX, UINT8_MAX, UINT8_MAX, (uint8_t)step->sync, step->count > 0,
-                         (uint8_t)step->kind}};
+                         (step->kind & NETWORK_IS_SHARED) != 0,
+                         .must_end = (step->kind & NETWORK_MUST_END) != 0}};
 }
 
 Net *network_get(void) {
@@ -111,8 +112,12 @@ void network_excuse_idlers(void) {
     size_t count = run.live_count < MOST_WAITERS ? run.live_count : MOST_WAITERS;
     for (size_t i = 0; i < count; i++) {
         const Thread *thread = run.live[i];
-        waiters[i] = (NetWaiter){thread->network_call, thread->process,
-                                 wire_is_acquire(thread->operation.kind), -1};
+        waiters[i] = (NetWaiter){thread->network_call,
+                                 thread->process,
+                                 wire_is_acquire(thread->operation.kind),
+                                 -1,
+                                 thread->number == 0,
+                                 thread->operation.kind == EVENT_JOIN};
         const Thread *holder =
             waiters[i].wants_lock
                 ? deadlock_find_holder(thread->operation.object, thread->operation.kind)

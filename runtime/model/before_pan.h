@@ -19,7 +19,7 @@ static int most_megabytes(void);
 
 #ifdef USES_NETWORK
 static Segment look_at_own_call, count_ways, apply_way, settle_own_process, end_own_process,
-    leave_own_process, judge_standstill;
+    leave_own_process, note_success, judge_standstill;
 #endif
 
 #define main pan_main

@@ -126,6 +126,23 @@ static void close_own_process(void) {
     refresh_waiters(net);
 }
 
+enum {
+    ENDS_IN_SUCCESS = 1,
+    ENDS_WITH_MAIN_STUCK = 2,
+};
+
+static void note_ending(const Net *net, unsigned ending) {
+    static unsigned endings;
+    endings |= net->state->faults ? 0 : ending;
+    if (endings == (ENDS_IN_SUCCESS | ENDS_WITH_MAIN_STUCK) && !net->settings.must_end) {
+        model_refute(GUESS_ENDLESS, 0);
+    }
+}
+
+static void note_success(void) {
+    note_ending(model_net_load(0), ENDS_IN_SUCCESS);
+}
+
 static int is_companion(int thread) {
     return now._thread[thread].state == LIVE &&
            now._thread[thread].process == now._thread[_actor].process;
@@ -172,8 +189,9 @@ static void judge_standstill(void) {
         if (places[i] < 0) {
             continue;
         }
-        waiters[places[i]] =
-            (NetWaiter){NULL, thread->process, wants_lock, owner ? places[owner - 1] : -1};
+        waiters[places[i]] = (NetWaiter){NULL,       thread->process,
+                                         wants_lock, owner ? places[owner - 1] : -1,
+                                         i == 0,     thread->awaits == AWAIT_JOIN};
         if (thread->awaits == AWAIT_NETWORK) {
             calls[i] = model_call_of(thread->call).call;
             waiters[places[i]].call = &calls[i];
@@ -188,6 +206,9 @@ static void judge_standstill(void) {
     }
     now._is_over = net_find_idle(net, waiters, count);
     _has_ended |= now._is_over;
+    if (now._is_over && places[0] >= 0 && !waiters[0].call) {
+        note_ending(net, ENDS_WITH_MAIN_STUCK);
+    }
 #ifdef CHECKS_FORMULA
     now._is_unstuck = now._is_over; // As a run that has ended, it stays as it is for ever.
 #ifdef CHECKS_CYCLES

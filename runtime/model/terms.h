@@ -125,6 +125,7 @@
 #define GUESS_THREADS 6      // and for all threads.
 #define GUESS_SET_UP \
     7 // A global lock or the like is set up, and destroyed, while no other thread runs.
+#define GUESS_ENDLESS 8 // A program whose `main` is left waiting for idle threads never succeeds.
 
 // What a call on the network has come to is printed the first time, as "@traffic NEWS SITE".
 #define NEWS_CONNECTED 0

@@ -136,6 +136,7 @@ typedef struct {
     unsigned process;
     bool wants_lock;
     int holder; // Which waiter has that lock, or -1.
+    bool is_main, joins;
     bool is_idle, awaits_peer;
 } NetWaiter;
 

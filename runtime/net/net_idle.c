@@ -59,6 +59,18 @@ static void blame_neglect(NetWaiter *waiters, size_t count, unsigned process) {
     }
 }
 
+// In a program that can run to its end, a `main` that waits for its own threads waits in vain.
+static void blame_hang(const Net *net, NetWaiter *waiters, size_t count) {
+    for (NetWaiter *first = waiters; first < waiters + count; first++) {
+        if (!first->is_main || first->call || !net->settings.must_end || net->state->faults) {
+            continue;
+        }
+        for (NetWaiter *waiter = waiters; waiter < waiters + count; waiter++) {
+            waiter->is_idle &= waiter != first && !(first->joins && !waiter->process);
+        }
+    }
+}
+
 bool net_find_idle(Net *net, NetWaiter *waiters, size_t count) {
     unsigned fed = 0;
     unsigned open = 0;
@@ -82,6 +94,7 @@ bool net_find_idle(Net *net, NetWaiter *waiters, size_t count) {
             blame_neglect(waiters, count, process);
         }
     }
+    blame_hang(net, waiters, count);
     bool are_all_idle = true;
     for (NetWaiter *waiter = waiters; waiter < waiters + count; waiter++) {
         if (waiter->wants_lock) {

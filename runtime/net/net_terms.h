@@ -41,6 +41,7 @@ typedef struct {
     uint8_t has_peers;
     uint8_t is_shared; // A peer's answers depend on all that it has been sent.
     uint16_t deaf;     // A bit for each process that never binds or listens.
+    uint8_t must_end;  // On some schedule, the first process succeeds.
 } NetSettings;
 
 // How a call goes.

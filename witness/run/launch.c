@@ -139,7 +139,8 @@ static WireStep encode_choice(const Choice *choice) {
 static void encode_network(const Target *target, Text *file) {
     const TargetNetwork *network = &target->network;
     WireStep step = {0, target->processes.count + 1, network->cache.size, STOP_NETWORK,
-                     network->is_shared};
+                     (network->is_shared ? NETWORK_IS_SHARED : 0) |
+                         (network->must_end ? NETWORK_MUST_END : 0)};
     text_add_bytes(file, &step, sizeof step);
     for (uint32_t i = 0; i < target->processes.count; i++) {
         step =
