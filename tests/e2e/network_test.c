@@ -91,6 +91,13 @@ ParameterizedTestParameters(network, verdict) {
         {"assertion", "tally_client.c -DAPART -DEXPECTED=1 --peer-state shared" TALLY("") ARGS},
         {"assertion", "tally_client.c -DAPART -DEXPECTED=2 --peer-state shared" TALLY("") ARGS},
         {"assertion", "coalesced.c -DWANTED=2 --max-splits 0"},
+        {"", "tally_pairs.c" TALLY("") ARGS},
+        {"", "caller.c" TALLY("") ARGS},
+        {"", "caller.c -DLISTENS" TALLY("") ARGS},
+        {"lost-wakeup", "caller.c -DHASTY" TALLY("") ARGS},
+        {"lost-wakeup", "sleepy_pool.c" PEER("caller.c" ARGS) ARGS},
+        {"",
+         "greeter.c" PROCESS("tokenizer.c -- a {port}") PROCESS("tokenizer.c -- b {port}") ARGS},
     };
     return cr_make_param_array(Row, rows, COUNT_OF(rows));
 }
@@ -158,6 +165,7 @@ Test(network, what_goes_wrong_is_named) {
         {"tally_client.c" PEER("true"), 3, "always refused"},
         {"tally_client.c" PROCESS("greeter.c --verbose"), 2, "go after `--`"},
         {"tally_client.c --remote nowhere", 2, "numeric ADDRESS:PORT"},
+        {"tally_client.c" PEER("true {port10}"), 2, "{port2} to {port9}"},
         {"greeter.c", 3, "ever comes to it"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

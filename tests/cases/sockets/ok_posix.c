@@ -99,6 +99,30 @@ static void try_connections(const char *host) {
     freeaddrinfo(found);
 }
 
+static void try_dual_stack(void) {
+    struct sockaddr_in6 address = {AF_INET6};
+    socklen_t size = sizeof address;
+    int listener = socket(AF_INET6, SOCK_STREAM, 0);
+    if (listener < 0) {
+        return;
+    }
+    setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    assert(bind(listener, (struct sockaddr *)&address, size) == 0 && listen(listener, 1) == 0);
+    assert(getsockname(listener, (struct sockaddr *)&address, &size) == 0);
+    snprintf(bytes, sizeof bytes, "%d", ntohs(address.sin6_port));
+    int client = dial(bytes);
+    int server = accept(listener, (struct sockaddr *)&address, &size);
+    assert(address.sin6_family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&address.sin6_addr));
+    assert(send(client, "abc", 3, 0) == 3);
+    ssize_t seen = recv(server, bytes, sizeof bytes, MSG_PEEK);
+    assert(seen > 0 && recv(server, bytes, (size_t)seen, 0) == seen);
+    setsockopt(server, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+    close(server);
+    assert(recv(client, bytes, 1, 0) == -1 && errno == ECONNRESET);
+    close(client);
+    close(listener);
+}
+
 static void try_datagrams(void) {
     struct sockaddr_in address = loopback("0");
     struct sockaddr_in from = {0};
@@ -153,6 +177,7 @@ int main(void) {
     try_epoll();
     try_connections("127.0.0.1");
     try_connections("::1");
+    try_dual_stack();
     try_datagrams();
     try_unix_sockets();
     try_helpers();
