@@ -48,7 +48,8 @@ static void await_turn(void) {
 }
 
 static void await_address(int socket, const struct sockaddr *wanted, socklen_t size) {
-    static _Thread_local int thread, process;
+    static _Thread_local int thread;
+    static _Thread_local int process;
     PeerPage *page = peer_page();
     PeerAddress address = copy_of(wanted, size);
     while ((address.any.sa_family == AF_INET || address.any.sa_family == AF_INET6) &&

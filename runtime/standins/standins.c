@@ -122,6 +122,7 @@ STAND_IN int gethostname(char *name, size_t size) {
 }
 
 // It gives numbers, as glibc does for an address that has no name.
+// NOLINTNEXTLINE(readability-function-size): POSIX gives it these parameters.
 STAND_IN int getnameinfo(const struct sockaddr *address, socklen_t size, char *host,
                          socklen_t host_size, char *service, socklen_t service_size, int flags) {
     const struct sockaddr_in *four = (const struct sockaddr_in *)address;
