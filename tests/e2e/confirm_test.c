@@ -12,7 +12,7 @@ Test(confirm, proves_the_runtime_cases_with_gcc) {
     }
 }
 
-Test(confirm, proves_the_runtime_cases_with_clang) {
+Test(confirm, proves_the_runtime_cases_with_clang, .disabled = IS_SANITIZED) {
     StringVec cases = project_files("tests/cases/runtime", ".c");
     vec_each(path, &cases) {
         assert_proved_as_marked(*path, "clang");

@@ -74,7 +74,10 @@ static void assert_same_unreduced(const char *words) {
 ParameterizedTest(Case *row, verify, case_is_judged_alike_with_and_without_reduction) {
     Arena *arena = test_arena();
     assert_verified_as_marked(arena_printf(arena, "tests/cases/%s.c", row->file), row->flags);
-    assert_same_unreduced(arena_printf(arena, "%s.c %s", strchr(row->file, '/') + 1, row->flags));
+    if (!IS_SANITIZED) {
+        assert_same_unreduced(
+            arena_printf(arena, "%s.c %s", strchr(row->file, '/') + 1, row->flags));
+    }
 }
 
 // The marks of these name the cause, and a replay names what it saw.

@@ -12,6 +12,13 @@
 // Declares a suite whose tests each start in a new, empty working directory.
 #define SCRATCH_SUITE(name) TestSuite(name, .init = scratch_enter, .fini = scratch_leave)
 
+// The sanitized round leaves out repetitions that differ only in code that is not sanitized.
+#ifdef __SANITIZE_ADDRESS__
+#define IS_SANITIZED true
+#else
+#define IS_SANITIZED false
+#endif
+
 void scratch_enter(void);
 void scratch_leave(void);
 // Lives until the test ends.
