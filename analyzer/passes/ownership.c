@@ -1,55 +1,12 @@
 #include "analyzer/passes/ownership.h"
 
+#include "analyzer/passes/ownership_facts.h"
 #include "analyzer/passes/terms.h"
 #include "base/bits.h"
 
 enum {
     TENURE_BITS = 4,
-    MOST_PARAMETERS = 16,
-    MOST_PUBLICATIONS = 8, // Of one value; with more it counts as published everywhere.
-    MOST_INPUTS = 8,
     NEAR_EVENTS = 32,
-    MOST_STEPS = 200, // For one question.
-};
-
-// An event after which other threads may be able to reach a value.
-typedef struct {
-    const Event *event;
-    const Term *holder; // The address that it is stored at, or NULL.
-    bool spawns;
-    uint64_t *reaches; // By block, once asked for.
-} Publication;
-
-typedef Vec(Publication) PublicationVec;
-
-// What a function does to the location with a certain symbol.
-typedef struct {
-    uint32_t last_write; // The index of the event.
-    bool gets_new_memory, is_counted, gets_successor;
-    const Term *first_load; // Stands for all that read back the new memory.
-} Usage;
-
-typedef struct {
-    const Outline *outline;
-    PublicationVec *publications; // By term.
-    Memo usages;
-    uint32_t published_parameters;
-    uint32_t last_spawn;            // The index of the event.
-    const Term *returned_parameter; // If all that it returns points into that.
-    Tenure returned;
-    bool returns_item; // A number that it takes from a queue.
-    bool is_complete;
-} Facts;
-
-struct Ownership {
-    Arena *arena;
-    const Outlines *outlines;
-    const Wrapper *wrappers;
-    const Contexts *contexts;
-    Facts *facts; // By function.
-    Memo owning_fields, sharing_fields;
-    Memo common_fields; // Each turn of some loop stores the same pointer in another record.
-    IndexVec pending;
 };
 
 // The state of one question about a place in a function.
@@ -68,168 +25,6 @@ static Tenure stronger(Tenure left, Tenure right) {
 
 static Tenure weaker(Tenure left, Tenure right) {
     return left < right ? left : right;
-}
-
-static bool is_nothing(const Term *term) {
-    return term->kind == TERM_CONSTANT || term->kind == TERM_UNSET;
-}
-
-static const Facts *callee_facts(const Ownership *ownership, const Event *call) {
-    const Outline *callee = call ? event_callee(ownership->outlines, call) : NULL;
-    const Facts *facts = callee ? &ownership->facts[callee->index] : NULL;
-    return facts && facts->is_complete ? facts : NULL;
-}
-
-// Untyped memory from a function without a body is probably new.
-static bool may_be_new(const Term *term) {
-    return term->kind == TERM_OPAQUE && term->number && term->pointee &&
-           term->pointee->kind == TYPE_VOID;
-}
-
-static bool is_allocation(const Ownership *ownership, const Term *term) {
-    term = term_root(term);
-    if (term->kind == TERM_PHI && !term->is_at_join) {
-        term = term->inputs.items[0];
-    }
-    if (term->kind != TERM_RESULT || term->producer->kind != EVENT_CALL) {
-        return term->kind == TERM_ALLOCATION || may_be_new(term);
-    }
-    const Outline *callee = event_callee(ownership->outlines, term->producer);
-    return callee && ownership->wrappers[callee->index].allocates;
-}
-
-static bool is_slot(const Term *address) {
-    for (; address->kind == TERM_FIELD || address->kind == TERM_ELEMENT; address = address->left) {
-        if (address->right && term_is_counter(address->right)) {
-            return true;
-        }
-    }
-    return term_is_counter(address) && address->pointee;
-}
-
-static bool stores_pointer(const Event *event) {
-    return (event->kind == EVENT_WRITE || event->kind == EVENT_COPY) && event->value &&
-           event->value->may_point && !is_nothing(event->value);
-}
-
-// `jobs[i] = template;` gives each thread the same pointers, unless they are then replaced.
-static bool is_shallow_copy(const Outline *outline, const Event *copy) {
-    const Loop *loop = event_loop(outline, copy);
-    if (!loop || !outline->spawns || copy->value->kind != TERM_LOAD ||
-        loop_contains(loop, &outline->graph.blocks[term_root(copy->value->left)->block]) ||
-        is_slot(copy->value->left)) {
-        return false;
-    }
-    for (uint32_t i = copy->index + 1; i < outline->events.count; i++) {
-        const Event *later = outline->events.items[i];
-        if (later->kind == EVENT_CALL ||
-            (later->kind == EVENT_WRITE && later->address->field == copy->address->field)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// A field owns what it points to if it is only ever given new memory, or a slot of its own.
-static void classify_fields(Ownership *ownership, const Outline *outline) {
-    vec_each(item, &outline->events) {
-        const Event *event = *item;
-        if (stores_pointer(event) && event->address->field && !event->source &&
-            is_shallow_copy(outline, event)) {
-            memo_add(ownership->arena, &ownership->sharing_fields, KEY(event->address->field));
-        } else if (stores_pointer(event) && event->address->field && event->source) {
-            const Loop *made_in = outline->graph.blocks[term_root(event->value)->block].loop;
-            bool owns = is_slot(event->value) || (is_allocation(ownership, event->value) &&
-                                                  made_in == event_loop(outline, event));
-            memo_add(ownership->arena,
-                     owns ? &ownership->owning_fields : &ownership->sharing_fields,
-                     KEY(event->address->field));
-            const Loop *loop = event_loop(outline, event);
-            if (loop && outline->spawns &&
-                !loop_contains(loop, &outline->graph.blocks[event->value->block])) {
-                memo_add(ownership->arena, &ownership->common_fields, KEY(event->address->field));
-            }
-        }
-    }
-}
-
-static Usage *usage_of(const Facts *facts, const Term *load) {
-    return memo_find(&facts->usages, KEY(load->left->symbol));
-}
-
-// Whether the function itself put new memory where this load reads, or walks an array of pointers.
-static bool is_forwarded(const Facts *facts, const Term *load) {
-    const Usage *usage = usage_of(facts, load);
-    return (usage && usage->gets_new_memory) ||
-           (load->left->kind == TERM_ELEMENT && term_is_counter(load->left->right));
-}
-
-static const Term *representative(const Facts *facts, const Term *term) {
-    const Usage *usage = term->kind == TERM_LOAD ? usage_of(facts, term) : NULL;
-    return usage && usage->gets_new_memory && usage->first_load ? usage->first_load : term;
-}
-
-static bool counts_up(const Term *value, const Symbol *address) {
-    if (value->kind == TERM_OPERATION &&
-        (value->operation == OPERATOR_REMAINDER || value->operation == OPERATOR_AND)) {
-        value = value->left;
-    }
-    return value->kind == TERM_OPERATION && value->operation <= OPERATOR_SUBTRACT &&
-           value->left->kind == TERM_LOAD && value->left->left->symbol == address;
-}
-
-static void note_usage(Ownership *ownership, Facts *facts, const Event *write) {
-    void **slot = memo_slot(ownership->arena, &facts->usages, KEY(write->address->symbol));
-    Usage *usage = *slot = *slot ? *slot : arena_new(ownership->arena, Usage);
-    usage->last_write = write->index;
-    usage->gets_new_memory |= write->value && is_allocation(ownership, write->value);
-    usage->gets_successor |= write->value && write->value->kind == TERM_LOAD &&
-                             term_root(write->value->left)->kind == TERM_LOAD &&
-                             term_root(write->value->left)->left->symbol == write->address->symbol;
-    usage->is_counted |=
-        write->value ? counts_up(write->value, write->address->symbol) : write->result != NULL;
-}
-
-static void publish(Query *query, const Term *term, Publication publication) {
-    Facts *facts = query->facts;
-    if (is_nothing(term) || query->steps++ > MOST_STEPS) {
-        return;
-    }
-    PublicationVec *known = &facts->publications[representative(facts, term)->index];
-    if (known->count && vec_last(known).event == publication.event) {
-        return;
-    }
-    bool is_derived = term->kind >= TERM_FIELD;
-    if (!is_derived && known->count <= MOST_PUBLICATIONS) {
-        vec_push(query->ownership->arena, known, publication);
-    }
-    if (is_derived ||
-        (term->kind == TERM_LOAD && term->left->kind != TERM_FIELD && is_forwarded(facts, term))) {
-        publish(query, term->left, publication);
-    }
-    if (term->right && (publication.spawns || term_is_counter(term->right))) {
-        publish(query, term->right, publication);
-    }
-    for (uint32_t i = 0; i < term->inputs.count && i < MOST_INPUTS; i++) {
-        publish(query, term->inputs.items[i], publication);
-    }
-}
-
-static void note_publications(Ownership *ownership, Facts *facts, const Event *event) {
-    Query query = {ownership, facts};
-    if (stores_pointer(event) && (event->value->pointee || event->value->kind != TERM_PHI) &&
-        term_root(event->address) != term_root(event->value)) {
-        publish(&query, event->value, (Publication){event, event->address});
-    }
-    const Facts *callee = event->kind == EVENT_CALL ? callee_facts(ownership, event) : NULL;
-    bool spawns = event->kind == EVENT_SPAWN ||
-                  (callee && ownership->wrappers[callee->outline->index].spawns);
-    for (uint32_t i = 0; i < event->arguments.count && i < MOST_PARAMETERS; i++) {
-        const Term *argument = event->arguments.items[i];
-        if (callee ? callee->published_parameters >> i & 1 : spawns || argument->pointee) {
-            publish(&query, argument, (Publication){event, .spawns = spawns});
-        }
-    }
 }
 
 // Entering the block that defines a value makes it another value.
@@ -267,9 +62,9 @@ static Tenure pointer_tenure(Query *query, const Term *term);
 
 static bool is_published(Query *query, const Term *term) {
     const PublicationVec *publications =
-        &query->facts->publications[representative(query->facts, term)->index];
+        &query->facts->publications[facts_representative(query->facts, term)->index];
     vec_each(publication, publications) {
-        if (has_happened(query, representative(query->facts, term), publication) &&
+        if (has_happened(query, facts_representative(query->facts, term), publication) &&
             (!publication->holder || pointer_tenure(query, publication->holder) < TENURE_TAKEN)) {
             return true;
         }
@@ -317,7 +112,8 @@ static bool is_ticket(const Facts *facts, const Term *term) {
     while (term->kind == TERM_OPERATION && !merges_neighbours(term)) {
         term = term->left;
     }
-    const Usage *usage = term->kind == TERM_LOAD && term->producer ? usage_of(facts, term) : NULL;
+    const Usage *usage =
+        term->kind == TERM_LOAD && term->producer ? facts_usage(facts, term) : NULL;
     return usage && usage->is_counted;
 }
 
@@ -366,7 +162,7 @@ static Tenure index_tenure(Query *query, const Term *term) {
                    ? stronger(index_tenure(query, term->left), index_tenure(query, term->right))
                    : TENURE_NONE;
     case TERM_RESULT: {
-        const Facts *callee = callee_facts(query->ownership, term->producer);
+        const Facts *callee = facts_of_callee(query->ownership, term->producer);
         return callee && (callee->returned == TENURE_TICKET ||
                           (callee->returns_item && query->stores_result))
                    ? TENURE_TICKET
@@ -390,7 +186,7 @@ static Tenure index_tenure(Query *query, const Term *term) {
 
 // Whether the function goes on to overwrite the pointer that it read, or moves a queue past it.
 static bool is_removed(const Facts *facts, const Term *load) {
-    const Usage *usage = usage_of(facts, load);
+    const Usage *usage = facts_usage(facts, load);
     const Term *address = load->left;
     while (address->kind == TERM_FIELD) {
         address = address->left;
@@ -408,11 +204,11 @@ static bool is_shown_to_thread(const Facts *facts, const Usage *usage, const Ter
 static Tenure load_tenure(Query *query, const Term *load) {
     const Ownership *ownership = query->ownership;
     const Field *field = load->left->field;
-    bool is_part =
-        is_forwarded(query->facts, load) || (memo_find(&ownership->owning_fields, KEY(field)) &&
-                                             !memo_find(&ownership->sharing_fields, KEY(field)));
+    bool is_part = facts_is_forwarded(query->facts, load) ||
+                   (memo_find(&ownership->owning_fields, KEY(field)) &&
+                    !memo_find(&ownership->sharing_fields, KEY(field)));
     Tenure tenure = is_part ? pointer_tenure(query, load->left) : TENURE_NONE;
-    const Usage *usage = usage_of(query->facts, load);
+    const Usage *usage = facts_usage(query->facts, load);
     bool is_being_built = usage && usage->gets_new_memory && !load->symbol->is_static &&
                           !is_shown_to_thread(query->facts, usage, load);
     // A walk to the end of a list, to append there, passes nodes that are not its own.
@@ -425,7 +221,7 @@ static Tenure load_tenure(Query *query, const Term *load) {
 
 static Tenure result_tenure(Query *query, const Term *result) {
     const Event *call = result->producer;
-    const Facts *callee = callee_facts(query->ownership, call);
+    const Facts *callee = facts_of_callee(query->ownership, call);
     if (!callee) {
         // An allocator that the program can replace is called through a pointer.
         bool allocates = call->kind == EVENT_CALL && call->address->kind != TERM_FUNCTION &&
@@ -447,7 +243,7 @@ static Tenure phi_tenure(Query *query, const Term *phi) {
     Tenure tenure = phi->inputs.count > MOST_INPUTS ? TENURE_NONE : TENURE_FRESH;
     for (uint32_t i = 0; tenure && i < phi->inputs.count; i++) {
         const Term *input = phi->inputs.items[i];
-        if (!is_nothing(input) && term_root(input) != phi) {
+        if (!term_is_nothing(input) && term_root(input) != phi) {
             tenure = weaker(tenure, pointer_tenure(query, input));
         }
     }
@@ -469,7 +265,7 @@ static Tenure pointer_tenure(Query *query, const Term *term) {
     case TERM_ALLOCATION:
         return unless_published(query, term, TENURE_FRESH);
     case TERM_OPAQUE:
-        return may_be_new(term) ? unless_published(query, term, TENURE_TAKEN) : TENURE_NONE;
+        return term_may_be_new(term) ? unless_published(query, term, TENURE_TAKEN) : TENURE_NONE;
     case TERM_GLOBAL:
         return query->ownership->outlines->program->globals.items[term->number].is_thread_local
                    ? TENURE_MAKER
@@ -492,7 +288,7 @@ static void summarise_returns(Ownership *ownership, Facts *facts) {
     bool is_first = true;
     for (uint32_t i = 0; i < outline->graph.block_count; i++) {
         const Term *returned = outline->blocks[i].returns ? outline->blocks[i].operand : NULL;
-        if (!returned || is_nothing(returned)) {
+        if (!returned || term_is_nothing(returned)) {
             continue;
         }
         Query query = {ownership, facts, 0, i, outline->blocks[i].end_event};
@@ -510,40 +306,6 @@ static void summarise_returns(Ownership *ownership, Facts *facts) {
     }
 }
 
-static bool leaves_function(const Facts *facts, const Publication *publication) {
-    const Term *holder = publication->holder ? term_root(publication->holder) : NULL;
-    return !holder || holder->kind != TERM_LOCAL || facts->publications[holder->index].count > 0;
-}
-
-static void study(Ownership *ownership, const Outline *outline) {
-    Facts *facts = &ownership->facts[outline->index];
-    facts->outline = outline;
-    facts->publications = arena_array(ownership->arena, PublicationVec, outline->terms.count);
-    vec_each(event, &outline->events) {
-        if ((*event)->kind == EVENT_WRITE || (*event)->kind == EVENT_COPY) {
-            note_usage(ownership, facts, *event);
-        } else if ((*event)->kind == EVENT_SPAWN) {
-            facts->last_spawn = (*event)->index;
-        }
-    }
-    vec_each(term, &outline->terms) {
-        Usage *usage = (*term)->kind == TERM_LOAD ? usage_of(facts, *term) : NULL;
-        if (usage && !usage->first_load) {
-            usage->first_load = *term;
-        }
-    }
-    vec_each(event, &outline->events) {
-        note_publications(ownership, facts, *event);
-    }
-    for (uint32_t i = 0; i < outline->parameters.count && i < MOST_PARAMETERS; i++) {
-        vec_each(publication, &facts->publications[outline->parameters.items[i]->index]) {
-            facts->published_parameters |= (uint32_t)leaves_function(facts, publication) << i;
-        }
-    }
-    summarise_returns(ownership, facts);
-    facts->is_complete = true;
-}
-
 Ownership *ownership_compute(Arena *arena, const Outlines *outlines, const Wrapper *wrappers,
                              const Contexts *contexts) {
     Ownership *ownership = arena_new(arena, Ownership);
@@ -551,12 +313,14 @@ Ownership *ownership_compute(Arena *arena, const Outlines *outlines, const Wrapp
                              arena_array(arena, Facts, outlines->count)};
     for (uint32_t i = 0; i < outlines->count; i++) {
         if (outlines->items[i]) {
-            classify_fields(ownership, outlines->items[i]);
+            ownership_classify_fields(ownership, outlines->items[i]);
         }
     }
     vec_each(context, &contexts->items) {
         if (!ownership->facts[(*context)->outline->index].outline) {
-            study(ownership, (*context)->outline);
+            Facts *facts = ownership_study(ownership, (*context)->outline);
+            summarise_returns(ownership, facts);
+            facts->is_complete = true;
         }
     }
     return ownership;
@@ -637,7 +401,7 @@ bool ownership_field_is_common(const Ownership *ownership, const Field *field) {
 }
 
 bool ownership_moves_on(const Ownership *ownership, const Outline *outline, const Term *load) {
-    const Usage *usage = usage_of(&ownership->facts[outline->index], load);
+    const Usage *usage = facts_usage(&ownership->facts[outline->index], load);
     return usage && usage->gets_successor;
 }
 
@@ -685,8 +449,9 @@ bool ownership_passes_own(Ownership *ownership, const Context *context, Tenures 
     const Loop *loop = event_loop(outline, spawn);
     const Term *root = term_root(argument);
     if (loop) {
-        return is_slot(argument) || (root->kind != TERM_LOAD && root->kind != TERM_OPERATION &&
-                                     loop_contains(loop, &outline->graph.blocks[root->block]));
+        return address_is_slot(argument) ||
+               (root->kind != TERM_LOAD && root->kind != TERM_OPERATION &&
+                loop_contains(loop, &outline->graph.blocks[root->block]));
     }
     const Pointers *pointers = context_value(context, argument);
     return tenure == TENURE_MAKER &&
