@@ -14,7 +14,7 @@ LIBRARIES := -ltree-sitter -lz3 -ljson-c -lgvc -lcgraph -ldw -lelf -lxxhash -lm 
 sources_in = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-LIBRARY_SOURCES := $(call sources_in,base core analyzer extract witness mc sarif jobs)
+LIBRARY_SOURCES := $(call sources_in,base core analyzer extract witness mc sarif jobs vscode/server)
 CLI_SOURCES := $(call sources_in,cli)
 RUNTIME_SOURCES := $(wildcard runtime/*.c) $(call sources_in,runtime/hooks runtime/record runtime/sched \
 	runtime/net)
@@ -117,7 +117,7 @@ demo:
 	@scripts/demo $(BUILD)/heddle
 
 test:
-	@scripts/install-dependencies build test
+	@scripts/install-dependencies build $(notdir $(wildcard scripts/packages/test*))
 	@scripts/get-validator build/validator
 	@$(MAKE) --no-print-directory -j$(JOBS) check
 	@$(MAKE) --no-print-directory -j$(JOBS) check SANITIZE=1
@@ -127,7 +127,8 @@ check: all $(BUILD)/heddle-tests
 	HEDDLE=$(abspath $(BUILD)/heddle) HEDDLE_ROOT=$(CURDIR) $(BUILD)/heddle-tests -j$(JOBS) \
 		$(if $(ONLY),--filter '$(ONLY)')
 
-FORMATTED = $(shell find base core runtime analyzer extract witness mc sarif jobs cli tests examples \
+FORMATTED = $(shell find $(wildcard base core runtime analyzer extract witness mc sarif jobs \
+	vscode/server cli tests examples) \
 	-name '*.[ch]')
 
 lint:
@@ -146,5 +147,8 @@ bench:
 
 clean:
 	rm -rf build
+
+# The parts that are not C, and packaging. Each adds to `all`, `lint` and `test`.
+include scripts/node.mk $(filter-out scripts/node.mk,$(wildcard scripts/*.mk))
 
 -include $(patsubst %.o,%.d,$(call objects_of,$(ALL_SOURCES)))

@@ -10,11 +10,11 @@ Status command_check(Context *context) {
     CheckOptions check = {
         .workers = options->workers,
         .progress = context->progress,
-        .cache_dir = options->no_cache ? NULL : options->out_dir,
-        .dump = options->dump,
+        .cache_dir = options->no_cache ? NULL : options->out.folder,
+        .dump = options->out.dump,
         .dump_stream = stdout,
-        .infers_guards = options->infer_guards,
-        .lists_idle_suppressions = !options->infer_guards,
+        .infers_guards = options->out.infer_guards,
+        .lists_idle_suppressions = !options->out.infer_guards,
     };
     Project project;
     if (!project_load(&options->sources, &project, &context->report, &context->error) ||

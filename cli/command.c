@@ -59,10 +59,10 @@ static bool check_output(Context *context, const char *path) {
 
 bool command_check_outputs(Context *context) {
     const Options *options = &context->options;
-    return !options->out_dir ||
-           (out_dir_check(options->out_dir, &context->error) &&
-            check_output(context, options->sarif) && check_output(context, options->output) &&
-            check_output(context, options->dump_smt));
+    return !options->out.folder ||
+           (out_dir_check(options->out.folder, &context->error) &&
+            check_output(context, options->out.sarif) && check_output(context, options->out.path) &&
+            check_output(context, options->out.dump_smt));
 }
 
 static size_t drop_doubtful(FindingVec *findings) {
@@ -80,10 +80,10 @@ static size_t drop_doubtful(FindingVec *findings) {
 // Interleavings are always drawn, beside their schedules; other graphs only on request.
 static bool write_pictures(Context *context) {
     const Options *options = &context->options;
-    const char *folder = options->graphs;
+    const char *folder = options->out.graphs;
     if (!folder) {
         context->report.graphs.count = 0;
-        folder = path_join(options->arena, options->out_dir, "graphs");
+        folder = path_join(options->arena, options->out.folder, "graphs");
     }
     return pictures_write(&context->report, folder, &context->error);
 }
@@ -92,10 +92,11 @@ static bool write_findings(Context *context, size_t hidden) {
     const Options *options = &context->options;
     Arena *arena = options->arena;
     const Report *report = &context->report;
-    const char *sarif =
-        options->sarif || options->format == FORMAT_SARIF ? sarif_render(arena, report) : "";
+    const char *sarif = options->out.sarif || options->out.format == FORMAT_SARIF
+                            ? sarif_render(arena, report)
+                            : "";
     const char *output = sarif;
-    if (options->format == FORMAT_TEXT) {
+    if (options->out.format == FORMAT_TEXT) {
         output = arena_printf(
             arena, "%s%s%s", text_render_findings(arena, report, takes_colour(STDOUT_FILENO)),
             text_render_summary(arena, report, hidden),
@@ -103,16 +104,17 @@ static bool write_findings(Context *context, size_t hidden) {
                             : "");
     }
     bool printed =
-        options->dump || options->infer_guards ||
+        options->out.dump || options->out.infer_guards ||
         file_write_all(STDOUT_FILENO, "standard output", output, strlen(output), &context->error);
-    return (!options->sarif || file_write(options->sarif, sarif, strlen(sarif), &context->error)) &&
+    return (!options->out.sarif ||
+            file_write(options->out.sarif, sarif, strlen(sarif), &context->error)) &&
            printed;
 }
 
 Status command_report(Context *context, Evidence fail_on) {
     Report *report = &context->report;
     interrupt_deliver();
-    size_t hidden = context->options.all ? 0 : drop_doubtful(&report->findings);
+    size_t hidden = context->options.out.all ? 0 : drop_doubtful(&report->findings);
     findings_sort(&report->findings);
     // The findings took time to make, so they are printed even if a picture can't be written.
     bool drawn = write_pictures(context);
@@ -123,7 +125,7 @@ Status command_report(Context *context, Evidence fail_on) {
     if (!write_findings(context, hidden) || !drawn) {
         return print_error(context);
     }
-    fail_on = context->options.has_fail_on ? context->options.fail_on : fail_on;
+    fail_on = context->options.out.has_fail_on ? context->options.out.fail_on : fail_on;
     if (report->findings.count && report->findings.items[0].evidence >= fail_on) {
         return STATUS_FINDINGS;
     }

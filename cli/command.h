@@ -36,4 +36,6 @@ Status command_cc(Context *context);
 Status command_record(Context *context);
 Status command_witness(Context *context);
 Status command_replay(Context *context);
+Status command_convert(Context *context);
+Status command_lsp(Context *context);
 Status command_explain(Context *context);

@@ -13,35 +13,42 @@ typedef struct {
 
 static const Command commands[] = {
     {{"check", "[SOURCES]", "Find races and deadlocks by static analysis; runs none of your code.",
-      TAKES_SOURCES | TAKES_REPORT | TAKES_DUMP},
+      TAKES_SOURCES | TAKES_REPORT | TAKES_CACHE | TAKES_WORK | TAKES_DUMP},
      command_check},
     {{"confirm", "[SOURCES] [-- ARGS]",
       "Find races and deadlocks, and prove each on the real binary.",
       TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED | TAKES_REPORT |
-          TAKES_SOLVER},
+          TAKES_CACHE | TAKES_WORK | TAKES_SOLVER},
      command_confirm},
     {{"verify", "[SOURCES] [-- ARGS]", "Check every schedule with SPIN, and replay what it finds.",
       TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_SEARCH | TAKES_SEED | TAKES_NO_REPLAY |
-          TAKES_REPORT},
+          TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
      command_verify},
     {{"extract", "[SOURCES] -o DIR [-- ARGS]",
       "Write a program's Promela model, with a Makefile that runs it.",
-      TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_MODEL_OUTPUT},
+      TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_MODEL_OUTPUT | TAKES_WORK},
      command_extract},
     {{"replay", "SCHEDULE", "Run a program by a saved schedule; exits with 1 if it shows a fault.",
-      TAKES_RUNNING | TAKES_STRICT | TAKES_REPORT},
+      TAKES_RUNNING | TAKES_STRICT | TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
      command_replay},
     {{"cc", "ARGS", "Compile and link with heddle's runtime, as in `make CC=\"heddle cc\"`.",
       TAKES_ANYTHING},
      command_cc},
     {{"record", "[SOURCES] [-- ARGS]", "Run a program once, and keep its trace.",
-      TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_SEED | TAKES_TRACE_OUTPUT},
+      TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_SEED | TAKES_TRACE_OUTPUT | TAKES_WORK},
      command_record},
     {{"witness", "TRACE", "Reorder a trace into races and deadlocks, and replay them.",
-      TAKES_RUNNING | TAKES_NO_REPLAY | TAKES_REPORT | TAKES_SOLVER},
+      TAKES_RUNNING | TAKES_NO_REPLAY | TAKES_REPORT | TAKES_CACHE | TAKES_WORK | TAKES_SOLVER},
      command_witness},
+    {{"report", "SARIF...", "Merge, filter and convert results.",
+      TAKES_REPORT | TAKES_FILTERS | TAKES_WORK},
+     command_convert},
+    {{"lsp", "[SOURCES]",
+      "Serve an editor, by the Language Server Protocol on standard input and output.",
+      TAKES_SOURCES | TAKES_EDITOR | TAKES_CACHE | TAKES_WORKERS},
+     command_lsp},
     {{"explain", "[RULE]", "Describe a rule, with an example and its repair; or list the rules.",
-      0},
+      TAKES_WORK},
      command_explain},
 };
 
@@ -73,9 +80,10 @@ static void survive_failed_writes(void) {
 
 static Status run_command(const Command *command, int argc, char **argv) {
     Arena *arena = arena_create();
-    Context context = {
-        .options.arena = arena, .report.arena = arena, .progress = progress_create(arena)};
+    Context context = {.options.arena = arena, .report.arena = arena};
     options_parse(&command->usage, argc, argv, &context.options);
+    context.progress =
+        context.options.lists_progress ? progress_create_lines(arena) : progress_create(arena);
     Status status =
         command_check_outputs(&context) ? command->run(&context) : command_fail(&context);
     arena_destroy(arena);

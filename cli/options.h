@@ -1,6 +1,7 @@
 // The options of all commands. A command picks the groups that it takes.
 #pragma once
 
+#include "cli/options/output.h"
 #include "core/project/project.h"
 #include "jobs/verify.h"
 
@@ -21,12 +22,15 @@ typedef enum {
     TAKES_MODEL = 1 << 13,
     TAKES_SEARCH = 1 << 14,
     TAKES_MODEL_OUTPUT = 1 << 15,
+    TAKES_OUT_DIR = 1 << 16,
+    TAKES_WORKERS = 1 << 17,
+    TAKES_CACHE = 1 << 18,
+    TAKES_FILTERS = 1 << 19, // Those of `report`.
+    TAKES_UPLOAD = 1 << 20,
+    TAKES_EDITOR = 1 << 21,
+    // What every command takes that runs an engine.
+    TAKES_WORK = TAKES_OUT_DIR | TAKES_WORKERS,
 } OptionGroup;
-
-typedef enum {
-    FORMAT_TEXT,
-    FORMAT_SARIF,
-} Format;
 
 typedef struct {
     Arena *arena;
@@ -35,12 +39,8 @@ typedef struct {
     StringVec arguments;    // After `--`.
     const char *input;
 
-    Format format;
-    const char *sarif, *graphs, *out_dir, *output;
-    bool all, infer_guards, strict, no_replay, no_cache;
-    bool has_fail_on;
-    Evidence fail_on;
-    const char *dump, *dump_smt;
+    OutputOptions out;
+    bool strict, no_replay, no_cache, lists_progress;
 
     VerifyRequest verify;
 

@@ -42,7 +42,7 @@ bool program_target(Context *context, Target *target) {
 
 RunOptions program_run_options(const Context *context) {
     const Options *options = &context->options;
-    return (RunOptions){options->out_dir,  options->workers,
-                        context->progress, options->timeout,
-                        options->dump_smt, options->no_cache ? NULL : options->out_dir};
+    return (RunOptions){options->out.folder,   options->workers,
+                        context->progress,     options->timeout,
+                        options->out.dump_smt, options->no_cache ? NULL : options->out.folder};
 }

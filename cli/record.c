@@ -19,7 +19,7 @@ Status command_record(Context *context) {
         input.st_nlink && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0) {
         target.input = path_resolve(options->arena, "/proc/self/fd/0"); // So a replay has it too.
     }
-    const char *path = options->output;
+    const char *path = options->out.path;
     if (!path) {
         const char *folder = out_dir_open(options->arena, run.out_dir, "traces", &context->error);
         path = folder ? path_join(options->arena, folder, "last.trace") : NULL;

@@ -9,7 +9,7 @@
 static bool prepare(Context *context, Target *target, VerifyOptions *verify) {
     const Options *options = &context->options;
     *verify = (VerifyOptions){program_run_options(context), options->verify, options->seed,
-                              !options->no_replay, options->graphs != NULL};
+                              !options->no_replay, options->out.graphs != NULL};
     return program_target(context, target);
 }
 
@@ -28,19 +28,19 @@ Status command_extract(Context *context) {
     Target target;
     VerifyOptions verify;
     bool is_whole =
-        options->output && !(options->verify.formula && options->verify.checks_liveness);
+        options->out.path && !(options->verify.formula && options->verify.checks_liveness);
     if (!is_whole) {
         error_set(&context->error, "%s",
-                  options->output ? "a model holds one claim, so give --ltl or --liveness"
-                                  : "name the folder for the model, with -o DIR");
+                  options->out.path ? "a model holds one claim, so give --ltl or --liveness"
+                                    : "name the folder for the model, with -o DIR");
     }
     if (!is_whole || !prepare(context, &target, &verify) ||
-        !job_extract(&target, &verify, options->output, &context->report, &context->error)) {
+        !job_extract(&target, &verify, options->out.path, &context->report, &context->error)) {
         return command_fail(context);
     }
     command_print_notices(context);
     const char *folder =
-        utf8_printable(options->arena, word_quote(options->arena, options->output));
+        utf8_printable(options->arena, word_quote(options->arena, options->out.path));
     printf("The model is %s/model.pml; `make -C %s` runs it under SPIN.\n", folder, folder);
     return report_is_complete(&context->report) ? STATUS_NOTHING_FOUND : STATUS_NOT_DONE;
 }

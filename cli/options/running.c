@@ -1,0 +1,64 @@
+// How the program is run.
+#include "base/words.h"
+#include "cli/options/family.h"
+
+enum {
+    DEFAULT_RUNS = 12
+};
+
+enum {
+    KEY_EXEC = KEYS_OF_RUNNING,
+    KEY_STDIN,
+    KEY_TIMEOUT,
+    KEY_RUNS,
+    KEY_SEED,
+    KEY_NO_REPLAY,
+    KEY_STRICT,
+};
+
+static const OptionRow rows[] = {
+    {TAKES_RUNNING, {NULL, 0, NULL, 0, "Running:"}},
+    {TAKES_PROGRAM, {"exec", KEY_EXEC, "COMMAND", 0, "Run this program, built with `heddle cc`"}},
+    {TAKES_PROGRAM, {"stdin", KEY_STDIN, "FILE", 0, "Give the program FILE as standard input"}},
+    {TAKES_RUNNING,
+     {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Stop one run of the program after this long"}},
+    {TAKES_RUNS, {"runs", KEY_RUNS, "N", 0, "Record at most N runs (default: 12)"}},
+    {TAKES_SEED, {"seed", KEY_SEED, "N", 0, "Pick other random schedules"}},
+    {TAKES_NO_REPLAY,
+     {"no-replay", KEY_NO_REPLAY, NULL, 0, "Never run the program, and so confirm nothing"}},
+    {TAKES_STRICT, {"strict", KEY_STRICT, NULL, 0, "Exit with 3 if the run left the schedule"}},
+};
+
+static bool take(struct argp_state *state, int key, const char *value) {
+    Options *options = state->input;
+    const PlainOption plain[] = {
+        {KEY_STDIN, &options->input},
+        {KEY_STRICT, .flag = &options->strict},
+        {KEY_NO_REPLAY, .flag = &options->no_replay},
+    };
+    switch (key) {
+    case ARGP_KEY_INIT:
+        options->runs = DEFAULT_RUNS;
+        break;
+    case KEY_EXEC:
+        options->command = (StringVec){0};
+        if (!words_split(options->arena, value, &options->command) || !options->command.count) {
+            argp_error(state, "--exec takes a command with its quotations closed");
+        }
+        break;
+    case KEY_TIMEOUT:
+        options->timeout = parse_seconds(state, "--timeout", value);
+        break;
+    case KEY_RUNS:
+        options->runs = (unsigned)parse_count(state, "--runs", value, 1, UINT32_MAX);
+        break;
+    case KEY_SEED:
+        options->seed = parse_count(state, "--seed", value, 0, UINT32_MAX);
+        break;
+    default:
+        return take_plain_option(plain, COUNT_OF(plain), key, value);
+    }
+    return true;
+}
+
+const OptionFamily running_options = {rows, COUNT_OF(rows), take};
