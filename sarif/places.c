@@ -1,51 +1,18 @@
 #include "sarif/places.h"
 
-#include <ctype.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/utf8.h"
+#include "sarif/uri.h"
 
 SarifPlaces sarif_places(Arena *arena) {
-    const char *here = path_resolve(arena, ".");
-    SarifPlaces places = {.arena = arena, .root = here, .sources.arena = arena};
-    for (const char *folder = here; strlen(folder) > 1; folder = path_directory(arena, folder)) {
-        if (file_exists(path_join(arena, folder, ".git"))) {
-            places.root = folder;
-            break;
-        }
-    }
-    return places;
-}
-
-static const char *percent_encode(Arena *arena, const char *path) {
-    Text uri = {.arena = arena};
-    for (const unsigned char *next = (const unsigned char *)path; *next; next++) {
-        if (*next < 0x80 && (isalnum(*next) || strchr("-._~/", *next))) {
-            text_add_char(&uri, (char)*next);
-        } else {
-            text_printf(&uri, "%%%02X", *next);
-        }
-    }
-    return text_string(&uri);
-}
-
-const char *sarif_folder_uri(Arena *arena, const char *folder) {
-    return arena_printf(arena, "file://%s%s", percent_encode(arena, folder),
-                        ends_with(folder, "/") ? "" : "/");
+    return (SarifPlaces){.arena = arena, .root = uri_root(arena), .sources.arena = arena};
 }
 
 static void fill_artifact(const SarifPlaces *places, json_object *artifact, const char *file) {
-    Arena *arena = places->arena;
-    if (file[0] == '/' && !path_is_below(places->root, file)) {
-        json_set_string(artifact, "uri",
-                        arena_printf(arena, "file://%s", percent_encode(arena, file)));
-        return;
-    }
-    json_set_string(artifact, "uri",
-                    percent_encode(arena, path_relative(arena, places->root, file)));
-    json_set_string(artifact, "uriBaseId", "SRCROOT");
+    const char *uri = uri_of_file(places->arena, places->root, file);
+    json_set_string(artifact, "uri", uri);
+    json_set_string(artifact, "uriBaseId", starts_with(uri, "file://") ? NULL : "SRCROOT");
 }
 
 static uint32_t utf16_column(SarifPlaces *places, const char *file, uint32_t number,

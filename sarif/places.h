@@ -12,7 +12,6 @@ typedef struct {
 } SarifPlaces;
 
 SarifPlaces sarif_places(Arena *arena);
-const char *sarif_folder_uri(Arena *arena, const char *folder);
 // Fills a SARIF `location` object. `at` names a file; `message` may be NULL.
 void sarif_fill_location(SarifPlaces *places, json_object *location, const Location *at,
                          const char *message);

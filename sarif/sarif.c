@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "sarif/flows.h"
 #include "sarif/line_hash.h"
+#include "sarif/uri.h"
 
 #define SCHEMA \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -161,7 +162,7 @@ static void add_notification(Writer *writer, json_object *notifications, const N
 }
 
 static void add_invocation(Writer *writer, json_object *run, const Report *report) {
-    const char *root = sarif_folder_uri(writer->arena, writer->places.root);
+    const char *root = uri_of_folder(writer->arena, writer->places.root);
     json_set_string(json_set_object(json_set_object(run, "originalUriBaseIds"), "SRCROOT"), "uri",
                     root);
     json_object *invocation = json_append_object(json_set_array(run, "invocations"));

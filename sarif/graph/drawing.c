@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "sarif/uri.h"
 
 #define FONT "DejaVu Sans Mono,Menlo,Consolas,monospace"
 #define INK "#334155"
@@ -143,6 +144,19 @@ static void draw_lanes(Arena *arena, Agraph_t *drawing, const Graph *graph) {
     }
 }
 
+// Viewers read the tooltip to lead from a node to its source.
+static void draw_node(Arena *arena, Agnode_t *drawn, const GraphNode *node, const char *root) {
+    set(drawn, "label", node_label(arena, node).text);
+    if (node->at.file) {
+        set(drawn, "tooltip",
+            arena_printf(arena, "%s:%u", uri_of_file(arena, root, node->at.file), node->at.line));
+    }
+    if (node->at_fault) {
+        mark_fault(drawn);
+        set(drawn, "fillcolor", FAULT_PAPER);
+    }
+}
+
 static void draw_edge(Arena *arena, Agraph_t *drawing, const Graph *graph, const GraphEdge *edge) {
     Agedge_t *drawn = agedge(drawing, node_named(arena, drawing, "node", edge->from),
                              node_named(arena, drawing, "node", edge->to), NULL, true);
@@ -168,13 +182,9 @@ Agraph_t *drawing_create(Arena *arena, const Graph *graph) {
     if (graph->lanes.count) {
         draw_lanes(arena, drawing, graph);
     }
+    const char *root = uri_root(arena);
     for (uint32_t i = 0; i < graph->nodes.count; i++) {
-        Agnode_t *node = node_named(arena, drawing, "node", i);
-        set(node, "label", node_label(arena, &graph->nodes.items[i]).text);
-        if (graph->nodes.items[i].at_fault) {
-            mark_fault(node);
-            set(node, "fillcolor", FAULT_PAPER);
-        }
+        draw_node(arena, node_named(arena, drawing, "node", i), &graph->nodes.items[i], root);
     }
     vec_each(edge, &graph->edges) {
         draw_edge(arena, drawing, graph, edge);
