@@ -20,10 +20,11 @@ RUNTIME_SOURCES := $(wildcard runtime/*.c) $(call sources_in,runtime/hooks runti
 	runtime/net)
 MODEL_SOURCES := $(call sources_in,runtime/model runtime/net)
 PEER_SOURCES := $(call sources_in,runtime/peer)
+OVERLAY_SOURCES := $(call sources_in,runtime/overlay)
 TEST_SOURCES := $(call sources_in,tests/unit tests/e2e tests/support)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 ALL_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(RUNTIME_SOURCES) $(MODEL_SOURCES) \
-	$(PEER_SOURCES) $(TEST_SOURCES) $(BENCH_SOURCES)
+	$(PEER_SOURCES) $(OVERLAY_SOURCES) $(TEST_SOURCES) $(BENCH_SOURCES)
 
 GRAMMAR := build/grammar
 RUNTIME := $(BUILD)/lib/heddle
@@ -32,7 +33,7 @@ RUNTIME := $(BUILD)/lib/heddle
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/heddle $(addprefix $(RUNTIME)/,libheddle-rt.a wrapped gcc.specs include/stdatomic.h \
-	libheddle-model.a standins.c libheddle-peer.so \
+	libheddle-model.a standins.c libheddle-peer.so libheddle-overlay.so \
 	$(addprefix model/,$(notdir $(wildcard runtime/model/* runtime/net/*))) \
 	public/heddle.h $(patsubst examples/%,%,$(wildcard examples/rules/*.c)))
 
@@ -94,6 +95,12 @@ $(BUILD)/objects/runtime/peer/%.o: LANGUAGE += -fPIC
 $(RUNTIME)/libheddle-peer.so: $(call objects_of,$(PEER_SOURCES))
 	@mkdir -p $(@D)
 	@$(CC) -shared $^ -ldl -o $@
+
+# What is preloaded into the preprocessor, to show it an editor's unsaved text.
+$(BUILD)/objects/runtime/overlay/%.o: LANGUAGE += -fPIC
+$(RUNTIME)/libheddle-overlay.so: $(call objects_of,$(OVERLAY_SOURCES))
+	@mkdir -p $(@D)
+	@$(CC) -shared $^ -o $@
 
 $(RUNTIME)/standins.c: runtime/standins/standins.c
 	@install -D -m 644 $< $@

@@ -72,6 +72,11 @@ const char *path_for_display(Arena *arena, const char *path) {
     return path_is_below(here, path) ? path_relative(arena, here, path) : path;
 }
 
+const char *path_temporary(void) {
+    const char *named = getenv("TMPDIR");
+    return named && named[0] ? named : "/tmp";
+}
+
 static bool is_executable(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;

@@ -16,5 +16,7 @@ const char *path_relative(Arena *arena, const char *directory, const char *path)
 bool path_is_below(const char *directory, const char *path);
 // The name to show a user: relative to the working directory if the file is below it.
 const char *path_for_display(Arena *arena, const char *path);
+// The folder for scratch files: $TMPDIR, or else /tmp.
+const char *path_temporary(void);
 // The executable that a shell would run for `name`, or NULL.
 const char *path_find_program(Arena *arena, const char *name);

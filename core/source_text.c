@@ -3,13 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/utf8.h"
 
-static SourceFile load(Arena *arena, const char *path) {
-    FileContents contents;
-    Error ignored;
-    if (!file_read(arena, path, &contents, &ignored) || contents.size >= UINT32_MAX) {
+SourceFile source_file_of(Arena *arena, FileContents contents) {
+    if (!contents.data || contents.size >= UINT32_MAX) {
         return (SourceFile){0};
     }
     size_t mark = starts_with(contents.data, "\xEF\xBB\xBF") ? 3 : 0;
@@ -29,9 +26,16 @@ bool source_line(SourceText *sources, const char *path, uint32_t number, SourceL
     }
     uint32_t index = intern_string(sources->arena, &sources->paths, path);
     if (index == sources->files.count) {
-        vec_push(sources->arena, &sources->files, load(sources->arena, path));
+        FileContents contents;
+        Error ignored;
+        bool is_read = file_read(sources->arena, path, &contents, &ignored);
+        vec_push(sources->arena, &sources->files,
+                 is_read ? source_file_of(sources->arena, contents) : (SourceFile){0});
     }
-    const SourceFile *file = &sources->files.items[index];
+    return source_file_line(&sources->files.items[index], number, line);
+}
+
+bool source_file_line(const SourceFile *file, uint32_t number, SourceLine *line) {
     if (number == 0 || number > file->line_starts.count) {
         return false;
     }
@@ -51,6 +55,14 @@ uint32_t source_utf16_column(const SourceLine *line, uint32_t column) {
         units += utf8_read(&next, line->end) > 0xFFFF ? 2 : 1;
     }
     return units;
+}
+
+uint32_t source_byte_column(const SourceLine *line, uint32_t utf16_column) {
+    const char *next = line->start;
+    for (uint32_t units = 1; next < line->end && units < utf16_column;) {
+        units += utf8_read(&next, line->end) > 0xFFFF ? 2 : 1;
+    }
+    return (uint32_t)(next - line->start) + 1;
 }
 
 void source_line_extent(const SourceLine *line, uint32_t *column, uint32_t *end_column) {

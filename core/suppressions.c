@@ -109,12 +109,12 @@ static void scan_code(Scanner *scanner) {
     scanner->next += scanner->next < scanner->end && *scanner->next == quote;
 }
 
-static SuppressionVec scan_file(Arena *arena, const char *path) {
+static SuppressionVec scan_file(Arena *arena, const Overlay *overlay, const char *path) {
     Arena *scratch = arena_create();
     FileContents file;
     Error unread;
     Scanner scanner = {arena, path, .line = 1};
-    if (file_read(scratch, path, &file, &unread) &&
+    if (overlay_read(overlay, scratch, path, &file, &unread) &&
         memmem(file.data, file.size, MARKER, strlen(MARKER))) {
         scanner.next = file.data + (starts_with(file.data, "\xEF\xBB\xBF") ? 3 : 0);
         scanner.line_start = scanner.next;
@@ -136,8 +136,9 @@ static SuppressionVec scan_file(Arena *arena, const char *path) {
 SuppressionVec suppressions_in(Arena *arena, Suppressions *suppressions, const char *path) {
     uint32_t index = intern_string(arena, &suppressions->paths, path);
     if (index == suppressions->files.count) {
-        vec_push(arena, &suppressions->files,
-                 scan_file(arena, interned_text(&suppressions->paths, index)));
+        vec_push(
+            arena, &suppressions->files,
+            scan_file(arena, suppressions->overlay, interned_text(&suppressions->paths, index)));
     }
     return suppressions->files.items[index];
 }

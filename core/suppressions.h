@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "core/location.h"
+#include "core/overlay.h"
 #include "core/rule.h"
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef Vec(Suppression) SuppressionVec;
 
 // Starts zeroed, and reads each file when it is first asked about.
 typedef struct {
+    const Overlay *overlay; // May be NULL.
     Interner paths;
     Vec(SuppressionVec) files;
 } Suppressions;

@@ -4,6 +4,7 @@
 
 #include "analyzer/checks/infer_guards.h"
 #include "analyzer/checks/rules.h"
+#include "analyzer/checks/variables.h"
 #include "analyzer/front/front.h"
 #include "analyzer/ir/dump.h"
 #include "analyzer/ir/print_c.h"
@@ -102,6 +103,9 @@ static void analyse(void *context, size_t index) {
     } else {
         check_all_rules(survey);
     }
+    if (check->options->variables) {
+        variables_describe(survey, check->options->variables);
+    }
     analysis_report_limits(analysis, check->report);
     arena_destroy(arena);
 }
@@ -120,6 +124,11 @@ static void note_files(Check *check, const Program *program) {
 
 static void check_program(void *context, const Program *program) {
     Check *check = context;
+    const CheckOptions *options = check->options;
+    if (options->is_worth_analysing &&
+        !options->is_worth_analysing(options->context, check->report)) {
+        return;
+    }
     ReportMark mark = repeats_mark(check->report);
     check->program = program;
     // For the pool's large stack: the passes recurse as deep as the program's expressions do.

@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "core/access_index.h"
 #include "core/project/project.h"
+#include "core/variable.h"
 
 typedef struct {
     unsigned workers;
@@ -17,6 +18,10 @@ typedef struct {
     FILE *dump_stream;
     bool infers_guards; // Print annotations there, instead of checking the rules.
     bool lists_idle_suppressions;
+    VariableVec *variables; // Receives what is known of each; may be NULL.
+    // Asked once all files are read, and before each program; may be NULL.
+    bool (*is_worth_analysing)(void *context, const Report *report);
+    void *context;
 } CheckOptions;
 
 // Adds candidates of every confidence to the report, with the lock-order graph, statistics, and a

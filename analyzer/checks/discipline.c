@@ -72,7 +72,8 @@ double binomial_tail(uint32_t successes, uint32_t trials, double chance) {
     return tail;
 }
 
-static bool is_telling(const Circumstances *circumstances) {
+bool group_is_telling(const AccessGroup *group) {
+    const Circumstances *circumstances = group->circumstances;
     return !circumstances->frees && !circumstances->is_guess && !circumstances->is_life_cycle;
 }
 
@@ -99,7 +100,7 @@ static void count_lines(const Cell *cell, Candidates *candidates) {
     IntMap numbers = {0};
     IndexVec lines = {0}; // For each, a bit for each candidate that it holds.
     vec_each(group, &cell->groups) {
-        if (!is_telling((*group)->circumstances)) {
+        if (!group_is_telling(*group)) {
             continue;
         }
         uint32_t held = 0;

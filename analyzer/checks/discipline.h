@@ -17,6 +17,8 @@ typedef struct Disciplines Disciplines;
 
 Disciplines *disciplines_create(Arena *arena, const Accesses *accesses);
 Discipline discipline_infer(Disciplines *disciplines, const Cell *cell);
+// Whether its accesses count for or against a discipline.
+bool group_is_telling(const AccessGroup *group);
 // `lock` may be NULL.
 bool group_holds(const AccessGroup *group, const Hold *lock);
 // Whether the lock is a field of the same record. It may be NULL.

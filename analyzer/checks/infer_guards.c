@@ -22,29 +22,22 @@ typedef struct {
     Vec(Mention) mentions;
 } Subject;
 
-typedef struct {
-    Location at;
-    const char *text;
-} Line;
-
-typedef Vec(Line) LineVec;
-
-typedef struct {
+struct GuardInference {
     LockNames names;
     Arena *arena;
     const Program *program;
     Memo by_declaration;
-    Vec(Subject *) subjects;
+    Vec(const void *) declarations;
     Memo required; // For the guard being tried: contexts, with the lock that they must require.
-    LineVec needed;
-} Inference;
+    AnnotationVec needed;
+};
 
-static void add_mention(Inference *inference, Subject wanted, const void *declaration,
+static void add_mention(GuardInference *inference, Subject wanted, const void *declaration,
                         Mention mention) {
     void **slot = memo_slot(inference->arena, &inference->by_declaration, KEY(declaration));
     if (!*slot) {
         *slot = arena_copy(inference->arena, &wanted, sizeof wanted);
-        vec_push(inference->arena, &inference->subjects, *slot);
+        vec_push(inference->arena, &inference->declarations, declaration);
     }
     Subject *subject = *slot;
     const Event *event = mention.point.event;
@@ -53,13 +46,13 @@ static void add_mention(Inference *inference, Subject wanted, const void *declar
     vec_push(inference->arena, &subject->mentions, mention);
 }
 
-static void add_access(Inference *inference, Point point) {
+static void add_access(GuardInference *inference, Point point) {
     const Term *address = point.event->address;
     for (; address->kind == TERM_FIELD || address->kind == TERM_ELEMENT; address = address->left) {
         const Field *field = address->kind == TERM_FIELD ? address->field : NULL;
         if (field && field->name && type_innermost(field->type)->kind != TYPE_RECORD) {
             add_mention(inference,
-                        (Subject){field_full_name(inference->arena, field), field->at, field,
+                        (Subject){field->name, field->at, field,
                                   annotations_find(&field->attributes, SAYS_GUARDED) != NULL},
                         field, (Mention){point, address});
         }
@@ -76,7 +69,7 @@ static void add_access(Inference *inference, Point point) {
 }
 
 // Whether the lock is held at the point, given that functions may require it of their callers.
-static bool can_hold(Inference *inference, Point point, const LockPath *lock, Holding wanted) {
+static bool can_hold(GuardInference *inference, Point point, const LockPath *lock, Holding wanted) {
     Survey *survey = inference->names.survey;
     const Function *function = point.context->outline->function;
     const Holdings *effect = locksets_effect(survey->locksets, point);
@@ -98,8 +91,9 @@ static bool can_hold(Inference *inference, Point point, const LockPath *lock, Ho
         return true;
     }
     vec_push(inference->arena, &inference->needed,
-             (Line){function->at, arena_printf(inference->arena, "%s: HEDDLE_REQUIRES(%s)",
-                                               function->name, text)});
+             (Annotation){function->at, function->name, function->name,
+                          arena_printf(survey->report->arena, "HEDDLE_REQUIRES(%s)", text),
+                          .is_of_function = true});
     vec_each(context, &survey->analysis->contexts->items) {
         for (uint32_t i = 0; (*context)->outline == point.context->outline &&
                              i < survey->callers[(*context)->index].count;
@@ -115,7 +109,8 @@ static bool can_hold(Inference *inference, Point point, const LockPath *lock, Ho
     return true;
 }
 
-static bool obeys(Inference *inference, const Subject *subject, const char *text) {
+static bool obeys(GuardInference *inference, const Subject *subject, const char *text,
+                  bool allows_breaches) {
     inference->required = (Memo){0};
     inference->needed.count = 0;
     vec_each(mention, &subject->mentions) {
@@ -123,77 +118,117 @@ static bool obeys(Inference *inference, const Subject *subject, const char *text
         LockPath lock = lock_path_parse(&inference->names, scope,
                                         mention->point.context->outline->function->unit, text);
         Holding wanted = mention->point.event->kind == EVENT_READ ? HELD_SHARED : HELD_EXCLUSIVE;
-        if (!lock.type || !can_hold(inference, mention->point, &lock, wanted)) {
+        uint32_t needed_so_far = inference->needed.count;
+        if (lock.type && can_hold(inference, mention->point, &lock, wanted)) {
+            continue;
+        }
+        if (!lock.type || !allows_breaches) {
             return false;
         }
+        inference->needed.count = needed_so_far;
+        inference->required = (Memo){0};
     }
     return true;
 }
 
-// The locks that are held at one access, as an annotation on the subject could name them.
-static StringVec find_candidates(Inference *inference, const Subject *subject) {
+// How an annotation on the subject could name the lock, or NULL.
+static const char *spell_guard(Arena *arena, const Subject *subject, const Hold *hold) {
+    const Target *target = pointers_exact(hold->targets);
+    if (subject->field && hold->field && hold->field->owner == subject->field->owner) {
+        return hold->field->name;
+    }
+    return target && target->object->kind == OBJECT_GLOBAL && hold->kind != LOCK_ONCE
+               ? hold_name(arena, hold)
+               : NULL;
+}
+
+// The locks that are held at one access. `lock_name` may be NULL for any.
+static StringVec find_candidates(GuardInference *inference, const Subject *subject,
+                                 const char *lock_name) {
+    Arena *arena = inference->arena;
     StringVec texts = {0};
     for (uint32_t i = 0; !texts.count && i < subject->mentions.count; i++) {
         ContactVec contacts =
             survey_contacts(inference->names.survey, subject->mentions.items[i].point.event);
         const Holdings *held = contacts.count ? contacts.items[0].access->held : NULL;
         for (uint32_t j = held ? held->count : 0; j--;) {
-            const Hold *hold = &held->items[j];
-            const Target *target = pointers_exact(hold->targets);
-            if (subject->field && hold->field && hold->field->owner == subject->field->owner) {
-                vec_push(inference->arena, &texts, hold->field->name);
-            } else if (target && target->object->kind == OBJECT_GLOBAL && hold->kind != LOCK_ONCE) {
-                vec_push(inference->arena, &texts, hold_name(inference->arena, hold));
+            const char *text = spell_guard(arena, subject, &held->items[j]);
+            if (text && (!lock_name || same_string(lock_name, hold_name(arena, &held->items[j])))) {
+                vec_push(arena, &texts, text);
             }
         }
     }
     return texts;
 }
 
-static int compare_lines(const void *left_item, const void *right_item) {
-    const Line *left = left_item;
-    const Line *right = right_item;
+static int compare_annotations(const void *left_item, const void *right_item) {
+    const Annotation *left = left_item;
+    const Annotation *right = right_item;
     int order = location_compare(&left->at, &right->at);
-    return order ? order : strcmp(left->text, right->text);
+    order = order ? order : strcmp(left->subject, right->subject);
+    return order ? order : strcmp(left->macro, right->macro);
 }
 
-static void print_lines(Arena *arena, LineVec *lines, FILE *out) {
-    vec_sort(lines, compare_lines);
-    vec_each(line, lines) {
-        if (line->at.file && (line == lines->items || compare_lines(line, line - 1) != 0)) {
-            const char *text =
-                arena_printf(arena, "%s:%u:%u: %s", path_for_display(arena, line->at.file),
-                             line->at.line, line->at.column, line->text);
-            fprintf(out, "%s\n", utf8_printable(arena, text));
+static void append_distinct(Arena *arena, AnnotationVec *distinct, AnnotationVec *all) {
+    vec_sort(all, compare_annotations);
+    vec_each(next, all) {
+        if (next->at.file && (next == all->items || compare_annotations(next, next - 1) != 0)) {
+            vec_push(arena, distinct, *next);
         }
     }
+}
+
+GuardInference *guard_inference_create(Survey *survey) {
+    GuardInference *inference = arena_new(survey->arena, GuardInference);
+    *inference = (GuardInference){lock_names_create(survey), survey->arena,
+                                  survey->analysis->outlines->program};
+    vec_each(context, &survey->analysis->contexts->items) {
+        vec_each(event, &(*context)->outline->events) {
+            if (event_is_access(*event) && (*event)->source && !(*event)->is_guess) {
+                add_access(inference, (Point){*context, *event});
+            }
+        }
+    }
+    return inference;
+}
+
+AnnotationVec guard_annotations(GuardInference *inference, const void *declaration,
+                                const char *lock_name, bool allows_breaches) {
+    Arena *keep = inference->names.survey->report->arena;
+    const Subject *subject = memo_find(&inference->by_declaration, KEY(declaration));
+    AnnotationVec annotations = {0};
+    // A declaration of the system's has no column.
+    if (!subject || !subject->is_written || subject->is_annotated || !subject->at.column) {
+        return annotations;
+    }
+    StringVec texts = find_candidates(inference, subject, lock_name);
+    for (uint32_t i = 0; i < texts.count && !annotations.count; i++) {
+        if (obeys(inference, subject, texts.items[i], allows_breaches)) {
+            vec_push(
+                keep, &annotations,
+                (Annotation){subject->at, subject->name,
+                             subject->field ? field_full_name(keep, subject->field) : subject->name,
+                             arena_printf(keep, "HEDDLE_GUARDED_BY(%s)", texts.items[i])});
+            append_distinct(keep, &annotations, &inference->needed);
+        }
+    }
+    return annotations;
 }
 
 void guards_infer(Survey *survey, FILE *out) {
     Arena *arena = survey->arena;
-    Inference inference = {lock_names_create(survey), arena, survey->analysis->outlines->program};
-    vec_each(context, &survey->analysis->contexts->items) {
-        vec_each(event, &(*context)->outline->events) {
-            if (event_is_access(*event) && (*event)->source && !(*event)->is_guess) {
-                add_access(&inference, (Point){*context, *event});
-            }
-        }
+    GuardInference *inference = guard_inference_create(survey);
+    AnnotationVec all = {0};
+    vec_each(declaration, &inference->declarations) {
+        AnnotationVec some = guard_annotations(inference, *declaration, NULL, false);
+        vec_append(arena, &all, &some);
     }
-    LineVec lines = {0};
-    vec_each(item, &inference.subjects) {
-        const Subject *subject = *item;
-        StringVec texts = subject->is_written && !subject->is_annotated
-                              ? find_candidates(&inference, subject)
-                              : (StringVec){0};
-        vec_each(text, &texts) {
-            if (*text && obeys(&inference, subject, *text)) {
-                vec_push(arena, &lines,
-                         (Line){subject->at, arena_printf(arena, "%s: HEDDLE_GUARDED_BY(%s)",
-                                                          subject->name, *text)});
-                vec_append(arena, &lines, &inference.needed);
-                break;
-            }
-        }
+    AnnotationVec distinct = {0};
+    append_distinct(arena, &distinct, &all);
+    vec_each(next, &distinct) {
+        const char *text =
+            arena_printf(arena, "%s:%u:%u: %s: %s", path_for_display(arena, next->at.file),
+                         next->at.line, next->at.column, next->subject, next->macro);
+        fprintf(out, "%s\n", utf8_printable(arena, text));
     }
-    print_lines(arena, &lines, out);
 }

@@ -69,7 +69,9 @@ Module *units_load(const Project *project, const FrontOptions *options, Report *
     Loading loading = {
         .project = project,
         .progress = options->progress,
-        .cache = options->cache_dir ? cache_open(options->cache_dir, project->compiler) : NULL,
+        .cache = options->cache_dir ? cache_open(options->cache_dir, project->compiler,
+                                                 project->units.items[0].overlay)
+                                    : NULL,
         .arenas = arena_array(arena, Arena *, count),
         .modules = arena_array(arena, Module, count),
     };

@@ -85,7 +85,7 @@ bool compiler_preprocess(Arena *arena, const char *compiler, const Unit *unit, F
 bool compiler_trace_includes(Arena *arena, const char *compiler, const Unit *unit,
                              FileContents *text, StringVec *search_path, Error *error) {
     if (ends_with(unit->path, ".i")) {
-        return file_read(arena, unit->path, text, error);
+        return overlay_read(unit->overlay, arena, unit->path, text, error);
     }
     ProcessSpec spec = {
         .directory = unit->directory,
@@ -110,6 +110,7 @@ bool compiler_trace_includes(Arena *arena, const char *compiler, const Unit *uni
     vec_append(arena, &spec.arguments, &unit->flags);
     vec_push(arena, &spec.arguments, unit->path);
     vec_push(arena, &spec.environment, "LC_ALL=C");
+    overlay_add_environment(unit->overlay, arena, &spec.environment);
 
     ProcessResult result;
     if (!process_run(arena, &spec, &result, error)) {

@@ -65,6 +65,17 @@ bool is_c_file_name(const char *path) {
     return ends_with(path, ".c") || ends_with(path, ".i");
 }
 
+const char *database_find(Arena *arena, const char *folder) {
+    static const char *const usual[] = {DATABASE_NAME, "build/" DATABASE_NAME};
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        const char *path = folder ? path_join(arena, folder, usual[i]) : usual[i];
+        if (file_exists(path)) {
+            return path;
+        }
+    }
+    return NULL;
+}
+
 static const KeptFlag *find_kept_flag(const char *word) {
     for (size_t i = 0; i < COUNT_OF(kept_flags); i++) {
         const KeptFlag *flag = &kept_flags[i];
@@ -188,4 +199,27 @@ bool database_read(const char *path, UnitVec *units, Report *report, Error *erro
                       path, counted(arena, other_languages, "file"));
     }
     return !reader.failed;
+}
+
+bool database_read_flags(Arena *arena, const char *path, StringVec *flags, Error *error) {
+    FileContents contents;
+    if (!file_read(arena, path, &contents, error)) {
+        return false;
+    }
+    StringVec words = {0};
+    vec_push(arena, &words, "cc");
+    char *rest =
+        arena_strdup(arena, contents.data + (starts_with(contents.data, "\xEF\xBB\xBF") ? 3 : 0));
+    while (rest) {
+        char *line = strsep(&rest, "\r\n");
+        line += strspn(line, " \t");
+        for (size_t end = strlen(line); end && strchr(" \t", line[end - 1]); end--) {
+            line[end - 1] = '\0';
+        }
+        if (line[0]) {
+            vec_push(arena, &words, line);
+        }
+    }
+    *flags = keep_safe_flags(arena, &words);
+    return true;
 }

@@ -13,8 +13,6 @@
 #include "core/project/database.h"
 #include "core/project/variants.h"
 
-#define DATABASE_NAME "compile_commands.json"
-
 typedef struct {
     Arena *arena;
     const ProjectRequest *request;
@@ -179,16 +177,6 @@ static bool add_database(Loader *loader, const char *path, Error *error) {
     return true;
 }
 
-static const char *find_database(void) {
-    static const char *const usual[] = {DATABASE_NAME, "build/" DATABASE_NAME};
-    for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        if (file_exists(usual[i])) {
-            return usual[i];
-        }
-    }
-    return NULL;
-}
-
 bool project_load(const ProjectRequest *request, Project *project, Report *report, Error *error) {
     Arena *arena = report->arena;
     *project = (Project){.compiler = compiler_choose(request->compiler)};
@@ -204,7 +192,7 @@ bool project_load(const ProjectRequest *request, Project *project, Report *repor
                      .guesses = arena_new(arena, Guesses)};
 
     bool named_nothing = !request->database && request->paths.count == 0;
-    const char *database = named_nothing ? find_database() : request->database;
+    const char *database = named_nothing ? database_find(arena, NULL) : request->database;
     if (database && !add_database(&loader, database, error)) {
         return false;
     }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/vec.h"
 #include "core/config.h"
+#include "core/overlay.h"
 #include "core/project/guesses.h"
 #include "core/report.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     const char *directory; // Resolved; the compiler runs here, since flags may hold relative paths.
     StringVec flags;       // Preprocessor, language and layout flags only.
     const Guesses *guesses; // NULL for an entry of a compile database.
+    const Overlay *overlay; // Unsaved text; may be NULL.
 } Unit;
 
 typedef Vec(Unit) UnitVec;

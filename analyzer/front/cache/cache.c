@@ -62,11 +62,11 @@ static uint64_t hash_tools(Arena *arena, const char *compiler) {
     return hash;
 }
 
-Cache *cache_open(const char *out_dir, const char *compiler) {
+Cache *cache_open(const char *out_dir, const char *compiler, const Overlay *overlay) {
     Arena *arena = arena_create();
     Cache *cache = arena_new(arena, Cache);
     *cache = (Cache){arena, out_dir, path_join(arena, out_dir, FOLDER_NAME),
-                     hash_tools(arena, compiler), inventory_create()};
+                     hash_tools(arena, compiler), inventory_create(overlay)};
     pthread_mutex_init(&cache->lock, NULL);
     return cache;
 }

@@ -10,7 +10,7 @@
 typedef struct Cache Cache;
 
 // Creates nothing until there is something to store. Release it with cache_close.
-Cache *cache_open(const char *out_dir, const char *compiler);
+Cache *cache_open(const char *out_dir, const char *compiler, const Overlay *overlay);
 // If anything was stored, trims the folder to its limit.
 void cache_close(Cache *cache);
 

@@ -13,16 +13,18 @@
 
 struct Inventory {
     Arena *arena;
+    const Overlay *overlay;
     struct timespec start;
     pthread_mutex_t lock; // Guards the arena and all below.
     IntMap by_question;
     Vec(Sighting) sightings;
 };
 
-Inventory *inventory_create(void) {
+Inventory *inventory_create(const Overlay *overlay) {
     Arena *arena = arena_create();
     Inventory *inventory = arena_new(arena, Inventory);
     inventory->arena = arena;
+    inventory->overlay = overlay;
     clock_gettime(CLOCK_REALTIME, &inventory->start);
     pthread_mutex_init(&inventory->lock, NULL);
     return inventory;
@@ -118,7 +120,7 @@ Sighting inventory_file(Inventory *inventory, const char *path) {
     FileContents file;
     Error ignored;
     struct stat status;
-    if (file_read(scratch, path, &file, &ignored)) {
+    if (overlay_read(inventory->overlay, scratch, path, &file, &ignored)) {
         sighting.digest =
             hash_bytes(file.data, file.size, hash_string(path_resolve(scratch, path), 0));
         sighting.is_recent = stat(path, &status) != 0 || is_recent(inventory, &status);

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "base/vec.h"
+#include "core/overlay.h"
 
 typedef struct Inventory Inventory;
 
@@ -17,7 +17,7 @@ typedef struct {
 } Sighting;
 
 // Release it with inventory_destroy, which also ends the life of all sightings.
-Inventory *inventory_create(void);
+Inventory *inventory_create(const Overlay *overlay);
 void inventory_destroy(Inventory *inventory);
 
 // The digest covers the file's content, and where its links lead. The file may be missing.

@@ -115,9 +115,9 @@ static const WrittenFile *written_file(Origins *origins, uint32_t index) {
         FileContents contents = {origins->stream->text, origins->stream->size};
         Error ignored;
         file->is_scanned = true;
-        file->is_readable =
-            (index == 0 && ends_with(origins->unit->path, ".i")) ||
-            file_read(origins->scratch, file_path(origins, index), &contents, &ignored);
+        file->is_readable = (index == 0 && ends_with(origins->unit->path, ".i")) ||
+                            overlay_read(origins->unit->overlay, origins->scratch,
+                                         file_path(origins, index), &contents, &ignored);
         if (file->is_readable) {
             scan_file(origins->scratch, contents, file);
         }

@@ -111,7 +111,8 @@ static void add_shortcuts(Arena *arena, const char *compiler, StringVec *flags) 
 
 bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, Preprocessed *result,
                      Error *error) {
-    Unit patched = {unit->path, unit->directory, .guesses = unit->guesses};
+    Unit patched = {unit->path, unit->directory, .guesses = unit->guesses,
+                    .overlay = unit->overlay};
     add_shortcuts(arena, compiler, &patched.flags);
     if (unit->guesses && unit->guesses->has_config_header) {
         vec_push(arena, &patched.flags, "-DHAVE_CONFIG_H");
@@ -126,11 +127,9 @@ bool preprocess_unit(Arena *arena, const char *compiler, const Unit *unit, Prepr
         return false;
     }
     Error ignored;
-    const char *temporary = getenv("TMPDIR");
     bool is_done = false;
     interrupt_hold();
-    const char *scratch =
-        directory_create_scratch(arena, temporary && temporary[0] ? temporary : "/tmp", &ignored);
+    const char *scratch = directory_create_scratch(arena, path_temporary(), &ignored);
     if (scratch) {
         result->stand_in_folder = path_resolve(arena, scratch);
         is_done = preprocess_with_stand_ins(arena, compiler, &patched, result, error);
