@@ -22,7 +22,7 @@ MODEL_SOURCES := $(call sources_in,runtime/model runtime/net)
 PEER_SOURCES := $(call sources_in,runtime/peer)
 OVERLAY_SOURCES := $(call sources_in,runtime/overlay)
 TEST_SOURCES := $(call sources_in,tests/unit tests/e2e tests/support)
-BENCH_SOURCES := $(wildcard tests/bench/*.c)
+BENCH_SOURCES := $(wildcard tests/bench/*.c) tests/support/editor.c
 ALL_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(RUNTIME_SOURCES) $(MODEL_SOURCES) \
 	$(PEER_SOURCES) $(OVERLAY_SOURCES) $(TEST_SOURCES) $(BENCH_SOURCES)
 
@@ -146,11 +146,11 @@ lint:
 format:
 	@clang-format -i $(FORMATTED)
 
-# CORPORA=folder adds the rows for outside programs; see docs/performance.md.
+# CORPORA=folder adds the rows for outside programs, and ONLY picks a table; see docs/performance.md.
 bench:
 	@scripts/install-dependencies build test
 	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/heddle-bench
-	@$(BUILD)/heddle-bench $(BUILD)/heddle $(CORPORA)
+	@ONLY=$(ONLY) $(BUILD)/heddle-bench $(BUILD)/heddle $(CORPORA)
 
 clean:
 	rm -rf build

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "core/project/project.h"
+#include "tests/bench/editing.h"
 #include "tests/bench/measure.h"
 #include "tests/bench/verify.h"
 
@@ -213,6 +214,48 @@ static void find_subjects(Bench *bench, const char *corpora) {
     globfree(&found);
 }
 
+static void print_check(const Bench *bench) {
+    printf(
+        "\n`check` beside `gcc -O2 -c`, in processor time, and again with one file to read anew\n"
+        "%-28s %8s %8s %7s %8s %8s %8s %8s\n",
+        "", "heddle s", "gcc s", "ratio", "MB", "gcc MB", "again s", "of first");
+    vec_each(subject, &bench->subjects) {
+        bench_check(bench, subject);
+    }
+}
+
+static void print_editing(const Bench *bench) {
+    bench_editing_heading();
+    vec_each(subject, &bench->subjects) {
+        if (subject->project.units.count > 1) {
+            bench_editing(bench->arena, bench->heddle, subject->name, subject->directory,
+                          &subject->sources, &subject->project);
+        }
+    }
+}
+
+static void print_record(const Bench *bench) {
+    printf("\n`record` beside ThreadSanitizer, in wall time\n%-28s %8s %8s %7s %8s %8s %8s\n", "",
+           "heddle s", "TSan s", "ratio", "MB", "TSan MB", "native s");
+    vec_each(subject, &bench->subjects) {
+        if (subject->runs) {
+            bench_record(bench, subject);
+        }
+    }
+}
+
+static void print_verify(const Bench *bench) {
+    bench_verify(bench->arena, bench->heddle, bench->scratch);
+}
+
+static const struct {
+    const char *name;
+    void (*print)(const Bench *bench);
+} tables[] = {{"check", print_check},
+              {"lsp", print_editing},
+              {"record", print_record},
+              {"verify", print_verify}};
+
 int main(int count, char **words) {
     if (count < 2) {
         fputs("usage: heddle-bench HEDDLE [CORPORA]\n", stderr);
@@ -228,21 +271,12 @@ int main(int count, char **words) {
         return 2;
     }
     find_subjects(&bench, words[2]);
-    printf(
-        "\n`check` beside `gcc -O2 -c`, in processor time, and again with one file to read anew\n"
-        "%-28s %8s %8s %7s %8s %8s %8s %8s\n",
-        "", "heddle s", "gcc s", "ratio", "MB", "gcc MB", "again s", "of first");
-    vec_each(subject, &bench.subjects) {
-        bench_check(&bench, subject);
-    }
-    printf("\n`record` beside ThreadSanitizer, in wall time\n%-28s %8s %8s %7s %8s %8s %8s\n", "",
-           "heddle s", "TSan s", "ratio", "MB", "TSan MB", "native s");
-    vec_each(subject, &bench.subjects) {
-        if (subject->runs) {
-            bench_record(&bench, subject);
+    const char *only = getenv("ONLY");
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (!only || !only[0] || same_string(only, tables[i].name)) {
+            tables[i].print(&bench);
         }
     }
-    bench_verify(arena, bench.heddle, bench.scratch);
     directory_remove(bench.scratch);
     arena_destroy(arena);
     return 0;

@@ -41,7 +41,7 @@ static bool is_same_text(const OpenFile *file, FileContents text) {
            memcmp(file->text.data, text.data, text.size) == 0;
 }
 
-static bool is_held(const Codebase *codebase, const Document *document) {
+bool codebase_holds_back(const Codebase *codebase, const Document *document) {
     vec_each(held, &codebase->held) {
         if (*held == document) {
             return true;
@@ -63,7 +63,7 @@ static bool is_used(const Codebase *codebase, const Document *document) {
 
 static bool is_untried(const Codebase *codebase, const Document *document) {
     return !is_same_text(run_find_text(&codebase->good, document->path), text_of(document)) &&
-           !is_held(codebase, document) && is_used(codebase, document);
+           !codebase_holds_back(codebase, document) && is_used(codebase, document);
 }
 
 static bool has_untried_edits(const Codebase *codebase) {
@@ -121,7 +121,7 @@ void codebase_note_closing(Codebase *codebase, const Document *document) {
         !is_same_text(run_find_text(&codebase->good, document->path), saved) ||
         !is_same_text(&(OpenFile){.text = saved}, text_of(document)) ||
         strings_contain(&codebase->good.outcome.strays, document->path) ||
-        is_held(codebase, document)) {
+        codebase_holds_back(codebase, document)) {
         codebase_note_disk_change(codebase);
     }
     arena_destroy(scratch);
@@ -168,7 +168,8 @@ static InspectOptions prepare_run(Codebase *codebase) {
             continue;
         }
         run_add_text(run, document->path,
-                     good && is_held(codebase, document) ? good->text : text_of(document));
+                     good && codebase_holds_back(codebase, document) ? good->text
+                                                                     : text_of(document));
         if (takes_as_stray(codebase, run->arena, document->path)) {
             vec_push(run->arena, &options.strays, document->path);
         }

@@ -47,6 +47,7 @@ void codebase_note_disk_change(Codebase *codebase);
 // These two return whether it has just come to rest, with results or a setback to show.
 bool codebase_start_if_due(Codebase *codebase);
 bool codebase_read_worker(Codebase *codebase);
+bool codebase_holds_back(const Codebase *codebase, const Document *document);
 bool codebase_is_busy(const Codebase *codebase);
 
 // NULL if the run read the saved file.

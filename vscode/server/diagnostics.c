@@ -69,14 +69,17 @@ static void add_codebase(Batch *batch, const Codebase *codebase) {
     Views views = {batch->arena, workspace, &codebase->good};
     vec_each(problem, &codebase->good.outcome.problems) {
         if (!workspace_is_overruled(workspace, codebase, problem->at.file) &&
+            file_exists(problem->at.file) &&
             (problem->fingerprint || documents_by_path(&workspace->documents, problem->at.file))) {
             add_problem(batch, &views, problem);
         }
     }
     views = (Views){batch->arena, workspace, &codebase->setback};
     vec_each(problem, &codebase->setback.outcome.problems) {
-        if (problem->is_skip && !workspace_is_overruled(workspace, codebase, problem->at.file) &&
-            documents_by_path(&workspace->documents, problem->at.file)) {
+        const Document *document = documents_by_path(&workspace->documents, problem->at.file);
+        if (problem->is_skip && document &&
+            (!codebase->held.count || codebase_holds_back(codebase, document)) &&
+            !workspace_is_overruled(workspace, codebase, problem->at.file)) {
             add_problem(batch, &views, problem);
         }
     }

@@ -52,15 +52,16 @@ static Problem problem_of_finding(Arena *arena, const Finding *finding) {
     return problem;
 }
 
-// A complaint of the preprocessor's has its line only in its words.
-static Location place_of_notice(Arena *arena, const Notice *notice) {
-    Location at = notice->at;
-    const char *opening = arena_printf(arena, "\n  %s:", at.file);
-    const char *quoted = at.line ? NULL : strstr(notice->message, opening);
-    if (quoted) {
-        at.line = (uint32_t)strtoul(quoted + strlen(opening), NULL, 10);
+// A complaint of the preprocessor's has its place only in its words. That may be in a header.
+static Location quoted_place(Arena *arena, const Notice *notice) {
+    const char *quoted = notice->at.line ? NULL : strstr(notice->message, "\n  /");
+    if (!quoted) {
+        return (Location){0};
     }
-    return at;
+    quoted += strlen("\n  ");
+    size_t length = strcspn(quoted, ":");
+    return (Location){path_resolve(arena, arena_strndup(arena, quoted, length)),
+                      quoted[length] ? (uint32_t)strtoul(quoted + length + 1, NULL, 10) : 0};
 }
 
 static void add_notice(Arena *arena, Outcome *outcome, const Notice *notice) {
@@ -68,9 +69,15 @@ static void add_notice(Arena *arena, Outcome *outcome, const Notice *notice) {
     bool is_skip = notice->level == NOTICE_SKIPPED;
     outcome->skip_count += is_skip;
     if (notice->at.file && notice->level != NOTICE_NOTE) {
-        vec_push(arena, &outcome->problems,
-                 (Problem){place_of_notice(arena, notice), message, is_skip ? "skipped" : "notice",
-                           .is_skip = is_skip});
+        Problem problem = {notice->at, message, is_skip ? "skipped" : "notice", .is_skip = is_skip};
+        Location quoted = quoted_place(arena, notice);
+        if (!same_string(quoted.file, notice->at.file)) {
+            vec_push(arena, &outcome->problems, problem);
+        }
+        if (quoted.file) {
+            problem.at = quoted;
+            vec_push(arena, &outcome->problems, problem);
+        }
     }
     if (notice->at.file && notice->at.line) {
         message = utf8_printable(arena, arena_printf(arena, "%s:%u: %s",
