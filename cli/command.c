@@ -8,10 +8,14 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/utf8.h"
+#include "core/line_marks.h"
 #include "core/out_dir.h"
 #include "core/project/database.h"
+#include "sarif/graph/changes.h"
+#include "sarif/graph/earlier.h"
 #include "sarif/graph/picture.h"
 #include "sarif/sarif.h"
+#include "sarif/summary.h"
 #include "sarif/text/text_report.h"
 
 static bool takes_colour(int descriptor) {
@@ -38,94 +42,129 @@ Status command_fail(Context *context) {
     return print_error(context);
 }
 
-static bool check_output(Context *context, const char *path) {
-    Arena *arena = context->options.arena;
-    if (!path || ends_with(path, "/")) {
-        return true;
-    }
-    bool is_input = is_c_file_name(path) || ends_with(path, ".h");
+static bool is_input(const Options *options, const char *path) {
+    Arena *arena = options->arena;
+    StringVec inputs = {0};
+    vec_append(arena, &inputs, &options->sources.paths);
+    vec_append(arena, &inputs, &options->command);
+    vec_push(arena, &inputs, options->out.baseline_path);
+    vec_push(arena, &inputs, options->out.earlier_graphs_path);
     const char *resolved = path_resolve(arena, path);
-    const StringVec *inputs[] = {&context->options.sources.paths, &context->options.command};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        vec_each(input, inputs[i]) {
-            is_input |= same_string(resolved, path_resolve(arena, *input));
+    vec_each(input, &inputs) {
+        if (*input && same_string(resolved, path_resolve(arena, *input))) {
+            return true;
         }
     }
-    if (is_input && file_exists(path) && !file_is_directory(path)) {
+    return is_c_file_name(path) || ends_with(path, ".h");
+}
+
+static bool check_output(Context *context, const char *path) {
+    if (path && file_exists(path) && !file_is_directory(path) &&
+        is_input(&context->options, path)) {
         return fail(&context->error, "%s: heddle will not write its output over this file", path);
     }
     return true;
 }
 
+// What a job is compared with is read first, so that a mistake in it does not waste the job.
+static bool read_earlier_runs(OutputOptions *out, Arena *arena, Error *error) {
+    if (out->baseline_path) {
+        out->baseline = baseline_load(arena, out->baseline_path, error);
+    }
+    return (!out->baseline_path || out->baseline) &&
+           (!out->earlier_graphs_path ||
+            earlier_graphs_read(arena, out->earlier_graphs_path, &out->earlier_graphs, error));
+}
+
 bool command_check_outputs(Context *context) {
-    const Options *options = &context->options;
-    return !options->out.folder ||
-           (out_dir_check(options->out.folder, &context->error) &&
-            check_output(context, options->out.sarif) && check_output(context, options->out.path) &&
-            check_output(context, options->out.dump_smt));
+    OutputOptions *out = &context->options.out;
+    return !out->folder ||
+           (out_dir_check(out->folder, &context->error) && check_output(context, out->sarif) &&
+            check_output(context, out->path) && check_output(context, out->dump_smt) &&
+            read_earlier_runs(out, context->options.arena, &context->error));
 }
 
-static size_t drop_doubtful(FindingVec *findings) {
-    uint32_t kept = 0;
-    vec_each(finding, findings) {
-        if (finding->confidence != CONFIDENCE_LOW) {
-            findings->items[kept++] = *finding;
-        }
+// Leaves the findings that are to be shown, strongest first.
+static void select_findings(const OutputOptions *out, Report *report) {
+    SourceText sources = {.arena = report->arena};
+    line_marks_set(&sources, &report->findings);
+    findings_sort(&report->findings);
+    if (out->baseline) {
+        baseline_filter(out->baseline, report, &sources);
     }
-    size_t dropped = findings->count - kept;
-    findings->count = kept;
-    return dropped;
+    if (!out->all) {
+        report_filter(report, &(ReportFilter){.confidence = CONFIDENCE_MEDIUM}, STATISTIC_DOUBTFUL);
+    }
+    report_filter(report, &out->filter, STATISTIC_FILTERED);
+    findings_sort(&report->findings);
+    if (!report->findings.count && report_statistic(report, STATISTIC_TRIMMED)) {
+        report_notice(report, NOTICE_SKIPPED, NULL,
+                      "findings that were trimmed from a log were not looked at");
+    }
 }
 
-// Interleavings are always drawn, beside their schedules; other graphs only on request.
+// Interleavings are drawn beside their schedules even unasked; other graphs only on request.
 static bool write_pictures(Context *context) {
-    const Options *options = &context->options;
-    const char *folder = options->out.graphs;
-    if (!folder) {
-        context->report.graphs.count = 0;
-        folder = path_join(options->arena, options->out.folder, "graphs");
+    const OutputOptions *out = &context->options.out;
+    if (out->graphs) {
+        return pictures_write(&context->report, out->graphs, true, &context->error);
     }
-    return pictures_write(&context->report, folder, &context->error);
+    return !out->folder || pictures_write(&context->report,
+                                          path_join(context->options.arena, out->folder, "graphs"),
+                                          false, &context->error);
 }
 
-static bool write_findings(Context *context, size_t hidden) {
-    const Options *options = &context->options;
-    Arena *arena = options->arena;
-    const Report *report = &context->report;
-    const char *sarif = options->out.sarif || options->out.format == FORMAT_SARIF
-                            ? sarif_render(arena, report)
-                            : "";
-    const char *output = sarif;
-    if (options->out.format == FORMAT_TEXT) {
-        output = arena_printf(
-            arena, "%s%s%s", text_render_findings(arena, report, takes_colour(STDOUT_FILENO)),
-            text_render_summary(arena, report, hidden),
-            report->verdict ? arena_printf(arena, "%s\n", utf8_printable(arena, report->verdict))
-                            : "");
+static const char *render_text(Arena *arena, const Report *report) {
+    return arena_printf(
+        arena, "%s%s\n%s%s", text_render_findings(arena, report, takes_colour(STDOUT_FILENO)),
+        summary_of_report(arena, report),
+        report->verdict ? utf8_printable(arena, report->verdict) : "", report->verdict ? "\n" : "");
+}
+
+// NULL on failure.
+static const char *render(Context *context, const char *sarif) {
+    Arena *arena = context->options.arena;
+    switch (context->options.out.format) {
+    case FORMAT_TEXT:
+        return render_text(arena, &context->report);
+    case FORMAT_SARIF:
+        break;
     }
-    bool printed =
-        options->out.dump || options->out.infer_guards ||
-        file_write_all(STDOUT_FILENO, "standard output", output, strlen(output), &context->error);
-    return (!options->out.sarif ||
-            file_write(options->out.sarif, sarif, strlen(sarif), &context->error)) &&
+    return sarif;
+}
+
+static bool write_findings(Context *context) {
+    const OutputOptions *out = &context->options.out;
+    Arena *arena = context->options.arena;
+    SarifLog log = {""};
+    if (out->sarif || out->format == FORMAT_SARIF) {
+        log = sarif_render(arena, &context->report, out->no_trim);
+        fputs(text_render_notices(arena, &(Report){.notices = log.trims},
+                                  takes_colour(STDERR_FILENO)),
+              stderr);
+    }
+    const char *output = out->dump || out->infer_guards ? "" : render(context, log.text);
+    bool printed = output && file_write_all(STDOUT_FILENO, "standard output", output,
+                                            strlen(output), &context->error);
+    return (!out->sarif || file_write(out->sarif, log.text, strlen(log.text), &context->error)) &&
            printed;
 }
 
 Status command_report(Context *context, Evidence fail_on) {
+    const OutputOptions *out = &context->options.out;
     Report *report = &context->report;
     interrupt_deliver();
-    size_t hidden = context->options.out.all ? 0 : drop_doubtful(&report->findings);
-    findings_sort(&report->findings);
+    select_findings(out, report);
+    if (out->earlier_graphs_path) {
+        changes_mark(report, &out->earlier_graphs);
+    }
     // The findings took time to make, so they are printed even if a picture can't be written.
     bool drawn = write_pictures(context);
     command_print_notices(context);
-    if (report->verdict) {
-        report_notice(report, NOTICE_NOTE, NULL, "%s", report->verdict); // For SARIF.
-    }
-    if (!write_findings(context, hidden) || !drawn) {
+    if (!write_findings(context) || !drawn) {
         return print_error(context);
     }
-    fail_on = context->options.out.has_fail_on ? context->options.out.fail_on : fail_on;
+    fail_on = out->has_fail_on ? out->fail_on : fail_on;
     if (report->findings.count && report->findings.items[0].evidence >= fail_on) {
         return STATUS_FINDINGS;
     }

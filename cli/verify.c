@@ -9,7 +9,7 @@
 static bool prepare(Context *context, Target *target, VerifyOptions *verify) {
     const Options *options = &context->options;
     *verify = (VerifyOptions){program_run_options(context), options->verify, options->seed,
-                              !options->no_replay, options->out.graphs != NULL};
+                              !options->no_replay, output_shows_graphs(&options->out)};
     return program_target(context, target);
 }
 

@@ -33,6 +33,16 @@ const char *confidence_name(Confidence confidence) {
     return names[confidence];
 }
 
+bool confidence_find(const char *name, Confidence *confidence) {
+    for (Confidence next = CONFIDENCE_LOW; next <= CONFIDENCE_HIGH; next++) {
+        if (strcmp(confidence_name(next), name) == 0) {
+            *confidence = next;
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *finding_level(const Finding *finding) {
     if (finding->evidence == EVIDENCE_CONFIRMED) {
         return "error";
@@ -97,6 +107,11 @@ const char *side_describe(Arena *arena, const Side *side) {
     return text_string(&text);
 }
 
+const char *side_describe_with_thread(Arena *arena, const Side *side) {
+    return arena_printf(arena, "%s%s %s", side->thread ? "thread " : "a thread",
+                        side->thread ? side->thread : "", side_describe(arena, side));
+}
+
 static bool any_on_line(const SideVec *sides, const Location *line) {
     vec_each(side, sides) {
         if (location_same_line(&side->at, line)) {
@@ -110,11 +125,39 @@ bool finding_touches_line(const Finding *finding, const Location *line) {
     return any_on_line(&finding->sides, line) || any_on_line(&finding->others, line);
 }
 
-uint64_t finding_fingerprint(const Finding *finding) {
+static uint64_t fingerprint_with(const Finding *finding, const char *subject) {
     const char *file = finding->sides.items[0].at.file;
     uint64_t hash = hash_string(rule_info(finding->rule)->id, 0);
-    hash = hash_string(finding->subject, hash);
+    hash = hash_string(subject, hash);
     return hash_string(file ? path_base_name(file) : "", hash);
+}
+
+uint64_t finding_fingerprint(const Finding *finding) {
+    return finding->fingerprint ? finding->fingerprint
+                                : fingerprint_with(finding, finding->subject);
+}
+
+bool findings_share_subject(const Finding *left, const Finding *right) {
+    if (left->rule != right->rule) {
+        return false;
+    }
+    if (!left->fingerprint == !right->fingerprint) {
+        return left->fingerprint ? left->fingerprint == right->fingerprint
+                                 : same_string(left->subject, right->subject);
+    }
+    return left->fingerprint ? left->fingerprint == fingerprint_with(left, right->subject)
+                             : right->fingerprint == fingerprint_with(right, left->subject);
+}
+
+bool findings_share_file(const Finding *left, const Finding *right) {
+    for (uint32_t i = 0; i < finding_place_count(left); i++) {
+        for (uint32_t j = 0; j < finding_place_count(right); j++) {
+            if (same_string(finding_place(left, i)->at.file, finding_place(right, j)->at.file)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 const char *finding_file_stem(Arena *arena, const Finding *finding) {

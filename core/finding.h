@@ -48,9 +48,15 @@ typedef enum {
     ACTION_RETRY,   // Goes round a loop for ever.
 } Action;
 
+// Hashes by which a line is known wherever it moves. They are 0 until core/line_marks.h sets them.
+typedef struct {
+    uint32_t text, surroundings;
+} LineMark;
+
 typedef struct {
     const char *function;
     Location at;
+    LineMark mark;
 } Frame;
 
 typedef Vec(Frame) FrameVec;
@@ -70,6 +76,7 @@ typedef struct {
     Location spawned_at;
     FrameVec path; // From the function around `at` out to the thread's entry.
     Vec(HeldLock) held;
+    LineMark mark;
 } Side;
 
 typedef Vec(Side) SideVec;
@@ -96,6 +103,10 @@ typedef struct {
     Vec(Step) steps;
     const char *schedule; // The file that replays it, or NULL.
     const char *picture;  // The SVG file of its interleaving, or NULL.
+
+    // Only a finding that was read from a log has these, since its sources may have changed.
+    const char *line_hash; // GitHub's, of the first side.
+    uint64_t fingerprint;  // Only if the log did not keep the subject exactly.
 } Finding;
 
 typedef Vec(Finding) FindingVec;
@@ -104,6 +115,17 @@ const char *evidence_name(Evidence evidence);
 bool evidence_find(const char *name, Evidence *evidence);
 const char *attempt_name(Attempt attempt);
 const char *confidence_name(Confidence confidence);
+bool confidence_find(const char *name, Confidence *confidence);
+
+// The sides, and then the other places.
+static inline uint32_t finding_place_count(const Finding *finding) {
+    return finding->sides.count + finding->others.count;
+}
+
+static inline Side *finding_place(const Finding *finding, uint32_t index) {
+    return index < finding->sides.count ? &finding->sides.items[index]
+                                        : &finding->others.items[index - finding->sides.count];
+}
 
 // "error", "warning" or "note", as a compiler and SARIF rank it.
 const char *finding_level(const Finding *finding);
@@ -111,10 +133,16 @@ const char *finding_level(const Finding *finding);
 const char *finding_standing(const Finding *finding);
 // "writes `hits`, holding `lock`".
 const char *side_describe(Arena *arena, const Side *side);
+// "thread main.1 writes `hits`, holding `lock`".
+const char *side_describe_with_thread(Arena *arena, const Side *side);
 // Whether any side, or any other place of the finding, is on that line.
 bool finding_touches_line(const Finding *finding, const Location *line);
 // Identifies the cause by rule, subject and file name: it survives moved lines and other evidence.
 uint64_t finding_fingerprint(const Finding *finding);
+// Whether they have one rule and one subject, in whichever files.
+bool findings_share_subject(const Finding *left, const Finding *right);
+// Whether some file holds a place of each.
+bool findings_share_file(const Finding *left, const Finding *right);
 // "data-race-hits-1a2b3c": a safe and stable name for the files that belong to the finding.
 const char *finding_file_stem(Arena *arena, const Finding *finding);
 // Strongest first, then in source order.

@@ -47,6 +47,10 @@ uint64_t report_statistic(const Report *report, const char *statistic) {
     return known ? known->value : 0;
 }
 
+bool report_has_statistic(const Report *report, const char *statistic) {
+    return find_statistic(report, statistic) != NULL;
+}
+
 bool report_is_complete(const Report *report) {
     vec_each(notice, &report->notices) {
         if (notice->level == NOTICE_SKIPPED) {

@@ -30,15 +30,24 @@ typedef struct {
     NoticeVec notices;
     Vec(Statistic) statistics;
     Suppressions suppressions;
-    Vec(Graph) graphs;   // Those that belong to no one finding.
+    GraphVec graphs;     // Those that belong to no one finding.
     const char *verdict; // What a search of all schedules came to, or NULL.
+    const char *root;    // What paths are written relative to; NULL for the repository around us.
 } Report;
+
+// The statistics that say what the list of findings lacks.
+#define STATISTIC_DOUBTFUL "doubtfulLeftOut"
+#define STATISTIC_TRIMMED "resultsLeftOut"
+#define STATISTIC_FILTERED "filteredOut"
+#define STATISTIC_KNOWN "baselineKnown"
+#define STATISTIC_GONE "baselineGone"
 
 // Says nothing if the same has been said before. `at` may be NULL.
 void report_notice(Report *report, NoticeLevel level, const Location *at, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 void report_count(Report *report, const char *statistic, uint64_t amount);
 uint64_t report_statistic(const Report *report, const char *statistic);
+bool report_has_statistic(const Report *report, const char *statistic);
 // Whether nothing was skipped.
 bool report_is_complete(const Report *report);
 // Whether a comment hides any side of the finding. The comment then counts as used.

@@ -2,6 +2,12 @@
 
 #include "base/utf8.h"
 
+// GitHub keeps 1,000 steps of a result, and each is in two flows.
+enum {
+    MOST_STEPS = 500,
+    OPENING_STEPS = 100
+};
+
 typedef Vec(Step) StepVec;
 
 // A static candidate has no interleaving: its story is the way to each side in turn.
@@ -59,16 +65,31 @@ static void add_thread_flow(SarifPlaces *places, json_object *flows, const StepV
     }
 }
 
-void sarif_add_code_flows(SarifPlaces *places, json_object *result, const Finding *finding) {
+// The opening starts the threads, and the fault is at the end.
+static uint32_t cut_middle(StepVec *steps) {
+    uint32_t excess = steps->count > MOST_STEPS ? steps->count - MOST_STEPS : 0;
+    for (uint32_t i = OPENING_STEPS; excess && i < MOST_STEPS; i++) {
+        steps->items[i] = steps->items[i + excess];
+    }
+    steps->count -= excess;
+    return excess;
+}
+
+bool sarif_add_code_flows(SarifPlaces *places, json_object *result, const Finding *finding) {
     StepVec steps = story_of(places->arena, finding);
     if (steps.count == 0) {
-        return;
+        return true;
     }
+    uint32_t cut = cut_middle(&steps);
     json_object *code_flows = json_set_array(result, "codeFlows");
     json_object *story = json_append_object(code_flows);
-    sarif_set_message(story, "message",
-                      finding->steps.count ? "The interleaving, step by step."
-                                           : "How each thread gets there.");
+    const char *title =
+        finding->steps.count ? "The interleaving, step by step." : "How each thread gets there.";
+    if (cut) {
+        title = arena_printf(places->arena, "%s Left out after step %d: %s.", title, OPENING_STEPS,
+                             counted(places->arena, cut, "step"));
+    }
+    sarif_set_message(story, "message", title);
     add_thread_flow(places, json_set_array(story, "threadFlows"), &steps, NULL);
 
     json_object *by_thread = json_append_object(code_flows);
@@ -81,6 +102,7 @@ void sarif_add_code_flows(SarifPlaces *places, json_object *result, const Findin
             add_thread_flow(places, flows, &steps, step->thread);
         }
     }
+    return cut == 0;
 }
 
 void sarif_add_stacks(SarifPlaces *places, json_object *result, const Finding *finding) {

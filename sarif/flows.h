@@ -7,5 +7,6 @@
 #include "core/finding.h"
 #include "sarif/places.h"
 
-void sarif_add_code_flows(SarifPlaces *places, json_object *result, const Finding *finding);
+// Returns whether every step had room.
+bool sarif_add_code_flows(SarifPlaces *places, json_object *result, const Finding *finding);
 void sarif_add_stacks(SarifPlaces *places, json_object *result, const Finding *finding);

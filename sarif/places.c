@@ -5,10 +5,6 @@
 #include "base/utf8.h"
 #include "sarif/uri.h"
 
-SarifPlaces sarif_places(Arena *arena) {
-    return (SarifPlaces){.arena = arena, .root = uri_root(arena), .sources.arena = arena};
-}
-
 static void fill_artifact(const SarifPlaces *places, json_object *artifact, const char *file) {
     const char *uri = uri_of_file(places->arena, places->root, file);
     json_set_string(artifact, "uri", uri);
@@ -52,6 +48,20 @@ void sarif_fill_location(SarifPlaces *places, json_object *location, const Locat
     if (message) {
         sarif_set_message(location, "message", sarif_inert(places->arena, message));
     }
+}
+
+void sarif_set_exact_place(const SarifPlaces *places, json_object *object, const char *key,
+                           const Location *at) {
+    if (at->file) {
+        json_set_string(object, key,
+                        arena_printf(places->arena, "%s:%u:%u:%u:%u",
+                                     uri_of_file(places->arena, places->root, at->file), at->line,
+                                     at->column, at->end_line, at->end_column));
+    }
+}
+
+void sarif_set_text(Arena *arena, json_object *object, const char *key, const char *text) {
+    json_set_string(object, key, text ? utf8_printable(arena, text) : NULL);
 }
 
 const char *sarif_inert(Arena *arena, const char *text) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "sarif/graph/changes.h"
 #include "sarif/uri.h"
 
 #define FONT "DejaVu Sans Mono,Menlo,Consolas,monospace"
@@ -12,6 +13,9 @@
 #define FAULT_INK "#b91c1c"
 #define FAULT_PAPER "#fee2e2"
 #define LANE_PAPER "#dbeafe"
+#define ADDED_INK "#15803d"
+#define ADDED_PAPER "#dcfce7"
+#define REMOVED_INK "#7c8798"
 
 enum {
     LONGEST_LABEL_LINE = 44,
@@ -55,7 +59,7 @@ static Label node_label(Arena *arena, const GraphNode *node) {
     const char *text =
         node->at.file ? arena_printf(arena, "%s\n%s", node->label, location_brief(arena, &node->at))
                       : node->label;
-    return make_label(arena, text, LONGEST_LABEL_LINE);
+    return make_label(arena, change_label(arena, node->change, text), LONGEST_LABEL_LINE);
 }
 
 static void set(void *object, const char *name, const char *value) {
@@ -84,6 +88,25 @@ static void set_defaults(Agraph_t *drawing) {
 static void mark_fault(void *object) {
     set(object, "color", FAULT_INK);
     set(object, "penwidth", "2");
+    set(object, "class", "fault");
+}
+
+// The label names the change too, so what is at fault keeps its colour.
+static void mark_change(void *object, Change change, bool at_fault) {
+    bool is_node = agobjkind(object) == AGNODE;
+    if (change == CHANGE_ADDED) {
+        set(object, "class", at_fault ? "fault added" : "added");
+        set(object, "penwidth", "3");
+    }
+    if (change == CHANGE_ADDED && !at_fault) {
+        set(object, "color", ADDED_INK);
+        set(object, is_node ? "fillcolor" : "fontcolor", is_node ? ADDED_PAPER : ADDED_INK);
+    } else if (change == CHANGE_REMOVED) {
+        set(object, "class", "removed");
+        set(object, "color", REMOVED_INK);
+        set(object, "fontcolor", REMOVED_INK);
+        set(object, "style", is_node ? "rounded,dashed" : "dashed");
+    }
 }
 
 static Agnode_t *node_named(Arena *arena, Agraph_t *drawing, const char *kind, uint32_t index) {
@@ -109,6 +132,7 @@ static void draw_lane(Arena *arena, Agraph_t *drawing, const Graph *graph, uint3
     Agnode_t *title = node_named(arena, drawing, "lane", lane);
     set(title, "label", make_label(arena, graph->lanes.items[lane], LONGEST_LABEL_LINE).text);
     set(title, "style", "filled");
+    set(title, "class", "lane");
     set(title, "fillcolor", LANE_PAPER);
     set(title, "width", arena_printf(arena, "%.2f", width));
     pin(arena, title, x, 0);
@@ -129,6 +153,7 @@ static void draw_lane(Arena *arena, Agraph_t *drawing, const Graph *graph, uint3
     pin(arena, foot, x, top);
     Agedge_t *line = agedge(drawing, title, foot, NULL, true);
     set(line, "style", "dashed");
+    set(line, "class", "lifeline");
     set(line, "color", FAINT_INK);
     set(line, "arrowhead", "none");
 }
@@ -155,6 +180,7 @@ static void draw_node(Arena *arena, Agnode_t *drawn, const GraphNode *node, cons
         mark_fault(drawn);
         set(drawn, "fillcolor", FAULT_PAPER);
     }
+    mark_change(drawn, node->change, node->at_fault);
 }
 
 static void draw_edge(Arena *arena, Agraph_t *drawing, const Graph *graph, const GraphEdge *edge) {
@@ -164,25 +190,28 @@ static void draw_edge(Arena *arena, Agraph_t *drawing, const Graph *graph, const
         mark_fault(drawn);
         set(drawn, "fontcolor", FAULT_INK);
     }
+    mark_change(drawn, edge->change, edge->at_fault);
+    const char *label = change_label(arena, edge->change, edge->label);
     if (graph->lanes.count) {
         // There is no room for words between two rows, and what is at fault there is simultaneous.
         set(drawn, "dir", edge->at_fault ? "both" : "forward");
-    } else if (edge->label) {
+    } else if (label) {
         set(drawn, "label",
-            make_label(arena, arena_printf(arena, " %s ", edge->label), LONGEST_LABEL_LINE).text);
+            make_label(arena, arena_printf(arena, " %s ", label), LONGEST_LABEL_LINE).text);
     }
 }
 
-Agraph_t *drawing_create(Arena *arena, const Graph *graph) {
+Agraph_t *drawing_create(Arena *arena, const Graph *graph, const char *root) {
     Agraph_t *drawing = agopen("heddle", Agdirected, NULL);
     set_defaults(drawing);
     set(drawing, "layout", "dot");
-    set(drawing, "label",
-        make_label(arena, arena_printf(arena, "%s\n ", graph->title), LONGEST_TITLE_LINE).text);
+    const char *title = graph->is_compared ? arena_printf(arena, "%s\n%s\n ", graph->title,
+                                                          changes_summary(arena, graph))
+                                           : arena_printf(arena, "%s\n ", graph->title);
+    set(drawing, "label", make_label(arena, title, LONGEST_TITLE_LINE).text);
     if (graph->lanes.count) {
         draw_lanes(arena, drawing, graph);
     }
-    const char *root = uri_root(arena);
     for (uint32_t i = 0; i < graph->nodes.count; i++) {
         draw_node(arena, node_named(arena, drawing, "node", i), &graph->nodes.items[i], root);
     }

@@ -5,5 +5,7 @@
 
 #include "core/graph.h"
 
-// The drawing names its layout engine in its `layout` attribute. Release it with agclose.
-Agraph_t *drawing_create(Arena *arena, const Graph *graph);
+// The drawing names its layout engine in its `layout` attribute. Tooltips are relative to `root`.
+// Parts have the classes `lane`, `lifeline`, `fault`, `added` and `removed`. Release it with
+// agclose.
+Agraph_t *drawing_create(Arena *arena, const Graph *graph, const char *root);

@@ -62,9 +62,7 @@ static void add_diagnostic(Printer *printer, const Location *at, const char *lev
 static void add_side(Printer *printer, const Side *side) {
     Arena *arena = printer->arena;
     Text *out = &printer->out;
-    add_diagnostic(printer, &side->at, "note",
-                   arena_printf(arena, "%s%s %s", side->thread ? "thread " : "a thread",
-                                side->thread ? side->thread : "", side_describe(arena, side)));
+    add_diagnostic(printer, &side->at, "note", side_describe_with_thread(arena, side));
     excerpt_add(out, &printer->sources, &side->at, printer->green, printer->plain);
     for (uint32_t i = 0; i < side->path.count; i++) {
         const Frame *frame = &side->path.items[i];
@@ -116,7 +114,6 @@ static void add_steps(Printer *printer, const Finding *finding) {
         thread_width = thread > thread_width ? thread : thread_width;
         place_width = place > place_width ? place : place_width;
     }
-    text_add(&printer->out, "  The interleaving:\n");
     for (uint32_t i = 0; i < finding->steps.count; i++) {
         const Step *step = &finding->steps.items[i];
         if (step->left_out_before) {
@@ -140,6 +137,7 @@ static void add_finding(Printer *printer, const Finding *finding) {
     }
     add_other_places(printer, finding);
     if (finding->steps.count) {
+        text_add(&printer->out, "  The interleaving:\n");
         add_steps(printer, finding);
     }
     if (finding->evidence != EVIDENCE_CANDIDATE || finding->attempt != ATTEMPT_NONE) {
@@ -172,46 +170,8 @@ const char *text_render_notices(Arena *arena, const Report *report, bool colour)
     return text_string(&printer.out);
 }
 
-static const char *describe_findings(Arena *arena, const Report *report) {
-    size_t counts[EVIDENCE_CONFIRMED + 1] = {0};
-    vec_each(finding, &report->findings) {
-        counts[finding->evidence]++;
-    }
-    StringVec parts = {0};
-    for (int evidence = EVIDENCE_CONFIRMED; evidence >= 0; evidence--) {
-        const char *name = evidence_name((Evidence)evidence);
-        if (counts[evidence]) {
-            vec_push(arena, &parts,
-                     evidence == EVIDENCE_CANDIDATE
-                         ? counted(arena, counts[evidence], name)
-                         : arena_printf(arena, "%zu %s", counts[evidence], name));
-        }
-    }
-    return parts.count ? strings_join(arena, &parts, ", ") : "No findings";
-}
-
-const char *text_render_summary(Arena *arena, const Report *report, size_t hidden) {
-    static const struct {
-        const char *statistic, *noun;
-    } measures[] = {
-        {"files", "file"}, {"lines", "line"}, {"schedules", "run"}, {"events", "event"}};
-    StringVec work = {0};
-    for (size_t i = 0; i < COUNT_OF(measures); i++) {
-        uint64_t value = report_statistic(report, measures[i].statistic);
-        if (value) {
-            vec_push(arena, &work, counted(arena, value, measures[i].noun));
-        }
-    }
-    Text summary = {.arena = arena};
-    text_add(&summary, describe_findings(arena, report));
-    if (work.count) {
-        text_printf(&summary, " (%s)", strings_join(arena, &work, ", "));
-    }
-    if (hidden) {
-        text_printf(&summary, "; --all adds %s", counted(arena, hidden, "doubtful candidate"));
-    }
-    text_add(&summary, report_is_complete(report)
-                           ? ".\n"
-                           : ". Part of the job was not done: see the warnings.\n");
-    return text_string(&summary);
+const char *text_render_steps(Arena *arena, const Finding *finding) {
+    Printer printer = printer_for(arena, false);
+    add_steps(&printer, finding);
+    return text_string(&printer.out);
 }

@@ -6,5 +6,5 @@
 const char *text_render_findings(Arena *arena, const Report *report, bool colour);
 // For standard error, whatever the format of the findings is.
 const char *text_render_notices(Arena *arena, const Report *report, bool colour);
-// One line. `hidden` is the number of doubtful candidates that were left out of the report.
-const char *text_render_summary(Arena *arena, const Report *report, size_t hidden);
+// A table with a line for each step of the interleaving.
+const char *text_render_steps(Arena *arena, const Finding *finding);

@@ -1,0 +1,2 @@
+# SARIF is measured as GitHub will get it: compressed.
+LIBRARIES += -lz
