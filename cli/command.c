@@ -14,6 +14,8 @@
 #include "sarif/graph/changes.h"
 #include "sarif/graph/earlier.h"
 #include "sarif/graph/picture.h"
+#include "sarif/html/html.h"
+#include "sarif/markdown/markdown.h"
 #include "sarif/sarif.h"
 #include "sarif/summary.h"
 #include "sarif/text/text_report.h"
@@ -121,12 +123,26 @@ static const char *render_text(Arena *arena, const Report *report) {
         report->verdict ? utf8_printable(arena, report->verdict) : "", report->verdict ? "\n" : "");
 }
 
+// Where GitHub shows the commit that a workflow is running on; NULL outside a workflow.
+static const char *address_of_sources(Arena *arena) {
+    const char *server = getenv("GITHUB_SERVER_URL");
+    const char *repository = getenv("GITHUB_REPOSITORY");
+    const char *commit = getenv("GITHUB_SHA");
+    return server && repository && commit
+               ? arena_printf(arena, "%s/%s/blob/%s/", server, repository, commit)
+               : NULL;
+}
+
 // NULL on failure.
 static const char *render(Context *context, const char *sarif) {
     Arena *arena = context->options.arena;
     switch (context->options.out.format) {
     case FORMAT_TEXT:
         return render_text(arena, &context->report);
+    case FORMAT_MARKDOWN:
+        return markdown_render(arena, &context->report, address_of_sources(arena));
+    case FORMAT_HTML:
+        return html_render(arena, &context->report, &context->error);
     case FORMAT_SARIF:
         break;
     }

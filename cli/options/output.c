@@ -29,7 +29,8 @@ static const OptionRow rows[] = {
     {TAKES_OUT_DIR | TAKES_EDITOR, {NULL, 0, NULL, 0, "Output:"}},
     {TAKES_TRACE_OUTPUT, {"output", 'o', "TRACE", 0, "Write the trace here"}},
     {TAKES_MODEL_OUTPUT, {"output", 'o', "DIR", 0, "Write the model here"}},
-    {TAKES_REPORT, {"format", KEY_FORMAT, "text|sarif", 0, "What goes to standard output"}},
+    {TAKES_REPORT,
+     {"format", KEY_FORMAT, "text|sarif|markdown|html", 0, "What goes to standard output"}},
     {TAKES_REPORT, {"sarif", KEY_SARIF, "FILE", 0, "Write SARIF to FILE as well"}},
     {TAKES_REPORT,
      {"no-trim", KEY_NO_TRIM, NULL, 0, "Keep all in SARIF, even beyond GitHub's limits"}},
@@ -145,7 +146,7 @@ static bool take(struct argp_state *state, int key, const char *value) {
         out->dump = value ? value : "all";
         break;
     case KEY_FORMAT:
-        out->format = (Format)parse_choice(state, "--format", value, "text sarif");
+        out->format = (Format)parse_choice(state, "--format", value, "text sarif markdown html");
         break;
     case KEY_FAIL_ON:
         out->has_fail_on = true;
@@ -159,7 +160,8 @@ static bool take(struct argp_state *state, int key, const char *value) {
 }
 
 bool output_shows_graphs(const OutputOptions *out) {
-    return out->graphs || out->earlier_graphs_path;
+    return out->graphs || out->earlier_graphs_path || out->format == FORMAT_MARKDOWN ||
+           out->format == FORMAT_HTML;
 }
 
 const OptionFamily output_options = {rows, COUNT_OF(rows), take};

@@ -7,6 +7,8 @@
 typedef enum {
     FORMAT_TEXT,
     FORMAT_SARIF,
+    FORMAT_MARKDOWN,
+    FORMAT_HTML,
 } Format;
 
 typedef struct {

@@ -1,7 +1,9 @@
 #include "sarif/text/excerpt.h"
 
+#include <string.h>
 #include <wchar.h>
 
+#include "base/path.h"
 #include "base/utf8.h"
 
 enum {
@@ -32,6 +34,11 @@ static void find_marked(const SourceLine *line, const Location *at, uint32_t *fi
             *last = at->end_column > *first ? at->end_column : *first + 1;
         }
     }
+}
+
+bool excerpt_may_be_shared(const char *root, const char *file) {
+    return file && (ends_with(file, ".c") || ends_with(file, ".h") || ends_with(file, ".i") ||
+                    (path_is_below(root, file) && !strstr(file + strlen(root), "/.")));
 }
 
 void excerpt_add(Text *out, SourceText *sources, const Location *at, const char *colour,
