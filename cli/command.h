@@ -39,3 +39,7 @@ Status command_replay(Context *context);
 Status command_convert(Context *context);
 Status command_lsp(Context *context);
 Status command_explain(Context *context);
+Status command_upload(Context *context);
+Status command_doctor(Context *context);
+Status command_man(Context *context);
+Status command_completion(Context *context);

@@ -1,69 +1,29 @@
-// The table of commands, and the choice among them.
+// The choice among the commands.
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "cli/command.h"
-
-typedef struct {
-    Usage usage;
-    Status (*run)(Context *context);
-} Command;
-
-static const Command commands[] = {
-    {{"check", "[SOURCES]", "Find races and deadlocks by static analysis; runs none of your code.",
-      TAKES_SOURCES | TAKES_REPORT | TAKES_CACHE | TAKES_WORK | TAKES_DUMP},
-     command_check},
-    {{"confirm", "[SOURCES] [-- ARGS]",
-      "Find races and deadlocks, and prove each on the real binary.",
-      TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED | TAKES_REPORT |
-          TAKES_CACHE | TAKES_WORK | TAKES_SOLVER},
-     command_confirm},
-    {{"verify", "[SOURCES] [-- ARGS]", "Check every schedule with SPIN, and replay what it finds.",
-      TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_SEARCH | TAKES_SEED | TAKES_NO_REPLAY |
-          TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
-     command_verify},
-    {{"extract", "[SOURCES] -o DIR [-- ARGS]",
-      "Write a program's Promela model, with a Makefile that runs it.",
-      TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_MODEL_OUTPUT | TAKES_WORK},
-     command_extract},
-    {{"replay", "SCHEDULE", "Run a program by a saved schedule; exits with 1 if it shows a fault.",
-      TAKES_RUNNING | TAKES_STRICT | TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
-     command_replay},
-    {{"cc", "ARGS", "Compile and link with heddle's runtime, as in `make CC=\"heddle cc\"`.",
-      TAKES_ANYTHING},
-     command_cc},
-    {{"record", "[SOURCES] [-- ARGS]", "Run a program once, and keep its trace.",
-      TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_SEED | TAKES_TRACE_OUTPUT | TAKES_WORK},
-     command_record},
-    {{"witness", "TRACE", "Reorder a trace into races and deadlocks, and replay them.",
-      TAKES_RUNNING | TAKES_NO_REPLAY | TAKES_REPORT | TAKES_CACHE | TAKES_WORK | TAKES_SOLVER},
-     command_witness},
-    {{"report", "SARIF...", "Merge, filter and convert results.",
-      TAKES_REPORT | TAKES_FILTERS | TAKES_WORK},
-     command_convert},
-    {{"lsp", "[SOURCES]",
-      "Serve an editor, by the Language Server Protocol on standard input and output.",
-      TAKES_SOURCES | TAKES_EDITOR | TAKES_CACHE | TAKES_WORKERS},
-     command_lsp},
-    {{"explain", "[RULE]", "Describe a rule, with an example and its repair; or list the rules.",
-      TAKES_WORK},
-     command_explain},
-};
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "base/words.h"
+#include "cli/commands.h"
+#include "cli/help/spelling.h"
 
 static void print_help(FILE *out) {
     fputs("Usage: heddle COMMAND [OPTION...]\n"
           "Finds concurrency bugs in C programs, and proves them.\n\n",
           out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        fprintf(out, "  %-8s %s\n", commands[i].usage.name, commands[i].usage.summary);
+    for (size_t i = 0; i < command_count; i++) {
+        fprintf(out, "  %-10s %s\n", commands[i].usage.name, commands[i].usage.summary);
     }
-    fputs("\nSOURCES are .c and .i files, folders, or -p with a compile_commands.json.\n"
-          "`heddle cc --cc=clang ARGS` picks the compiler; so does $HEDDLE_CC.\n"
-          "`heddle COMMAND --help` lists a command's options.\n"
-          "Exit status: 0 nothing found; 1 findings; 2 bad input; 3 the job was not done.\n",
-          out);
+    fputs(
+        "\nSOURCES are .c and .i files, folders, or -p with a compile_commands.json.\n"
+        "`heddle cc --cc=clang ARGS` picks the compiler; so does $HEDDLE_CC.\n"
+        "`heddle COMMAND --help` lists a command's options; `heddle --version` gives the version.\n"
+        "Exit status: 0 nothing found; 1 findings; 2 bad input; 3 the job was not done.\n",
+        out);
 }
 
 static void do_nothing(int signal_number) {
@@ -78,39 +38,87 @@ static void survive_failed_writes(void) {
     sigaction(SIGXFSZ, &action, NULL);
 }
 
+static bool check_operands(const Usage *usage, Context *context) {
+    const StringVec *operands = &context->options.sources.paths;
+    return usage->operands || !operands->count ||
+           fail(&context->error, "%s: `%s` takes no operand", operands->items[0], usage->name);
+}
+
 static Status run_command(const Command *command, int argc, char **argv) {
     Arena *arena = arena_create();
     Context context = {.options.arena = arena, .report.arena = arena};
     options_parse(&command->usage, argc, argv, &context.options);
     context.progress =
         context.options.lists_progress ? progress_create_lines(arena) : progress_create(arena);
-    Status status =
-        command_check_outputs(&context) ? command->run(&context) : command_fail(&context);
+    Status status = check_operands(&command->usage, &context) && command_check_outputs(&context)
+                        ? command->run(&context)
+                        : command_fail(&context);
     arena_destroy(arena);
     return status;
 }
 
+static const Command *find_command(const char *name) {
+    for (size_t i = 0; i < command_count; i++) {
+        if (same_string(name, commands[i].usage.name)) {
+            return &commands[i];
+        }
+    }
+    return NULL;
+}
+
+static Status refuse_command(const char *name) {
+    Arena *arena = arena_create();
+    StringVec names = {0};
+    for (size_t i = 0; i < command_count; i++) {
+        vec_push(arena, &names, commands[i].usage.name);
+    }
+    vec_push(arena, &names, "--help");
+    vec_push(arena, &names, "--version");
+    const char *meant = spelling_nearest(arena, name, &names);
+    if (!meant && (ends_with(name, ".c") || file_is_directory(name))) {
+        meant = arena_printf(arena, "check %s", word_quote(arena, name));
+    }
+    const char *advice = meant ? arena_printf(arena, "did you mean `heddle %s`?", meant)
+                               : "`heddle --help` lists them";
+    fputs(utf8_printable(arena,
+                         arena_printf(arena, "heddle: error: no command `%s`; %s\n", name, advice)),
+          stderr);
+    arena_destroy(arena);
+    return STATUS_BAD_INPUT;
+}
+
+// `topic` may be NULL. `cc` has no help of its own, as every word of it is the compiler's.
+static Status help_with(char *topic) {
+    const Command *command = topic ? find_command(topic) : NULL;
+    if (topic && !command) {
+        return refuse_command(topic);
+    }
+    if (command && !(command->usage.groups & TAKES_ANYTHING)) {
+        return run_command(command, 2, (char *[]){topic, "--help", NULL});
+    }
+    print_help(stdout);
+    return STATUS_NOTHING_FOUND;
+}
+
 int main(int argc, char **argv) {
+    setlocale(LC_CTYPE, "C.UTF-8"); // For the widths of characters above carets.
+    survive_failed_writes();
+    // For build systems that take the compiler as one word.
+    if (argc > 0 && same_string(path_base_name(argv[0]), "heddle-cc")) {
+        return run_command(find_command("cc"), argc, argv);
+    }
     if (argc < 2) {
         print_help(stderr);
         return STATUS_BAD_INPUT;
     }
     const char *name = argv[1];
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
-        print_help(stdout);
-        return 0;
+    if (same_string(name, "--help") || same_string(name, "-h") || same_string(name, "help")) {
+        return help_with(argv[2]);
     }
-    if (strcmp(name, "--version") == 0) {
+    if (same_string(name, "--version") || same_string(name, "-V") || same_string(name, "version")) {
         puts("heddle " HEDDLE_VERSION);
-        return 0;
+        return STATUS_NOTHING_FOUND;
     }
-    setlocale(LC_CTYPE, "C.UTF-8"); // For the widths of characters above carets.
-    survive_failed_writes();
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(name, commands[i].usage.name) == 0) {
-            return run_command(&commands[i], argc - 1, argv + 1);
-        }
-    }
-    fprintf(stderr, "heddle: error: no command `%s`; `heddle --help` lists them\n", name);
-    return STATUS_BAD_INPUT;
+    const Command *command = find_command(name);
+    return command ? run_command(command, argc - 1, argv + 1) : refuse_command(name);
 }

@@ -6,8 +6,8 @@
 #include "cli/options/family.h"
 
 // In the order of `--help`.
-static const OptionFamily *const families[] = {&sources_options, &model_options, &running_options,
-                                               &output_options, &general_options};
+static const OptionFamily *const families[] = {&sources_options, &model_options,  &running_options,
+                                               &upload_options,  &output_options, &general_options};
 
 static error_t take_option(int key, char *value, struct argp_state *state) {
     if (value && !value[0]) {
@@ -20,19 +20,27 @@ static error_t take_option(int key, char *value, struct argp_state *state) {
     return is_taken ? 0 : ARGP_ERR_UNKNOWN;
 }
 
-// The list ends with a zeroed option.
-static const struct argp_option *options_of(Arena *arena, const Usage *usage) {
-    Vec(struct argp_option) taken = {0};
+OptionRowVec option_rows_of(Arena *arena, const Usage *usage) {
+    OptionRowVec taken = {0};
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         for (const OptionRow *row = families[i]->rows; row < families[i]->rows + families[i]->count;
              row++) {
             if (row->groups & usage->groups) {
-                vec_push(arena, &taken, row->option);
+                vec_push(arena, &taken, row);
             }
         }
     }
-    vec_push(arena, &taken, (struct argp_option){0});
-    return taken.items;
+    return taken;
+}
+
+// The list ends with a zeroed option.
+static const struct argp_option *options_of(Arena *arena, const Usage *usage) {
+    OptionRowVec rows = option_rows_of(arena, usage);
+    struct argp_option *options = arena_array(arena, struct argp_option, rows.count + 1);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        options[i] = rows.items[i]->option;
+    }
+    return options;
 }
 
 // A compiler spells these long options with one dash.

@@ -3,6 +3,7 @@
 
 #include "cli/options/output.h"
 #include "core/project/project.h"
+#include "jobs/upload/upload.h"
 #include "jobs/verify.h"
 
 typedef enum {
@@ -28,6 +29,7 @@ typedef enum {
     TAKES_FILTERS = 1 << 19, // Those of `report`.
     TAKES_UPLOAD = 1 << 20,
     TAKES_EDITOR = 1 << 21,
+    TAKES_COMPILER = 1 << 22, // Only --cc.
     // What every command takes that runs an engine.
     TAKES_WORK = TAKES_OUT_DIR | TAKES_WORKERS,
 } OptionGroup;
@@ -43,6 +45,7 @@ typedef struct {
     bool strict, no_replay, no_cache, lists_progress;
 
     VerifyRequest verify;
+    UploadRequest upload;
 
     unsigned workers, runs;
     uint64_t seed;

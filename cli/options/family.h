@@ -19,6 +19,7 @@ enum {
 typedef struct {
     unsigned groups; // OptionGroup bits.
     struct argp_option option;
+    const char *choices; // The words that a shell may offer as its value, or NULL.
 } OptionRow;
 
 typedef struct {
@@ -28,8 +29,13 @@ typedef struct {
     bool (*take)(struct argp_state *state, int key, const char *value);
 } OptionFamily;
 
-extern const OptionFamily sources_options, model_options, running_options, output_options,
-    general_options;
+extern const OptionFamily sources_options, model_options, running_options, upload_options,
+    output_options, general_options;
+
+typedef Vec(const OptionRow *) OptionRowVec;
+
+// The rows that a command takes, in the order of `--help`.
+OptionRowVec option_rows_of(Arena *arena, const Usage *usage);
 
 // An option that only stores its argument in `text`, or raises `flag`.
 typedef struct {

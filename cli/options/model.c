@@ -3,6 +3,12 @@
 
 #include "cli/options/family.h"
 
+#define FAULT_KINDS "loss dup reorder reset alloc timeout"
+#define CACHE_KINDS "branching linear"
+#define PEER_STATES "connection shared"
+#define SEARCH_KINDS "dfs bfs bitstate swarm"
+#define ENGINES "spin"
+
 enum {
     DEFAULT_NETWORK_BOUND = 2,
     LARGEST_NETWORK_BOUND = 100,
@@ -35,7 +41,8 @@ static const OptionRow rows[] = {
     {TAKES_MODEL, {"liveness", KEY_LIVENESS, NULL, 0, "Look for livelock and starvation too"}},
     {TAKES_MODEL,
      {"faults", KEY_FAULTS, "KINDS", 0,
-      "Let these happen: alloc; loss, dup and reorder of UDP; reset of TCP"}},
+      "Let these happen: alloc; loss, dup and reorder of UDP; reset of TCP"},
+     FAULT_KINDS},
     {TAKES_MODEL,
      {"model", KEY_MODEL, "FILE", 0,
       "A C file that defines what the program calls but heddle does not know"}},
@@ -56,18 +63,21 @@ static const OptionRow rows[] = {
       "A server that is already running, which heddle may talk to"}},
     {TAKES_MODEL,
      {"cache", KEY_CACHE, "KIND", 0,
-      "branching (the default), or linear for one stream a connection"}},
+      "branching (the default), or linear for one stream a connection"},
+     CACHE_KINDS},
     {TAKES_MODEL,
      {"peer-state", KEY_PEER_STATE, "KIND", 0,
-      "What a peer's answers depend on: its connection (the default), or all that is shared"}},
+      "What a peer's answers depend on: its connection (the default), or all that is shared"},
+     PEER_STATES},
     {TAKES_MODEL, {"max-faults", KEY_MAX_FAULTS, "N", 0, "Network faults on a path (default: 2)"}},
     {TAKES_MODEL, {"max-splits", KEY_MAX_SPLITS, "N", 0, "Short reads on a path (default: 2)"}},
 
     {TAKES_SEARCH, {NULL, 0, NULL, 0, "The search:"}},
-    {TAKES_SEARCH, {"engine", KEY_ENGINE, "spin", 0, "The model checker"}},
+    {TAKES_SEARCH, {"engine", KEY_ENGINE, "spin", 0, "The model checker"}, ENGINES},
     {TAKES_SEARCH,
      {"search", KEY_SEARCH, "KIND", 0,
-      "dfs (the default), bfs for the shortest trail, bitstate or swarm"}},
+      "dfs (the default), bfs for the shortest trail, bitstate or swarm"},
+     SEARCH_KINDS},
     {TAKES_SEARCH,
      {"timeout", KEY_SEARCH_TIMEOUT, "SECONDS", 0,
       "Stop the search after this long (default: 300)"}},
@@ -89,10 +99,10 @@ static bool take_network_option(struct argp_state *state, int key, const char *v
         break;
     }
     case KEY_CACHE:
-        request->is_linear = parse_choice(state, "--cache", value, "branching linear");
+        request->is_linear = parse_choice(state, "--cache", value, CACHE_KINDS);
         break;
     case KEY_PEER_STATE:
-        request->is_shared = parse_choice(state, "--peer-state", value, "connection shared");
+        request->is_shared = parse_choice(state, "--peer-state", value, PEER_STATES);
         break;
     case KEY_MAX_FAULTS:
         request->most_faults =
@@ -119,8 +129,7 @@ static bool take(struct argp_state *state, int key, const char *value) {
             NetworkRequest *network = &request->network;
             bool *flags[] = {&network->loses,  &network->duplicates,        &network->reorders,
                              &network->resets, &request->fails_allocations, &(bool){false}};
-            *flags[parse_choice(state, "--faults", strsep(&rest, ","),
-                                "loss dup reorder reset alloc timeout")] = true;
+            *flags[parse_choice(state, "--faults", strsep(&rest, ","), FAULT_KINDS)] = true;
         }
         break;
     case KEY_HARMLESS:
@@ -132,11 +141,10 @@ static bool take(struct argp_state *state, int key, const char *value) {
         vec_push(options->arena, &request->model_files, value);
         break;
     case KEY_ENGINE:
-        parse_choice(state, "--engine", value, "spin");
+        parse_choice(state, "--engine", value, ENGINES);
         break;
     case KEY_SEARCH:
-        request->search =
-            (VerifySearch)parse_choice(state, "--search", value, "dfs bfs bitstate swarm");
+        request->search = (VerifySearch)parse_choice(state, "--search", value, SEARCH_KINDS);
         break;
     case KEY_MEMORY:
         request->megabytes = parse_count(state, "--memory", value, 1, UINT32_MAX);

@@ -21,7 +21,8 @@ static const OptionRow rows[] = {
     {TAKES_SOURCES, {"include", KEY_INCLUDE, "FILE", 0, "Include FILE first; also -include"}},
     {TAKES_SOURCES, {"isystem", KEY_ISYSTEM, "DIR", OPTION_HIDDEN}},
     {TAKES_SOURCES, {"pthread", KEY_PTHREAD, NULL, OPTION_HIDDEN}},
-    {TAKES_SOURCES, {"cc", KEY_CC, "COMPILER", 0, "gcc or clang (default: $HEDDLE_CC, or cc)"}},
+    {TAKES_SOURCES | TAKES_COMPILER,
+     {"cc", KEY_CC, "COMPILER", 0, "gcc or clang (default: $HEDDLE_CC, or cc)"}},
 };
 
 static void add_flag(Options *options, StringVec *flags, const char *flag, const char *value) {
