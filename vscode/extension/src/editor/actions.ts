@@ -1,0 +1,64 @@
+// The code actions on a heddle squiggle that prove it, or show its proof.
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { isConfirmed } from "../results/model";
+import { definesMain } from "../tool/source";
+import type { Problems } from "./problems";
+import { projectOf } from "./project";
+import type { Entry } from "./runs";
+
+function action(title: string, command: string, argument: unknown): vscode.CodeAction {
+  const made = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
+  made.command = { title, command, arguments: [argument] };
+  return made;
+}
+
+function entryActions(entry: Entry): vscode.CodeAction[] {
+  const { steps, schedule, evidence } = entry.finding;
+  const what = evidence === "candidate" ? "how each thread gets here" : "the witness";
+  const mayReplay = schedule && vscode.workspace.isTrusted;
+  return [
+    ...(steps.length ? [action(`Show ${what}`, "heddle.showWitness", entry)] : []),
+    ...(mayReplay ? [action("Replay the schedule", "heddle.replay", entry)] : []),
+  ];
+}
+
+function proofActions(document: vscode.TextDocument): vscode.CodeAction[] {
+  const { uri } = document;
+  const settings = vscode.workspace.getConfiguration("heddle", uri);
+  const isSet = (key: string) => Boolean(settings.get<string | string[]>(key)?.length);
+  const isProgram = uri.path.endsWith(".c") && definesMain(document.getText());
+  // Nothing tells whether a file with a `main` needs others, so both are offered then.
+  const scopes = [
+    ...(isProgram && !isSet("run.sources") && !isSet("confirm.exec") ? ["File"] : []),
+    ...(projectOf(uri).file ? [] : ["Project"]),
+  ];
+  const name = (scope: string) => (scope === "File" ? path.basename(uri.fsPath) : "the project");
+  return scopes.flatMap((scope) => [
+    action(`Confirm by running ${name(scope)}`, `heddle.confirm${scope}`, uri),
+    action(`Verify every schedule of ${name(scope)}`, `heddle.verify${scope}`, uri),
+  ]);
+}
+
+export function registerActions(problems: Problems): vscode.Disposable {
+  const provideCodeActions = (document: vscode.TextDocument, range: vscode.Range) => {
+    const squiggles = problems.shownAt(document.uri, range);
+    const entries = squiggles.flatMap(({ entry }) => entry ?? []);
+    const isSettled = ({ run, finding }: Entry) =>
+      isConfirmed(finding) && run.facts.job !== "import" && run.staleness(finding) === undefined;
+    const needsProof = squiggles.some(({ entry }) => !entry || !isSettled(entry));
+    const actions = [
+      ...entries.slice(0, 1).flatMap(entryActions),
+      ...(needsProof && vscode.workspace.isTrusted ? proofActions(document) : []),
+    ];
+    for (const each of actions) {
+      each.diagnostics = squiggles.map((squiggle) => squiggle.diagnostic);
+    }
+    return actions;
+  };
+  return vscode.languages.registerCodeActionsProvider(
+    { scheme: "file", pattern: "**/*.[chi]" },
+    { provideCodeActions },
+    { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
+  );
+}

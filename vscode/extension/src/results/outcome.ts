@@ -1,0 +1,57 @@
+// Says in a line what a run came to.
+//
+// Invariant: only a job that was done whole and found nothing is called clean.
+import { type Results, isConfirmed } from "./model";
+import { counted, sentence } from "./text";
+
+export type Job = "confirm" | "verify" | "replay" | "check" | "import";
+
+export interface Outcome {
+  tone: "clean" | "findings" | "incomplete";
+  /** A few words, such as "1 confirmed". */
+  headline: string;
+  /** Whole sentences: the verdict, the bounds, and what was skipped. */
+  detail: string;
+}
+
+const NOTHING_FOUND: Record<Job, string> = {
+  confirm: "no fault in the runs that were tried",
+  verify: "no fault",
+  replay: "the fault did not happen",
+  check: "no findings",
+  import: "no findings",
+};
+
+function tally(results: Results): string {
+  const confirmed = results.findings.filter(isConfirmed).length;
+  const others = results.findings.length - confirmed;
+  const parts = [confirmed && `${confirmed} confirmed`, others && `${others} not confirmed`];
+  return parts.filter(Boolean).join(", ");
+}
+
+function skips(results: Results): string[] {
+  const [first, ...rest] = results.notices.filter((notice) => notice.level === "skipped");
+  const more = rest.length ? ` (and ${counted(rest.length, "more part")})` : "";
+  return first ? [`Skipped: ${first.text}${more}`] : [];
+}
+
+/** `status` is heddle's exit status: 0, 1 or 3. */
+export function outcomeOf(job: Job, results: Results, status: number): Outcome {
+  const isComplete = results.isComplete && status !== 3;
+  const notes = results.notices.filter((notice) => notice.level === "note");
+  // A verdict, or the bound of a search, is the last note.
+  const lastNote = notes.at(-1)?.text ?? "";
+  const warnings = results.notices.filter((notice) => notice.level === "warning").length;
+  const caution = warnings ? `The results list ${counted(warnings, "warning")}` : "";
+  const detail = [lastNote, ...skips(results), caution].filter(Boolean).map(sentence).join(" ");
+  if (results.findings.length) {
+    const headline = tally(results) + (isComplete ? "" : "; not all was analysed");
+    return { tone: "findings", headline, detail };
+  }
+  if (!isComplete) {
+    const headline = job === "verify" ? "not proved" : "nothing found, but the job was not done";
+    return { tone: "incomplete", headline, detail };
+  }
+  const isProved = job === "verify" && lastNote.startsWith("The program is proved");
+  return { tone: "clean", headline: isProved ? "proved" : NOTHING_FOUND[job], detail };
+}

@@ -1,0 +1,8 @@
+// One bundle and one process, which start sooner than several.
+import "./arguments";
+import "./launch";
+import "./pages";
+import "./process";
+import "./sarif";
+import "./staleness";
+import "./words";
