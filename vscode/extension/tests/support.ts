@@ -41,7 +41,7 @@ export function heddle(folder: string, args: string[]): { status: number; output
 }
 
 /** Waits until `check` stops throwing. */
-export async function eventually(check: () => unknown, seconds = 40): Promise<void> {
+export async function eventually(check: () => unknown, seconds = 30): Promise<void> {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
     try {

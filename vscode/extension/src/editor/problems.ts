@@ -112,6 +112,8 @@ export class Problems implements vscode.Disposable {
     const files = this.statics.get(project.key) ?? new Map<string, Squiggle[]>();
     const squiggles = diagnostics.map((diagnostic) => staticSquiggle(uri, diagnostic));
     this.statics.set(project.key, files.set(uri.fsPath, squiggles));
+    // Even the same diagnostics must be set again: the editor has moved theirs with the text.
+    this.published.set(uri.fsPath, "");
     this.publishSoon();
   }
 
@@ -128,11 +130,14 @@ export class Problems implements vscode.Disposable {
       .filter((diagnostic) => diagnostic.range.intersection(range));
   }
 
-  /** What is shown on the lines of `range`. */
+  /** The faults that are shown on the lines of `range`. The server's notices are none. */
   shownAt(uri: vscode.Uri, { start, end }: vscode.Range): Squiggle[] {
     return this.shown.all.filter(
-      ({ uri: { fsPath }, diagnostic: { range } }) =>
-        fsPath === uri.fsPath && range.start.line <= end.line && start.line <= range.end.line,
+      ({ uri: { fsPath }, diagnostic: { range }, claim, entry }) =>
+        (entry ?? claim.fingerprint) &&
+        fsPath === uri.fsPath &&
+        range.start.line <= end.line &&
+        start.line <= range.end.line,
     );
   }
 

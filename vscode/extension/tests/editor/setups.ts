@@ -7,7 +7,10 @@ import type { Workbench } from "./workbench";
 
 export function testSetups(workbench: Workbench): void {
   test("a missing heddle is explained, and found once the setting is mended", () => {
-    const folder = repository({ "log_level.c": example("log_level.c") }, "missing");
+    const folder = repository(
+      { "log_level.c": example("log_level.c"), ".vscode/settings.json": "{}" },
+      "missing",
+    );
     return workbench.open(folder, { "heddle.path": "heddle-absent" }, async (window) => {
       await window.openFile("log_level.c");
       const toast = window.toast(/heddle was not found.*make install/);
@@ -17,7 +20,10 @@ export function testSetups(workbench: Workbench): void {
       await toast.getByText("How to Install").click();
       await window.panel.getByText("This extension needs the").waitFor();
       await window.photograph("how-to-install");
-      workbench.configure({ "heddle.path": HEDDLE });
+      fs.writeFileSync(
+        `${folder}/.vscode/settings.json`,
+        JSON.stringify({ "heddle.path": HEDDLE }),
+      );
       await window.expectProblems(0, 1);
     });
   });
@@ -56,11 +62,13 @@ export function testSetups(workbench: Workbench): void {
       await window.page.locator('[id="status.workspaceTrust"]').waitFor();
       await window.openFile("log_level.c");
       await window.expectProblems(0, 1);
+      await window.command("heddle: Confirm This File");
+      await window.toast("the workspace is not trusted").waitFor();
       await window.status.click();
       await window.row("Manage trust").waitFor();
       assert.equal(await window.row(/Confirm|Verify/).count(), 0);
       await window.photograph("untrusted");
-      assert.ok(!fs.existsSync(`${folder}/ran`));
+      assert.ok(!fs.existsSync(`${folder}/ran`) && !fs.existsSync(`${folder}/heddle-out`));
       await window.row("Manage trust").click();
       await window.page
         .getByRole("button", { name: /^Trust/ })

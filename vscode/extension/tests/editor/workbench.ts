@@ -55,7 +55,15 @@ export class Workbench {
       ...["--user-data-dir", this.home, "--extensions-dir", path.join(this.home, "extensions")],
     ];
     const PATH = `${path.dirname(HEDDLE)}:${process.env.PATH ?? ""}`;
-    const env = { PATH, HOME: this.home, TMPDIR: this.home, EXTENSIONS_GALLERY: "{}" };
+    // VS Code takes its environment from a login shell.
+    fs.writeFileSync(path.join(this.home, ".profile"), 'PATH="$TEST_PATH"\n');
+    const env = {
+      TEST_PATH: PATH,
+      PATH,
+      HOME: this.home,
+      TMPDIR: this.home,
+      EXTENSIONS_GALLERY: "{}",
+    };
     execFileSync(node, [...entry, "--install-extension", `${ROOT}/build/heddle.vsix`], { env });
     const options = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-proxy"];
     const offline = ["--disable-telemetry", "--disable-update-check"];
@@ -81,8 +89,7 @@ export class Workbench {
     }
   }
 
-  /** Replaces the user's settings. */
-  configure(settings: Record<string, unknown>): void {
+  private configure(settings: Record<string, unknown>): void {
     fs.mkdirSync(path.join(this.home, "User"), { recursive: true });
     const text = JSON.stringify({ ...QUIET, ...settings });
     fs.writeFileSync(path.join(this.home, "User/settings.json"), text);
@@ -98,7 +105,7 @@ export class Workbench {
     this.configure(settings);
     const page = await this.browser.newPage({ viewport: { width: 1360, height: 800 } });
     const window = new Window(page);
-    page.setDefaultTimeout(40_000);
+    page.setDefaultTimeout(30_000);
     try {
       const kind = target.endsWith(".code-workspace") ? "workspace" : "folder";
       await page.goto(`${this.address}/?${kind}=${encodeURIComponent(target)}`);
