@@ -11,7 +11,7 @@ Status command_lsp(Context *context) {
               stderr);
     }
     InspectOptions inspect = {options->sources, .workers = options->workers,
-                              .all = options->out.all};
+                              .all = options->out.all, .baseline = options->out.watched_baseline};
     int status = 0;
     return server_run(&inspect, !options->no_cache, &status, &context->error)
                ? (Status)status

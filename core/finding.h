@@ -65,6 +65,7 @@ typedef struct {
     const char *name;
     Location taken_at;
     bool shared; // Held for reading only.
+    LineMark mark;
 } HeldLock;
 
 // One thread's part in a fault.

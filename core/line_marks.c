@@ -48,6 +48,9 @@ void line_marks_set(SourceText *sources, FindingVec *findings) {
             vec_each(frame, &side->path) {
                 frame->mark = line_mark(sources, frame->at.file, frame->at.line);
             }
+            vec_each(lock, &side->held) {
+                lock->mark = line_mark(sources, lock->taken_at.file, lock->taken_at.line);
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ bool source_line(SourceText *sources, const char *path, uint32_t number, SourceL
     if (index == sources->files.count) {
         FileContents contents;
         Error ignored;
-        bool is_read = file_read(sources->arena, path, &contents, &ignored);
+        bool is_read = overlay_read(sources->overlay, sources->arena, path, &contents, &ignored);
         vec_push(sources->arena, &sources->files,
                  is_read ? source_file_of(sources->arena, contents) : (SourceFile){0});
     }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "core/overlay.h"
 
 typedef struct {
     const char *start, *end; // Without the line ending, or a byte order mark.
@@ -18,6 +19,7 @@ typedef struct {
 // Starts as `(SourceText){.arena = arena}`.
 typedef struct {
     Arena *arena;
+    const Overlay *overlay; // May be NULL.
     Interner paths;
     Vec(SourceFile) files;
 } SourceText;

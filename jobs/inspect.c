@@ -7,7 +7,9 @@
 #include "core/installation.h"
 #include "core/project/compiler.h"
 #include "core/project/database.h"
+#include "jobs/baseline.h"
 #include "jobs/check.h"
+#include "jobs/report_filter.h"
 
 // A file that can't be read at all outweighs any number of declarations that can't.
 #define DAMAGE_OF_FILE ((uint64_t)1 << 20)
@@ -110,17 +112,20 @@ static bool check_overlaid(const InspectOptions *options, Overlay *overlay, Repo
 bool job_inspect(const InspectOptions *options, Report *report, Inspection *inspection,
                  Error *error) {
     *inspection = (Inspection){0};
+    const Baseline *baseline = NULL;
+    if (options->baseline && !(baseline = baseline_load(report->arena, options->baseline, error))) {
+        return false;
+    }
     Overlay *overlay = overlay_create(error);
     bool is_done = overlay && check_overlaid(options, overlay, report, inspection, error);
+    if (is_done && baseline) {
+        baseline_filter(baseline, report, &(SourceText){report->arena, overlay});
+    }
     report->suppressions.overlay = NULL;
     overlay_destroy(overlay);
-    uint32_t kept = 0;
-    vec_each(finding, &report->findings) {
-        if (options->all || finding->confidence != CONFIDENCE_LOW) {
-            report->findings.items[kept++] = *finding;
-        }
+    if (!options->all) {
+        report_filter(report, &(ReportFilter){.confidence = CONFIDENCE_MEDIUM}, STATISTIC_DOUBTFUL);
     }
-    report->findings.count = kept;
     return is_done;
 }
 

@@ -52,7 +52,7 @@ static void fill_side(SarifPlaces *places, json_object *object, const Side *side
     vec_each(lock, &side->held) {
         json_object *entry = append_to(object, "held");
         sarif_set_text(arena, entry, "name", lock->name);
-        sarif_set_exact_place(places, entry, "at", &lock->taken_at);
+        set_marked_place(places, entry, &lock->taken_at, lock->mark);
         set_flag(entry, "shared", lock->shared);
     }
 }

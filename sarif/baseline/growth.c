@@ -21,6 +21,7 @@ typedef struct {
     Kinship *kinship;
     uint32_t **takers; // For each place of each known finding: 1 + the finding that last took it.
     const Side ***counterparts; // For each place of each finding.
+    bool wants_same_locks;
 } Ledger;
 
 static bool repeats_line(const Finding *finding, uint32_t place) {
@@ -57,7 +58,9 @@ static const Side *take_counterpart(Ledger *ledger, uint32_t index, const Side *
         for (uint32_t i = 0; i < finding_place_count(known); i++) {
             uint32_t *taker = &ledger->takers[*old][i];
             bool is_free = pairing == PAIR_UNTOUCHED ? *taker != index + 1 : !*taker;
-            if (is_free && is_paired(kinship, finding_place(known, i), place, pairing) &&
+            bool has_same_locks = finding_place(known, i)->held.count == place->held.count;
+            if (is_free && (has_same_locks || !ledger->wants_same_locks) &&
+                is_paired(kinship, finding_place(known, i), place, pairing) &&
                 !repeats_line(known, i)) {
                 *taker = index + 1;
                 return finding_place(known, i);
@@ -139,8 +142,18 @@ static bool is_comparable(const Kinship *kinship, uint32_t index) {
     return has_peer && finding->evidence == EVIDENCE_CANDIDATE;
 }
 
+// A line may be reached with different locks, and a finding lists only one of the ways. So a lock
+// counts as lost only if the code above the line, or that which took the lock, has changed.
+static bool has_lost_lock(Kinship *kinship, const Side *old, const Side *place) {
+    bool has_changed = old->mark.surroundings != place->mark.surroundings;
+    vec_each(lock, &old->held) {
+        has_changed |= !holds(place, lock->name) && !kinship_taking_remains(kinship, lock);
+    }
+    return has_changed && place->held.count < old->held.count;
+}
+
 static uint32_t first_new_place(const Ledger *ledger, uint32_t index) {
-    const Kinship *kinship = ledger->kinship;
+    Kinship *kinship = ledger->kinship;
     const Finding *finding = &kinship->findings->items[index];
     for (uint32_t i = 0; i < finding_place_count(finding); i++) {
         const Side *place = finding_place(finding, i);
@@ -148,7 +161,7 @@ static uint32_t first_new_place(const Ledger *ledger, uint32_t index) {
         if (!place->at.file || repeats_line(finding, i) || is_guarded(kinship, index, place)) {
             continue;
         }
-        if (old ? place->held.count < old->held.count && is_guarded(kinship, index, old)
+        if (old ? is_guarded(kinship, index, old) && has_lost_lock(kinship, old, place)
                 : lists_can_tell(kinship, index, place)) {
             return i;
         }
@@ -170,6 +183,9 @@ const uint32_t *growth_find(Kinship *kinship) {
             arena_array(arena, const Side *, finding_place_count(&findings->items[i]));
     }
     for (Pairing pairing = 0; pairing < PAIR_COUNT; pairing++) {
+        ledger.wants_same_locks = true;
+        pair_places(&ledger, pairing);
+        ledger.wants_same_locks = false;
         pair_places(&ledger, pairing);
     }
     uint32_t *new_places = arena_array(arena, uint32_t, findings->count);

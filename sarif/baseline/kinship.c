@@ -22,19 +22,28 @@ uint64_t spelling_key(const char *spelling) {
     return hash_bytes(name, length, 0);
 }
 
-bool kinship_line_remains(Kinship *kinship, const Side *known) {
-    const char *file = known->at.file;
-    if (!file) {
-        return false;
-    }
-    uint64_t key = hash_string(file, 0);
+// The key under which the file's lines are in `present_lines`.
+static uint64_t list_lines(Kinship *kinship, const char *file) {
+    uint64_t key = hash_string(file ? file : "", 0);
     if (memo_add(kinship->arena, &kinship->present_lines, key)) {
-        uint32_t text;
-        for (uint32_t line = 1; (text = line_mark(kinship->sources, file, line).text); line++) {
-            memo_add(kinship->arena, &kinship->present_lines, key, text);
+        LineMark mark;
+        for (uint32_t line = 1; (mark = line_mark(kinship->sources, file, line)).text; line++) {
+            memo_add(kinship->arena, &kinship->present_lines, key, mark.text);
+            memo_add(kinship->arena, &kinship->present_lines, key, mark.text, mark.surroundings);
         }
     }
+    return key;
+}
+
+bool kinship_line_remains(Kinship *kinship, const Side *known) {
+    uint64_t key = list_lines(kinship, known->at.file);
     return memo_find(&kinship->present_lines, key, known->mark.text) != NULL;
+}
+
+bool kinship_taking_remains(Kinship *kinship, const HeldLock *known) {
+    uint64_t key = list_lines(kinship, known->taken_at.file);
+    return memo_find(&kinship->present_lines, key, known->mark.text, known->mark.surroundings) !=
+           NULL;
 }
 
 static bool reads_alike(LineMark left, LineMark right) {

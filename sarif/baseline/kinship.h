@@ -22,5 +22,7 @@ Kinship kinship_find(Arena *arena, const FindingVec *known, const FindingVec *fi
                      SourceText *sources);
 // Whether a known place's file still has a line that reads the same.
 bool kinship_line_remains(Kinship *kinship, const Side *known);
+// Whether the line that took a known lock is still there, after the same lines.
+bool kinship_taking_remains(Kinship *kinship, const HeldLock *known);
 // A hash of the last name in a spelling: "depth" for both `e->threads[i].depth` and `t->depth`.
 uint64_t spelling_key(const char *spelling);

@@ -88,12 +88,24 @@ static bool has_path(Arena *arena, const Graph *graph, uint32_t node_count,
     return is_reached[wanted->to];
 }
 
+static uint64_t first_line_key(Arena *arena, const char *label) {
+    return label_key(arena, arena_strndup(arena, label, strcspn(label, "\n")));
+}
+
+// A protocol's edge lists only the first few messages that a search happened to see.
+static bool says_the_same(Arena *arena, const char *left, const char *right) {
+    bool is_sample =
+        left && right && (ends_with(left, "\nand others") || ends_with(right, "\nand others"));
+    return label_key(arena, left) == label_key(arena, right) ||
+           (is_sample && first_line_key(arena, left) == first_line_key(arena, right));
+}
+
 // A large lock order leaves out the edges that a path implies, and its title says so.
 static bool has_edge(Arena *arena, const Graph *graph, uint32_t node_count,
                      const GraphEdge *wanted) {
     vec_each(edge, &graph->edges) {
         if (edge->from == wanted->from && edge->to == wanted->to &&
-            label_key(arena, edge->label) == label_key(arena, wanted->label)) {
+            says_the_same(arena, edge->label, wanted->label)) {
             return true;
         }
     }

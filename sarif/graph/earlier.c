@@ -41,7 +41,8 @@ static char *label_of(Arena *arena, void *object) {
     text += strspn(text, " ");
     const char *word = change_label(arena, change_of(object), NULL);
     text += word && starts_with(text, word) ? strlen(word) : 0;
-    return arena_strdup(arena, text + strspn(text, " \n"));
+    text += strspn(text, " \n");
+    return arena_strndup(arena, text, strlen(text) - ends_with(text, " "));
 }
 
 // A node with a place has it as its last line.

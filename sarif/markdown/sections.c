@@ -157,11 +157,22 @@ static void add_label(Text *out, const char *opening, const char *label) {
     markdown_add_code(out, plain);
 }
 
+// Several nodes may have one label.
+static void add_node(Text *out, const char *opening, const GraphNode *node) {
+    add_label(out, opening, node->label);
+    if (node->at.file) {
+        text_add(out, " (");
+        markdown_add_code(out, location_brief(out->arena, &node->at));
+        text_add_char(out, ')');
+    }
+}
+
 static void list_changes(MarkdownWriter *writer, Text *out, const Graph *graph) {
     uint32_t count = 0;
     vec_each(node, &graph->nodes) {
         if (node->change && count++ < MOST_LISTED_CHANGES) {
-            add_label(out, node->change == CHANGE_ADDED ? "- New: " : "- Removed: ", node->label);
+            add_label(out, node->change == CHANGE_ADDED ? "- New node " : "- Removed node ",
+                      node->label);
             if (node->at.file) {
                 text_add(out, " at ");
                 add_place(writer, out, &node->at);
@@ -171,11 +182,11 @@ static void list_changes(MarkdownWriter *writer, Text *out, const Graph *graph) 
     }
     vec_each(edge, &graph->edges) {
         if (edge->change && count++ < MOST_LISTED_CHANGES) {
-            add_label(out, edge->change == CHANGE_ADDED ? "- New edge: " : "- Removed edge: ",
-                      graph->nodes.items[edge->from].label);
-            add_label(out, " → ", graph->nodes.items[edge->to].label);
+            add_node(out, edge->change == CHANGE_ADDED ? "- New edge " : "- Removed edge ",
+                     &graph->nodes.items[edge->from]);
+            add_node(out, " → ", &graph->nodes.items[edge->to]);
             if (edge->label) {
-                add_label(out, ", ", edge->label);
+                add_label(out, ": ", edge->label);
             }
             text_add_char(out, '\n');
         }
@@ -198,7 +209,7 @@ const char *markdown_graph(MarkdownWriter *writer, const Graph *graph) {
     for (const char *line = graph->title; *line; line += *line == '\n') {
         size_t length = strcspn(line, "\n");
         add_sentence(&out, arena_strndup(arena, line, length));
-        text_add(&out, ". ");
+        text_add(&out, line[length] ? ". " : ".");
         line += length;
     }
     text_add(&out, "\n\n");

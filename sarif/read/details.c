@@ -31,8 +31,8 @@ static Side read_side(LogReader *reader, json_object *object) {
     read_each(lock, reader, object, "held") {
         vec_push(json->arena, &side.held,
                  (HeldLock){json_read_string(json, lock, "name"),
-                            read_exact_place(reader, lock, "at"),
-                            read_flag(reader, lock, "shared")});
+                            read_exact_place(reader, lock, "at"), read_flag(reader, lock, "shared"),
+                            read_mark(reader, lock)});
     }
     return side;
 }

@@ -232,6 +232,22 @@ Test(lsp, a_database_is_found_above_the_root_and_followed_when_it_changes) {
     stop(&editor);
 }
 
+Test(lsp, a_baseline_hides_what_is_known_however_the_unsaved_text_moves) {
+    assert_status(run_heddle("check", "--sarif", "known.sarif", "--no-cache"), 1);
+    Editor editor = start("--baseline known.sarif", WATCHING);
+    assert_shown(&editor, "main.c", "");
+    editor_open(&editor, "main.c");
+    editor_replace(&editor, "main.c", "int main", "\n\nint main");
+    assert_shown(&editor, "main.c", "");
+    editor_replace(&editor, "main.c", "hits = 0;", "hits = 0;\nhits--;");
+    assert_shown(&editor, "main.c", "data-race 12:0-4");
+
+    write_file("known.sarif", "{");
+    tell_of(&editor, "known.sarif");
+    assert_contains(json_text_at(editor_settle(&editor), "message"), "known.sarif");
+    stop(&editor);
+}
+
 Test(lsp, files_keep_the_names_that_the_editor_has_for_them) {
     cr_assert_eq(symlink("my project", "../link"), 0);
     Editor editor =

@@ -2,6 +2,8 @@
 import { button, byId, make, markCurrent } from "./dom.js";
 import { excerpt, placeName, report } from "./source.js";
 
+const LEAST_SCALE = 0.6;
+
 /**
  * @param {SVGSVGElement} picture
  * @param {SVGGElement} drawn
@@ -48,14 +50,35 @@ function pictureOf(graph, index) {
     return picture;
 }
 
+// A picture that would shrink too far to read starts at full size, on what matters in it.
+function placePicture() {
+    const frame = byId("picture", HTMLElement);
+    const width = frame.querySelector("svg")?.width.baseVal.value ?? 0;
+    byId("fit", HTMLInputElement).checked = width * LEAST_SCALE < frame.clientWidth;
+    frame.scrollTo(0, 0);
+    const part = frame.querySelector(".added, .removed") ?? frame.querySelector(".fault");
+    if (frame.scrollWidth > frame.clientWidth) {
+        (part ?? frame.querySelector("text"))?.scrollIntoView({ block: "center", inline: "center" });
+    }
+}
+
 /**
  * @param {Graph} graph
  * @param {number} index
  */
 function showGraph(graph, index) {
     byId("picture", HTMLElement).replaceChildren(pictureOf(graph, index));
+    placePicture();
     const hint = graph.nodes.some((node) => node.at) ? "Choose a node to see its source." : "";
     byId("graph-source", HTMLElement).replaceChildren(make("p", "quiet", hint));
+}
+
+/** Pictures are measured, so call this once their view shows. */
+export function showFirstGraph() {
+    const list = byId("graph-list", HTMLElement);
+    if (!list.querySelector("[aria-current]")) {
+        list.querySelector("button")?.click();
+    }
 }
 
 /** Returns how many graphs there are to show. */
@@ -77,10 +100,5 @@ export function setUpGraphs() {
         );
         list.append(row);
     }
-    list.querySelector("button")?.click();
-    const fit = byId("fit", HTMLInputElement);
-    fit.addEventListener("change", () =>
-        byId("picture", HTMLElement).classList.toggle("fitted", fit.checked),
-    );
     return graphs.length;
 }

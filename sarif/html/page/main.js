@@ -1,7 +1,7 @@
 // The page as a whole: its heading, its three views, and the keys.
 import { byId, fragment, make, prose } from "./dom.js";
 import { FindingList } from "./findings.js";
-import { setUpGraphs } from "./graphs.js";
+import { setUpGraphs, showFirstGraph } from "./graphs.js";
 import { placeLabel, report } from "./source.js";
 
 const VIEWS = ["findings", "graphs", "notices"];
@@ -11,6 +11,9 @@ function showView(name) {
     for (const view of VIEWS) {
         byId(`${view}-view`, HTMLElement).hidden = view !== name;
         byId(`${view}-tab`, HTMLElement).ariaCurrent = view === name ? "page" : null;
+    }
+    if (name === "graphs") {
+        showFirstGraph();
     }
 }
 
