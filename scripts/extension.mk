@@ -18,13 +18,13 @@ vsix: build/heddle.vsix
 
 build/heddle.vsix: $(EXTENSION_TOOLS) $(PACKING_TOOLS) LICENSE scripts/extension.mk \
 		$(addprefix $(EXTENSION)/,package.json README.md) \
-		$(shell find $(EXTENSION)/src $(EXTENSION)/pages -type f)
+		$(shell find $(EXTENSION)/src $(EXTENSION)/pages $(EXTENSION)/pictures -type f)
 	@rm -rf $(EXTENSION_STAGE)
 	$(ESBUILD) $(EXTENSION)/src/extension.ts --platform=node --target=node18 --external:vscode \
 		--minify --keep-names --outdir=$(EXTENSION_STAGE)/dist
 	$(ESBUILD) $(foreach page,witness graph,$(addprefix $(EXTENSION)/pages/$(page),.ts .css)) \
 		--target=es2022 --outdir=$(EXTENSION_STAGE)/dist/pages
-	@cp LICENSE $(EXTENSION)/package.json $(EXTENSION)/README.md $(EXTENSION_STAGE)
+	@cp -r LICENSE $(addprefix $(EXTENSION)/,package.json README.md pictures) $(EXTENSION_STAGE)
 	@cd $(EXTENSION) && npm ls --omit=dev --all --parseable | sed 1d | sort | while read -r package; do \
 		printf '\n== %s ==\n' "$${package##*/}"; cat "$$package"/L[Ii][Cc]*; \
 		done >"$(CURDIR)/$(EXTENSION_STAGE)/NOTICES"

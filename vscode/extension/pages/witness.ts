@@ -6,6 +6,7 @@ import type {
   ToWitness,
   WitnessView,
 } from "../src/panels/protocol";
+import { counted } from "../src/results/text";
 import { button, element, iconButton, withCode } from "./dom";
 import { lanesOf, stepAfterKey } from "./moves";
 
@@ -109,6 +110,9 @@ class WitnessPage {
   private cell(step: StepView, index: number): HTMLElement {
     const words = element("span", "words", ...withCode(step.text));
     const cell = element("div", step.atFault ? "step fault" : "step", words, whereOf(step));
+    if (step.leftOutBefore) {
+      cell.prepend(element("span", "gap", `after ${counted(step.leftOutBefore, "other step")}`));
+    }
     cell.id = `step${index}`;
     cell.role = "option";
     cell.ariaLabel = `${index + 1}: ${step.thread} ${step.text}, ${step.where}`;

@@ -3,6 +3,8 @@ import * as vscode from "vscode";
 import type { Place } from "../results/model";
 import { rangeOf } from "./problems";
 
+const CONTEXT_LINES = 4;
+
 function columnFor(uri: vscode.Uri): vscode.ViewColumn {
   const editors = vscode.window.visibleTextEditors.filter((editor) => editor.viewColumn);
   const showing = editors.find((editor) => editor.document.uri.toString() === uri.toString());
@@ -24,5 +26,11 @@ export async function reveal(place: Place, takesFocus: boolean): Promise<void> {
   const indent = editor.document.lineAt(range.start).firstNonWhitespaceCharacterIndex;
   const cursor = range.start.with({ character: Math.max(indent, range.start.character) });
   editor.selection = new vscode.Selection(cursor, cursor);
-  editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  const around = new vscode.Range(
+    Math.max(0, cursor.line - CONTEXT_LINES),
+    0,
+    cursor.line + CONTEXT_LINES,
+    0,
+  );
+  editor.revealRange(around, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
 }

@@ -31,9 +31,10 @@ export class Runs implements vscode.Disposable {
   private readonly edits = new vscode.EventEmitter<string>();
   /** Fires with each C file that changes, whether or not a run speaks of it. */
   readonly onEdit = this.edits.event;
-  private readonly watcher = vscode.workspace.createFileSystemWatcher("**/*.[chi]", true);
+  private readonly watcher = vscode.workspace.createFileSystemWatcher("**/*.[chi]");
   private readonly listeners = [
     this.watcher,
+    this.watcher.onDidCreate((uri) => this.noteEdit(uri)),
     this.watcher.onDidChange((uri) => this.noteEdit(uri)),
     this.watcher.onDidDelete((uri) => this.noteEdit(uri)),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {

@@ -40,8 +40,10 @@ function findingItem(entry: Entry): vscode.TreeItem {
   const staleness = run.staleness(finding);
   const item = new vscode.TreeItem(place ? brief(run.follow(place)) : finding.rule);
   const absence = place && !place.file ? "not in this workspace · " : "";
-  item.description = `${absence}${finding.rule} · ${finding.title.replaceAll("`", "")}`;
-  item.tooltip = [finding.title, finding.standing, staleness].filter(Boolean).join("\n");
+  item.description = `${absence}${finding.title.replaceAll("`", "")}`;
+  item.tooltip = [finding.rule, finding.title, finding.standing, staleness]
+    .filter(Boolean)
+    .join("\n");
   item.iconPath = staleness ? icon("history") : isConfirmed(finding) ? ERROR : WARNING;
   item.contextValue = finding.schedule ? "replayable" : "finding";
   item.command = { title: "Show", command: "heddle.showWitness", arguments: [entry] };

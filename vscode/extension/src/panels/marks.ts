@@ -11,6 +11,12 @@ function markType(background: string | undefined): vscode.TextEditorDecorationTy
   });
 }
 
+function markOf([line, steps]: [number, Step[]]): vscode.DecorationOptions {
+  const phrases = steps.map(({ thread, text }) => `${thread} ${text.replaceAll("`", "")}`);
+  const range = new vscode.Range(line, 0, line, 0);
+  return { range, renderOptions: { after: { contentText: phrases.join("; ") } } };
+}
+
 export class Marks implements vscode.Disposable {
   // The colours of a debugger's present and other frames.
   private readonly present = markType("editor.stackFrameHighlightBackground");
@@ -19,20 +25,21 @@ export class Marks implements vscode.Disposable {
   /** With no entry, it takes the marks away. */
   draw(entry: Entry | undefined, current: number): void {
     const taken = entry?.finding.steps.slice(0, current + 1) ?? [];
-    const last = taken.at(-1);
     const standing = [...new Map(taken.map((step) => [step.thread, step])).values()];
+    const last = taken.at(-1);
     for (const editor of vscode.window.visibleTextEditors) {
-      const mark = ({ place, thread, text }: Step): vscode.DecorationOptions[] => {
-        if (!entry || place?.file !== editor.document.fileName) {
-          return [];
+      const lines = new Map<number, Step[]>();
+      for (const step of standing) {
+        if (entry && step.place?.file === editor.document.fileName) {
+          const { line } = entry.run.follow(step.place);
+          const others = lines.get(line) ?? [];
+          lines.set(line, step === last ? [step, ...others] : [...others, step]);
         }
-        const { line } = entry.run.follow(place);
-        const contentText = `${thread} ${text.replaceAll("`", "")}`;
-        const range = new vscode.Range(line, 0, line, 0);
-        return [{ range, renderOptions: { after: { contentText } } }];
-      };
-      editor.setDecorations(this.present, last ? mark(last) : []);
-      editor.setDecorations(this.others, standing.filter((step) => step !== last).flatMap(mark));
+      }
+      const marks = (isPresent: boolean) =>
+        [...lines].filter(([, [first]]) => (first === last) === isPresent).map(markOf);
+      editor.setDecorations(this.present, marks(true));
+      editor.setDecorations(this.others, marks(false));
     }
   }
 

@@ -10,6 +10,7 @@ export interface RemarkView {
 export interface StepView extends RemarkView {
   thread: string;
   atFault: boolean;
+  leftOutBefore: number;
 }
 
 export interface WitnessView {

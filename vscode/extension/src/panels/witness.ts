@@ -27,6 +27,7 @@ function viewOf({ run, finding }: Entry, current: number): WitnessView {
       ...remarkView(step),
       thread: step.thread,
       atFault: step.atFault,
+      leftOutBefore: step.leftOutBefore,
     })),
     groups: groupsOf(finding).map(({ title, frames }) => ({
       title,

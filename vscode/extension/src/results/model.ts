@@ -23,6 +23,8 @@ export interface Remark {
 export interface Step extends Remark {
   thread: string;
   atFault: boolean;
+  /** How many steps since the last are not listed. */
+  leftOutBefore: number;
 }
 
 export interface Stack {

@@ -12,6 +12,27 @@ function textOf(holder: unknown): string {
   return plainMessage(stringAt(holder, "message", "text") ?? "");
 }
 
+/** For each step of the code flows, how many before it they do not list. */
+function gapsOf(result: unknown): number[] {
+  const cut = /Left out after step (\d+): (\d+)/.exec(textOf(member(result, "codeFlows", 0)));
+  const [cutFrom, cutCount] = [Number(cut?.[1] ?? 0), Number(cut?.[2] ?? 0)];
+  const gaps: number[] = [];
+  let gap = 0;
+  let placed = 0;
+  for (const step of listAt(result, "properties", "details", "steps")) {
+    gap += ordinalAt(step, "leftOutBefore") ?? 0;
+    const hasPlace = stringAt(step, "at") !== undefined;
+    placed += hasPlace ? 1 : 0;
+    if (hasPlace && (placed <= cutFrom || placed > cutFrom + cutCount)) {
+      gaps.push(gap);
+      gap = 0;
+    } else {
+      gap++;
+    }
+  }
+  return gaps;
+}
+
 class RunReader {
   private readonly root: string;
 
@@ -77,10 +98,12 @@ class RunReader {
         step: this.step(entry, stringAt(flow, "id")),
       })),
     );
-    return ordered.sort((a, b) => a.order - b.order).map((each) => each.step);
+    const steps = ordered.sort((a, b) => a.order - b.order).map((each) => each.step);
+    const gaps = gapsOf(result);
+    return steps.map((step, i) => ({ ...step, leftOutBefore: gaps[i] ?? 0 }));
   }
 
-  private step(entry: unknown, id: string | undefined): Step {
+  private step(entry: unknown, id: string | undefined): Omit<Step, "leftOutBefore"> {
     const { text, place } = this.remark(member(entry, "location"));
     const thread = id ?? /^Thread (\S+) /.exec(text)?.[1] ?? "unknown";
     const subject = `Thread ${thread} `;

@@ -62,6 +62,9 @@ export class Snapshot {
   fitsLineHash(line: number, lineHash: string): boolean {
     const rest = this.then.slice(line, line + HASHED_UNITS + 1).join("\n");
     const units = `${rest.replace(/[ \t]/g, "")}\uffff`.padEnd(HASHED_UNITS, "\0");
+    if (units.slice(0, HASHED_UNITS).includes("\ufffd")) {
+      return true; // Decoders disagree on what is not UTF-8, so a difference would say nothing.
+    }
     let hash = 0n;
     for (let i = 0; i < HASHED_UNITS; i++) {
       hash = BigInt.asUintN(64, hash * 37n + BigInt(units.charCodeAt(i)));

@@ -35,6 +35,7 @@ async function stepThrough(window: Window): Promise<void> {
   await step(window, press("ArrowDown"), 3);
   await step(window, press("ArrowUp"), 2);
   await step(window, press("End"), count);
+  await window.panel.locator(".step").last().click();
   await press("Enter")();
   await window.page.locator(".editor-instance .monaco-editor.focused").waitFor();
   await step(window, press("Alt+,"), count - 1);
@@ -69,6 +70,29 @@ export function testProofs(workbench: Workbench): void {
     });
   }
 
+  test("the witness fits a small window, as in the manual's picture", () => {
+    const folder = repository({ "log_level.c": example("log_level.c") }, "examples");
+    const settings = {
+      "workbench.colorTheme": THEMES.light,
+      "workbench.activityBar.location": "hidden",
+      "editor.lightbulb.enabled": "off",
+      "editor.occurrencesHighlight": "off",
+    };
+    return workbench.open(folder, settings, async (window) => {
+      await window.openFile("log_level.c");
+      await window.page.setViewportSize({ width: 1200, height: 600 });
+      await window.command("View: Toggle Primary Side Bar Visibility");
+      await window.command("heddle: Confirm This File");
+      await window.toast("1 confirmed").waitFor();
+      await window.command("Notifications: Clear All Notifications");
+      await step(window, () => window.panel.getByLabel("Last step").click(), 7);
+      await window.page.locator(".squiggly-error").waitFor();
+      const overflow = (main: HTMLElement) => main.scrollWidth - main.clientWidth;
+      assert.equal(await window.panel.locator("main").evaluate(overflow), 0);
+      await window.photograph("manual");
+    });
+  });
+
   test("a finding replays, and goes stale with the edit that mends it", () => {
     const folder = repository({ "log_level.c": example("log_level.c") }, "stale");
     return workbench.open(folder, LIMITS, async (window) => {
@@ -101,12 +125,13 @@ export function testProofs(workbench: Workbench): void {
       await window.expectProblems(1, 0);
       await step(window, () => window.panel.getByLabel("Last step").click(), 5);
       await window.photograph("deadlock");
+      await window.goTo(1);
       await window.row("States").click();
-      await jumpFromGraph(window, "transfer:13", 13);
+      await jumpFromGraph(window, "deadlock", 14);
       await window.photograph("states");
       await window.command("heddle: Show the Lock Order");
       await window.expectText(window.page.locator(".tab.active").last(), /Lock order/);
-      await window.panel.locator("[data-place]").first().click();
+      await jumpFromGraph(window, "savings", 10);
       await window.photograph("lock-order");
     });
   });

@@ -40,10 +40,8 @@ export class Window {
   }
 
   async goTo(line: number, column = 1): Promise<void> {
-    await this.page
-      .locator(".editor-instance .view-lines")
-      .first()
-      .click({ position: { x: 2, y: 9 } });
+    await this.page.locator(".editor-group-container .tab").first().click();
+    await this.page.locator(".editor-instance .monaco-editor.focused").waitFor();
     await this.page.keyboard.press("Control+g");
     await this.page.locator(".quick-input-box input").fill(`:${line}:${column}`);
     await this.page.keyboard.press("Enter");
@@ -69,7 +67,7 @@ export class Window {
     return eventually(async () => assert.equal(await number.textContent(), String(line)));
   }
 
-  /** Checks the status bar's counts, and the squiggles in view. */
+  /** Checks the status bar's counts. */
   expectProblems(errors: number, warnings: number, infos = 0): Promise<void> {
     return eventually(async () => {
       const text = await this.page.locator('[id="status.problems"]').innerText();

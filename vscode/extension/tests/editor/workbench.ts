@@ -17,6 +17,7 @@ const QUIET = {
   "security.workspace.trust.enabled": false,
   "extensions.ignoreRecommendations": true,
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
   "files.autoSave": "off",
   "files.hotExit": "off",
   "editor.minimap.enabled": false,

@@ -34,6 +34,20 @@ test("a confirmed race is read with its steps in order", () => {
   assert.deepEqual(Object.fromEntries(last), { "main.1": true, "main.2": true });
 });
 
+test("steps that a witness leaves out are counted", () => {
+  const busy =
+    "for (int i = 0; i < 300; i++) { pthread_mutex_lock(&stats.lock); pthread_mutex_unlock(&stats.lock); }";
+  const folder = repository({ "a.c": example("log_level.c").replace("usleep(200 * 1000);", busy) });
+  const log = heddle(folder, ["confirm", "a.c", "--format", "sarif", "--runs", "1"]).output;
+  const steps = readSarif(log, new Locator(folder, "here")).findings[0]?.steps ?? [];
+  assert.ok(steps.length < 600);
+  // Two starts, 301 locks and unlocks, and the two accesses.
+  assert.equal(
+    steps.reduce((sum, step) => sum + 1 + step.leftOutBefore, 0),
+    606,
+  );
+});
+
 test("a graph's tooltip leads to its line", () => {
   const picture = readSarif(output, new Locator(made, "here")).findings[0]?.picture ?? "";
   const tooltip = /xlink:title="([^"]*)"/.exec(fs.readFileSync(`${made}/${picture}`, "utf8"));
