@@ -46,7 +46,8 @@ test-extension: $(EXTENSION_TOOLS)
 	@scripts/install-dependencies build
 	@$(MAKE) --no-print-directory -j$(JOBS) all
 	@$(ESBUILD) $(EXTENSION)/tests/unit/all.ts --platform=node --outfile=$(EXTENSION_TESTS)/unit.cjs
-	HEDDLE="$(abspath $(BUILD)/heddle)" HEDDLE_ROOT="$(CURDIR)" node $(EXTENSION_TESTS)/unit.cjs
+	HEDDLE="$(abspath $(BUILD)/heddle)" HEDDLE_ROOT="$(CURDIR)" \
+		node --test-reporter=spec $(EXTENSION_TESTS)/unit.cjs
 
 build/code-server/bin/node:
 	@command -v micromamba >/dev/null || \
@@ -57,7 +58,8 @@ build/code-server/bin/node:
 test-vscode: build/heddle.vsix $(NODE_TOOLS) $(CODE_SERVER)/bin/node
 	@scripts/install-dependencies build vscode
 	@$(MAKE) --no-print-directory -j$(JOBS) all
+	@rm -rf build/screenshots
 	@$(ESBUILD) $(EXTENSION)/tests/editor/all.ts --platform=node --external:playwright-core \
 		--outfile=$(EXTENSION_TESTS)/editor.cjs
 	HEDDLE="$(abspath $(BUILD)/heddle)" HEDDLE_ROOT="$(CURDIR)" CODE_SERVER="$(abspath $(CODE_SERVER))" \
-		node $(if $(ONLY),--test-name-pattern='$(ONLY)') $(EXTENSION_TESTS)/editor.cjs
+		node --test-reporter=spec $(if $(ONLY),--test-name-pattern='$(ONLY)') $(EXTENSION_TESTS)/editor.cjs

@@ -70,6 +70,12 @@ static bool is_excluded(const Loader *loader, const char *path) {
     return excludes;
 }
 
+// `verify` and `extract` write C, which is no part of the project around it.
+static bool holds_model(Arena *arena, const char *folder) {
+    return file_exists(path_join(arena, folder, "model.pml")) &&
+           file_exists(path_join(arena, folder, "before_pan.h"));
+}
+
 // Returns whether there is a header in the folder, or below it.
 static bool add_folder(Loader *loader, const char *folder) {
     const char *resolved = path_resolve(loader->arena, folder);
@@ -91,7 +97,7 @@ static bool add_folder(Loader *loader, const char *folder) {
             continue;
         }
         if (file_is_directory(path)) {
-            has_headers |= add_folder(loader, path);
+            has_headers |= !holds_model(loader->arena, path) && add_folder(loader, path);
         } else if (ends_with(path, ".c") && file_exists(path)) {
             add_file(loader, path);
         } else if (ends_with(path, ".c")) {

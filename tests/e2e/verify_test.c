@@ -210,6 +210,13 @@ Test(verify, a_plain_program_extracts_to_pure_promela_that_stock_spin_runs) {
     assert_contains(run_command("make", "-C", "model", "trail").output, "@ 6 0 ");
 }
 
+Test(verify, the_code_of_a_model_is_no_part_of_the_project) {
+    copy_in("examples/transfer.c");
+    assert_status(run_heddle("verify"), 1);
+    assert_status(run_heddle("extract", "-o", "model"), 0);
+    assert_contains(run_heddle("check").output, "1 candidate (1 file, ");
+}
+
 Test(verify, extract_leaves_the_users_files_alone) {
     write_file("counter.c", COUNTER);
     write_file("model/Makefile", "mine\n");

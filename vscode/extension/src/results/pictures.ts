@@ -6,12 +6,12 @@ import { type Finding, type Place, brief, wholeLine } from "./model";
 import type { Run } from "./run";
 
 function titleOf(name: string): string {
-  const stem = path.basename(name, ".svg");
-  const titles = new Map([
-    ["lock-order", "Lock order"],
-    ["states", "States"],
-  ]);
-  return titles.get(stem) ?? stem.replace(/^thread-/, "Thread ");
+  return path
+    .basename(name, ".svg")
+    .replace(/^lock-order-?/, "Lock order ")
+    .replace(/^states$/, "States")
+    .replace(/^thread-/, "Thread ")
+    .trim();
 }
 
 /** `drawn` are the findings of the command that drew into `folder`, which name their pictures. */
@@ -31,8 +31,8 @@ export function attachPictures(run: Run, folder: string, drawn: Finding[]): void
     names.delete(nameOf(finding));
   }
   run.graphs = [...names]
-    .sort()
-    .map((name) => ({ title: titleOf(name), file: path.join(folder, name) }));
+    .map((name) => ({ title: titleOf(name), file: path.join(folder, name) }))
+    .sort((left, right) => left.title.localeCompare(right.title, "en", { numeric: true }));
 }
 
 /** A node's tooltip is `URI:LINE`. */

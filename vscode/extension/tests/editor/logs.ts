@@ -34,7 +34,7 @@ export function testLogs(workbench: Workbench): void {
       const toast = window.toast("ci.sarif: 1 confirmed");
       await toast.waitFor();
       assert.equal(await toast.locator(".notification-list-item-message a").count(), 0);
-      await window.row(/log_level.c:18.*data-race/).click();
+      await window.row(/log_level.c:18.*is written/).click();
       await window.expectLine(43);
       await window.expectProblems(1, 0);
       await window.panel.locator(".step").filter({ hasText: MARKUP }).first().waitFor();

@@ -153,7 +153,8 @@ export function testProofs(workbench: Workbench): void {
 
   test("Cancel leaves no process", () => {
     const folder = repository({ "a.c": ENDLESS }, "cancel");
-    const running = () => processesIn(folder).filter((line) => !line.includes("heddle lsp"));
+    const running = () =>
+      processesIn(folder).filter((line) => !/heddle lsp|code-server/.test(line));
     return workbench.open(
       folder,
       { "heddle.confirm.options": ["--timeout=300"] },

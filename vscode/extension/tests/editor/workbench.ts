@@ -91,9 +91,12 @@ export class Workbench {
   }
 
   private configure(settings: Record<string, unknown>): void {
-    fs.mkdirSync(path.join(this.home, "User"), { recursive: true });
     const text = JSON.stringify({ ...QUIET, ...settings });
-    fs.writeFileSync(path.join(this.home, "User/settings.json"), text);
+    // A remote window takes paths only from the settings of its machine.
+    for (const scope of ["User", "Machine"]) {
+      fs.mkdirSync(path.join(this.home, scope), { recursive: true });
+      fs.writeFileSync(path.join(this.home, scope, "settings.json"), text);
+    }
   }
 
   /** Opens a folder or a workspace file for the time of `use`. */

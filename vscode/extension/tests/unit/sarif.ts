@@ -117,5 +117,5 @@ test("a skipped file is told, with findings or without", () => {
   assert.equal(some.headline, "1 not confirmed; not all was analysed");
   const none = outcome("check", { ...broken, "a.c": example("rules/data-race.fixed.c") });
   assert.equal(none.tone, "incomplete");
-  assert.match(none.detail, /Skipped: .*absent/);
+  assert.match(none.detail, /Skipped: .*absent/s);
 });
