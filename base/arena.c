@@ -1,9 +1,11 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -15,7 +17,9 @@
 
 enum {
     FIRST_CHUNK_SIZE = 4096,
-    LARGEST_CHUNK_SIZE = 1 << 20
+    HUGE_PAGE_SIZE = 2 << 20,
+    // An arena that has filled chunks up to this size is likely to fill huge pages too.
+    LARGEST_CHUNK_SIZE = 512 << 10
 };
 
 typedef struct Chunk {
@@ -25,6 +29,7 @@ typedef struct Chunk {
 
 struct Arena {
     Chunk *chunks;
+    Chunk *pages; // Mapped, and not from malloc.
     char *free_start;
     size_t free_size;
     size_t next_chunk_size;
@@ -59,6 +64,11 @@ void arena_destroy(Arena *arena) {
         arena->chunks = chunk->next;
         free(chunk);
     }
+    while (arena->pages) {
+        Chunk *page = arena->pages;
+        arena->pages = page->next;
+        munmap(page, HUGE_PAGE_SIZE);
+    }
     free(arena);
 }
 
@@ -77,6 +87,34 @@ static char *add_chunk(Arena *arena, size_t size) {
     return chunk->data;
 }
 
+// One fault in place of 512, where the kernel has such a page to give. It must be aligned for that.
+static Chunk *map_huge_page(void) {
+    char *start = mmap(NULL, (size_t)2 * HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    or_exit(start == MAP_FAILED ? NULL : start);
+    size_t before = -(uintptr_t)start & (HUGE_PAGE_SIZE - 1);
+    if (before) {
+        munmap(start, before);
+    }
+    munmap(start + before + HUGE_PAGE_SIZE, HUGE_PAGE_SIZE - before);
+    madvise(start + before, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+    return (Chunk *)(start + before);
+}
+
+static void refill(Arena *arena, size_t size) {
+    if (arena->next_chunk_size > LARGEST_CHUNK_SIZE) {
+        Chunk *page = map_huge_page();
+        page->next = arena->pages;
+        arena->pages = page;
+        arena->free_start = page->data;
+        arena->free_size = HUGE_PAGE_SIZE - sizeof *page;
+        return;
+    }
+    arena->free_size = size > arena->next_chunk_size ? size : arena->next_chunk_size;
+    arena->free_start = add_chunk(arena, arena->free_size);
+    arena->next_chunk_size *= 2;
+}
+
 void *arena_alloc(Arena *arena, size_t size) {
     if (size + 1 > OWN_CHUNK_SIZE) {
         return add_chunk(arena, size);
@@ -84,11 +122,7 @@ void *arena_alloc(Arena *arena, size_t size) {
     size = size ? (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1)
                 : alignof(max_align_t);
     if (size > arena->free_size) {
-        arena->free_size = size > arena->next_chunk_size ? size : arena->next_chunk_size;
-        arena->free_start = add_chunk(arena, arena->free_size);
-        if (arena->next_chunk_size < LARGEST_CHUNK_SIZE) {
-            arena->next_chunk_size *= 2;
-        }
+        refill(arena, size);
     }
     char *memory = arena->free_start;
     arena->free_start += size;

@@ -1,66 +1,81 @@
 #include "base/memo.h"
 
+#include <stdbool.h>
 #include <string.h>
 
-#include "base/hash.h"
-
-typedef struct MemoEntry {
+typedef struct {
     void *value;
-    uint32_t hash, words;
     uint64_t key[];
-} MemoEntry;
+} Entry;
 
-static uint32_t hash_words(const uint64_t *key, size_t words) {
+// With the hash at hand, neither a miss nor growth has to follow a pointer.
+typedef struct MemoPlace {
+    Entry *entry; // NULL if the place is free.
+    uint32_t hash, words;
+} Place;
+
+static inline uint32_t hash_words(const uint64_t *key, size_t words) {
     uint64_t hash = words;
     for (size_t i = 0; i < words; i++) {
         hash = (hash ^ key[i]) * 0x9E3779B97F4A7C15U;
         hash ^= hash >> 32;
     }
-    return (uint32_t)hash_combine(hash, 0);
+    return (uint32_t)(hash * 0xD6E8FEB86659FD93U >> 32);
 }
 
-static MemoEntry **place_of(const Memo *memo, uint32_t hash, const uint64_t *key, size_t words) {
+static inline bool has_key(const Entry *entry, const uint64_t *key, size_t words) {
+    for (size_t i = 0; i < words; i++) {
+        if (entry->key[i] != key[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static inline Place *place_of(const Memo *memo, uint32_t hash, const uint64_t *key, size_t words) {
     uint32_t mask = memo->capacity - 1;
     for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
-        const MemoEntry *entry = memo->entries[at];
-        if (!entry || (entry->hash == hash && entry->words == words &&
-                       memcmp(entry->key, key, words * sizeof *key) == 0)) {
-            return &memo->entries[at];
+        Place *place = &memo->places[at];
+        if (!place->entry ||
+            (place->hash == hash && place->words == words && has_key(place->entry, key, words))) {
+            return place;
         }
     }
 }
 
 static void grow(Arena *arena, Memo *memo) {
     Memo old = *memo;
-    memo->capacity = old.capacity ? old.capacity * 2 : 16;
-    memo->entries = arena_array(arena, MemoEntry *, memo->capacity);
+    memo->capacity = old.capacity ? old.capacity * 2 : 8;
+    memo->places = arena_array(arena, Place, memo->capacity);
+    uint32_t mask = memo->capacity - 1;
     for (uint32_t i = 0; i < old.capacity; i++) {
-        MemoEntry *entry = old.entries[i];
-        if (entry) {
-            *place_of(memo, entry->hash, entry->key, entry->words) = entry;
+        if (old.places[i].entry) {
+            uint32_t at = old.places[i].hash & mask;
+            while (memo->places[at].entry) {
+                at = (at + 1) & mask;
+            }
+            memo->places[at] = old.places[i];
         }
     }
 }
 
 void **memo_slot_of(Arena *arena, Memo *memo, const uint64_t *key, size_t words) {
-    if (memo->count >= memo->capacity / 2) {
+    if (memo->count >= memo->capacity / 4 * 3) {
         grow(arena, memo);
     }
     uint32_t hash = hash_words(key, words);
-    MemoEntry **place = place_of(memo, hash, key, words);
-    if (!*place) {
-        MemoEntry *entry = arena_alloc(arena, sizeof *entry + words * sizeof *key);
-        entry->hash = hash;
-        entry->words = (uint32_t)words;
+    Place *place = place_of(memo, hash, key, words);
+    if (!place->entry) {
+        Entry *entry = arena_alloc(arena, sizeof *entry + words * sizeof *key);
         memcpy(entry->key, key, words * sizeof *key);
-        *place = entry;
+        *place = (Place){entry, hash, (uint32_t)words};
         memo->count++;
     }
-    return &(*place)->value;
+    return &place->entry->value;
 }
 
 void *memo_find_of(const Memo *memo, const uint64_t *key, size_t words) {
-    const MemoEntry *entry =
-        memo->count ? *place_of(memo, hash_words(key, words), key, words) : NULL;
+    const Entry *entry =
+        memo->count ? place_of(memo, hash_words(key, words), key, words)->entry : NULL;
     return entry ? entry->value : NULL;
 }

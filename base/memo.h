@@ -9,7 +9,7 @@
 #include "base/arena.h"
 
 typedef struct {
-    struct MemoEntry **entries;
+    struct MemoPlace *places;
     uint32_t count, capacity;
 } Memo;
 

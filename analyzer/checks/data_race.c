@@ -227,7 +227,7 @@ static Prospect prospect_of(const Checker *checker, const Cell *cell, const Acce
 }
 
 // Whether the pair could give a default finding. Until the cell has a race, any pair may.
-static bool is_promising(const Inquiry *inquiry, uint32_t left, uint32_t right) {
+static inline bool is_promising(const Inquiry *inquiry, uint32_t left, uint32_t right) {
     Prospect first = inquiry->prospects[left];
     Prospect second = inquiry->prospects[right];
     if ((first.ceiling == VERDICT_LIKELY && second.ceiling == VERDICT_LIKELY) || !inquiry->cause ||
@@ -545,9 +545,13 @@ static int compare_causes(const void *left, const void *right) {
                                                  : COMPARE(first->number, second->number);
 }
 
-static bool has_comments(Report *report, const Contexts *contexts) {
+static bool has_comments(Arena *scratch, Report *report, const Contexts *contexts) {
     const char *last = NULL;
+    Memo seen = {0};
     vec_each(context, &contexts->items) {
+        if (!memo_add(scratch, &seen, KEY((*context)->outline))) {
+            continue;
+        }
         vec_each(event, &(*context)->outline->events) {
             const char *file = (*event)->source ? (*event)->source->at.file : NULL;
             if (file && file != last &&
@@ -565,7 +569,7 @@ void check_data_races(const Analysis *analysis, Report *report) {
     Arena *scratch = arena_create();
     Checker checker = {scratch, judge_create(scratch, analysis), .report = report,
                        disciplines_create(scratch, accesses)};
-    checker.has_comments = has_comments(report, analysis->contexts);
+    checker.has_comments = has_comments(scratch, report, analysis->contexts);
     vec_each(cell, &accesses->cells) {
         check_cell(&checker, *cell);
     }

@@ -30,7 +30,7 @@ typedef struct {
     const LentLocks *loans;
     bool *change_hands; // By object.
     bool is_serving;
-    Memo circumstances, seen, groups, field_cells, object_cells, untracked, alike;
+    Memo circumstances, seen, groups, field_cells, object_cells, untracked, alike, shared;
 } Collector;
 
 static Circumstances *intern(Collector *collector, Circumstances wanted) {
@@ -273,11 +273,27 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
     return described;
 }
 
+typedef Vec(const Event *) EventList;
+
+// Many visits have one context, and most of its accesses are of locals.
+static const EventList *shared_accesses(Collector *collector, const Context *context) {
+    void **slot = memo_slot(collector->arena, &collector->shared, KEY(context));
+    if (!*slot) {
+        EventList *list = *slot = arena_new(collector->arena, EventList);
+        vec_each(event, &context->outline->events) {
+            if (event_is_access(*event) && (*event)->source &&
+                may_be_shared(collector, context_value(context, (*event)->address))) {
+                vec_push(collector->arena, list, *event);
+            }
+        }
+    }
+    return *slot;
+}
+
 static void collect(Collector *collector, const Visit *visit, const Event *event) {
     const Pointers *pointers = context_value(visit->context, event->address);
     Moment moment;
-    if (!may_be_shared(collector, pointers) ||
-        !visits_moment(collector->visits, visit, event, &moment) ||
+    if (!visits_moment(collector->visits, visit, event, &moment) ||
         overlap_is_alone(collector->overlap, (Stage){visit->thread, moment.phase})) {
         return;
     }
@@ -379,9 +395,9 @@ static void add_to_covered_cells(Collector *collector, Cell *const *cells, uint3
         }
     }
     const Event *event = touch.access->event;
-
+    AccessGroup group = group_of(touch);
     for (uint32_t i = low; i < count && cells[i]->target->offset - offset < event->size; i++) {
-        add_to_cell(collector, cells[i], group_of(touch), touch.access);
+        add_to_cell(collector, cells[i], group, touch.access);
     }
 }
 
@@ -449,10 +465,9 @@ Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap,
         collector.is_serving |= (*visit)->is_event_driven && (*visit)->thread->kind == THREAD_MAIN;
     }
     vec_each(visit, &visits->items) {
-        vec_each(event, &(*visit)->context->outline->events) {
-            if (event_is_access(*event) && (*event)->source) {
-                collect(&collector, *visit, *event);
-            }
+        const EventList *events = shared_accesses(&collector, (*visit)->context);
+        vec_each(event, events) {
+            collect(&collector, *visit, *event);
         }
     }
     vec_each(object, &memory->objects) {

@@ -12,6 +12,7 @@
 
 enum {
     MOST_EDITED_FILES = 32,
+    COLD_RUNS = 3,
     EDITS = 1000,
     EDITS_PER_ANALYSIS = 10, // As when a word is typed.
     EARLY_EDITS = 100,
@@ -101,6 +102,22 @@ static void print_growth(Editor *editor, const char *file) {
     printf(" %8.1f %8.1f", early, resident_megabytes(editor));
 }
 
+// The cheapest of a few runs, each with an empty cache.
+static Cost measure_cold(Arena *arena, StringVec *command, const char *directory) {
+    Cost best = {.status = -1};
+    vec_push(arena, command, "--out-dir");
+    for (int run = 0; run < COLD_RUNS; run++) {
+        const char *out_dir = directory_create_scratch(arena, path_temporary(), &(Error){0});
+        if (out_dir) {
+            vec_push(arena, command, out_dir);
+            Cost cost = measure(arena, command, directory);
+            best = best.status < 0 || cost.processor < best.processor ? cost : best;
+            directory_remove(vec_pop(command));
+        }
+    }
+    return best;
+}
+
 void bench_editing_heading(void) {
     printf("\n`lsp` after an edit of one file beside a cold `check`, in processor time; and the\n"
            "server's memory after %d and %d edits\n%-28s %8s %8s %7s %7s %8s %8s %8s\n",
@@ -113,13 +130,13 @@ void bench_editing(Arena *arena, const char *heddle, const char *name, const cha
     StringVec command = {0};
     Text arguments = {arena};
     vec_push(arena, &command, heddle);
-    words_split(arena, "check --no-cache", &command);
+    vec_push(arena, &command, "check");
     vec_each(word, sources) {
         vec_push(arena, &command, *word);
         text_printf(&arguments, "%s ", word_quote(arena, *word));
     }
     text_add(&arguments, "--no-cache");
-    Cost cold = measure_best(arena, &command, directory);
+    Cost cold = measure_cold(arena, &command, directory);
 
     Editor editor;
     editor_start(&editor, arena, heddle, path_resolve(arena, directory), arguments.data);
