@@ -159,11 +159,11 @@ static bool write_findings(Context *context) {
                                   takes_colour(STDERR_FILENO)),
               stderr);
     }
+    size_t log_size = strlen(log.text);
     const char *output = out->dump || out->infer_guards ? "" : render(context, log.text);
     bool printed = output && file_write_all(STDOUT_FILENO, "standard output", output,
                                             strlen(output), &context->error);
-    return (!out->sarif || file_write(out->sarif, log.text, strlen(log.text), &context->error)) &&
-           printed;
+    return (!out->sarif || file_write(out->sarif, log.text, log_size, &context->error)) && printed;
 }
 
 Status command_report(Context *context, Evidence fail_on) {

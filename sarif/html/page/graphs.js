@@ -58,7 +58,8 @@ function placePicture() {
     frame.scrollTo(0, 0);
     const part = frame.querySelector(".added, .removed") ?? frame.querySelector(".fault");
     if (frame.scrollWidth > frame.clientWidth) {
-        (part ?? frame.querySelector("text"))?.scrollIntoView({ block: "center", inline: "center" });
+        const middle = part ?? frame.querySelector("text");
+        middle?.scrollIntoView({ block: "center", inline: "center" });
     }
 }
 
