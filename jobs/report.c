@@ -61,7 +61,7 @@ static void warn_of_stale_sources(Report *report) {
     Interner stale = {0};
     vec_each(finding, &report->findings) {
         vec_each(side, &finding->sides) {
-            if (side->mark.text &&
+            if (side->mark.text && side->at.file &&
                 line_mark(&sources, side->at.file, side->at.line).text != side->mark.text) {
                 intern_string(arena, &stale, side->at.file);
             }

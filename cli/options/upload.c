@@ -43,7 +43,7 @@ static const OptionRow rows[] = {
     {TAKES_UPLOAD, {"token", KEY_TOKEN, "TOKEN", OPTION_HIDDEN}}, // Only to refuse it unechoed.
     {TAKES_UPLOAD,
      {"partial", KEY_PARTIAL, NULL, 0,
-      "Have GitHub take a run that skipped files; it closes their alerts"}},
+      "Have GitHub take a run that skipped files or findings; it closes their alerts"}},
     {TAKES_UPLOAD,
      {"dry-run", KEY_DRY_RUN, NULL, 0, "Check all, say what would be sent, and stop"}},
     {TAKES_UPLOAD, {"no-wait", KEY_NO_WAIT, NULL, 0, "Do not wait for GitHub to process the file"}},

@@ -36,6 +36,19 @@ static void settle_skips(const UploadRequest *request, json_object *run, Report 
     }
 }
 
+// GitHub closes, as fixed, each alert that an upload lacks.
+static bool check_unfiltered(const UploadRequest *request, json_object *run, Error *error) {
+    json_object *properties = json_object_object_get(run, "properties");
+    json_object *stats = json_object_object_get(properties, "stats");
+    int64_t hidden = json_object_get_int64(json_object_object_get(stats, STATISTIC_KNOWN));
+    bool is_filtered = json_object_get_int64(json_object_object_get(stats, STATISTIC_FILTERED));
+    return request->is_partial || (!hidden && !is_filtered) ||
+           fail(error,
+                "%s: %s left findings out, whose alerts GitHub would close as fixed; upload the "
+                "whole log, or add --partial",
+                request->path, hidden ? "--baseline" : "a filter");
+}
+
 static bool gzip(Arena *arena, const char *text, const uint8_t **data, size_t *size) {
     enum {
         GZIP_HEADER = 16,
@@ -83,6 +96,10 @@ bool payload_prepare(const UploadRequest *request, Report *report, Payload *payl
         json_object *run = json_object_array_get_idx(runs, i);
         if (request->category && json_object_is_type(run, json_type_object)) {
             set_category(arena, run, request->category);
+        }
+        if (!check_unfiltered(request, run, error)) {
+            json_object_put(log);
+            return false;
         }
         settle_skips(request, run, report);
         payload->results += json_length(array_at(run, "/results"));

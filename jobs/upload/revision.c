@@ -72,7 +72,17 @@ static const char *full_ref(Arena *arena, const char *name) {
     }
     const char *branch = arena_printf(arena, "refs/heads/%s", name);
     const char *tag = arena_printf(arena, "refs/tags/%s", name);
-    return !resolve_commit(arena, branch) && resolve_commit(arena, tag) ? tag : branch;
+    const char *remote = arena_printf(arena, "refs/remotes/%s", name);
+    if (resolve_commit(arena, branch)) {
+        return branch;
+    }
+    if (resolve_commit(arena, tag)) {
+        return tag;
+    }
+    if (starts_with(name, "pull/")) {
+        return arena_printf(arena, "refs/%s", name);
+    }
+    return resolve_commit(arena, remote) ? remote : branch;
 }
 
 typedef struct {
@@ -136,7 +146,7 @@ static bool find_commit(Arena *arena, const UploadRequest *request, const char *
 
 static bool find_ref(Arena *arena, const UploadRequest *request, const char *remote,
                      const char *head, Revision *revision, Error *error) {
-    if (request->ref) {
+    if (request->ref && !same_string(request->ref, "HEAD")) {
         revision->ref = full_ref(arena, request->ref);
         return true;
     }

@@ -33,6 +33,11 @@ static bool repeats_line(const Finding *finding, uint32_t place) {
     return false;
 }
 
+static bool are_in_other_functions(const Side *old, const Side *place) {
+    return old->path.count && place->path.count &&
+           !same_string(old->path.items[0].function, place->path.items[0].function);
+}
+
 static bool is_paired(Kinship *kinship, const Side *old, const Side *place, Pairing pairing) {
     bool reads_alike = old->mark.text && old->mark.text == place->mark.text;
     if (pairing <= PAIR_SAME_LINE) {
@@ -46,7 +51,7 @@ static bool is_paired(Kinship *kinship, const Side *old, const Side *place, Pair
         old->object && place->object && old->object[0] == '*' && place->object[0] == '*';
     return (pairing == PAIR_MOVED_AND_EDITED || same_string(old->at.file, place->at.file)) &&
            (is_through_pointer || spelling_key(old->object) == spelling_key(place->object)) &&
-           !kinship_line_remains(kinship, old);
+           !are_in_other_functions(old, place) && !kinship_line_remains(kinship, old);
 }
 
 // A line that touches two variables may be in two findings, so an untouched one can be taken again.

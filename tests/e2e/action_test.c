@@ -117,6 +117,7 @@ Test(action, a_mistake_fails_the_job_and_uploads_nothing) {
         {"{\"command\":\"check confirm\"}", "::error::The input command"},
         {"{\"upload\":\"yes\"}", "::error::The input upload"},
         {"{\"args\":\"'open\"}", "leaves a quotation open"},
+        {"{\"args\":\"--baseline=old.sarif\"}", "use the input of that name"},
         {"{\"args\":\"absent.c\"}", "absent.c: cannot read"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -66,6 +66,11 @@ Test(baseline, a_further_unguarded_line_is_new_and_comes_first) {
               output);
 }
 
+Test(baseline, a_repair_does_not_excuse_a_new_line_elsewhere) {
+    edit("s/    hits = 0;//; s/    peek();/    peek();\\n    hits--;/");
+    assert_summary("check", 1, "New: 1 candidate");
+}
+
 Test(baseline, a_line_that_loses_its_lock_is_new) {
     edit("/^int peek/,/^}/{/pthread_mutex/d}");
     assert_summary("check", 1, "a known fault has a new place, a.c:14");

@@ -137,6 +137,19 @@ Test(lsp, a_file_that_does_not_parse_keeps_its_results_while_others_go_on) {
     stop(&editor);
 }
 
+Test(lsp, saved_text_counts_even_if_part_of_it_is_skipped) {
+    Editor editor = start("", "{}");
+    editor_replace(&editor, "main.c", "hits = 0;", "int inner(void) { return 0; }");
+    assert_contains(json_text_at(editor_settle(&editor), "message"), "last text that parsed");
+    write_file("main.c", text_string(&editor_open(&editor, "main.c")->text));
+    editor_notify(&editor, "textDocument/didSave",
+                  arena_printf(test_arena(), "{\"textDocument\":{\"uri\":\"%s\"}}",
+                               editor_uri(&editor, "main.c")));
+    assert_lacks(json_text_at(editor_settle(&editor), "message"), "last text that parsed");
+    assert_lacks(shown(&editor, "main.c"), "data-race");
+    stop(&editor);
+}
+
 Test(lsp, only_the_last_of_many_quick_edits_is_shown) {
     Editor editor = start("", "{}");
     for (int i = 0; i < 40; i++) {

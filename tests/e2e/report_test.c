@@ -104,6 +104,14 @@ Test(report, a_bad_log_is_refused_with_its_cause) {
     }
 }
 
+Test(report, a_mark_without_a_place_is_passed_over) {
+    write_file("race.c", read_file(project_path("examples/rules/data-race.c")));
+    json_object *log = parse_json(run_heddle("check", "race.c", "--format=sarif").output);
+    json_object_object_del(json_at(log, "runs.0.results.0.properties.details.sides.0"), "at");
+    write_file("odd.sarif", json_object_to_json_string(log));
+    assert_status(run_heddle("report", "odd.sarif"), 1);
+}
+
 Test(report, too_many_findings_are_trimmed_and_it_says_so) {
     enum {
         COUNT = 5010

@@ -160,6 +160,10 @@ Test(upload_target, options_take_short_names) {
     expect_row(plan("--commit", "HEAD~"), "ref", "refs/tags/v1");
     expect_row(plan("--ref", "v1"), "ref", "refs/tags/v1");
     expect_row(plan("--ref", "next"), "ref", "refs/heads/next");
+    expect_row(plan("--ref", "HEAD"), "ref", "refs/heads/main");
+    expect_row(plan("--ref", "pull/3/head"), "ref", "refs/pull/3/head");
+    git("update-ref", "refs/remotes/origin/main", "HEAD");
+    expect_refusal(plan("--ref", "origin/main"), "no ref that GitHub takes");
     expect_refusal(plan("--commit", "--all"), "no commit of this checkout");
     expect_refusal(plan("--ref", "refs/remotes/origin/main"), "no ref that GitHub takes");
 }

@@ -158,6 +158,16 @@ Test(upload, a_run_with_skips_is_called_whole_only_on_request) {
     cr_assert_str_eq(json_text_at(github_sarif(&github->requests[0]), success), "true");
 }
 
+Test(upload, a_filtered_log_is_sent_only_on_request) {
+    write_file("race.c", read_file(project_path("examples/rules/data-race.c")));
+    assert_status(run_heddle("check", "race.c", "--sarif", "old.sarif"), 1);
+    assert_status(run_heddle("check", "race.c", "--baseline=old.sarif", "--sarif=out.sarif"), 0);
+    GitHub *github = github_serve(NULL);
+    expect_end(github, upload(), 2, 0, "--baseline left findings out");
+    github = github_serve(NULL);
+    expect_end(github, upload("--partial"), 0, 2, "Uploaded 0 results");
+}
+
 Test(upload, follows_a_renamed_repository) {
     GitHub *github =
         github_serve(SCRIPT({307, NULL, "Location: /repositories/7/code-scanning/sarifs\r\n"}));

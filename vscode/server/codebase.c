@@ -66,9 +66,21 @@ static bool is_untried(const Codebase *codebase, const Document *document) {
            !codebase_holds_back(codebase, document) && is_used(codebase, document);
 }
 
-static bool has_untried_edits(const Codebase *codebase) {
+// A saved text is what `check` would read, so it counts however little of it can be read.
+static bool may_be_held_back(const Codebase *codebase, const Document *document) {
+    Arena *scratch = arena_create();
+    FileContents saved;
+    bool is_open_edit = is_untried(codebase, document) &&
+                        !(file_read(scratch, document->path, &saved, &(Error){0}) &&
+                          is_same_text(&(OpenFile){.text = saved}, text_of(document)));
+    arena_destroy(scratch);
+    return is_open_edit;
+}
+
+static bool any_document(const Codebase *codebase,
+                         bool (*is_such)(const Codebase *, const Document *)) {
     vec_each(document, &codebase->documents->items) {
-        if (is_untried(codebase, *document)) {
+        if (is_such(codebase, *document)) {
             return true;
         }
     }
@@ -175,7 +187,7 @@ static InspectOptions prepare_run(Codebase *codebase) {
         }
     }
     options.open_files = run->texts;
-    options.worst_damage = codebase->has_results && has_untried_edits(codebase)
+    options.worst_damage = codebase->has_results && any_document(codebase, may_be_held_back)
                                ? codebase->good.outcome.damage
                                : UINT64_MAX;
     return options;
@@ -192,7 +204,8 @@ bool codebase_start_if_due(Codebase *codebase) {
         return false;
     }
     codebase->due_at = 0;
-    if (!codebase->has_disk_changes && !has_untried_edits(codebase) && codebase->has_results) {
+    if (!codebase->has_disk_changes && !any_document(codebase, is_untried) &&
+        codebase->has_results) {
         if (!codebase->held.count) {
             run_release(&codebase->setback);
         }
@@ -225,7 +238,7 @@ static void hold_back(Codebase *codebase) {
     uint32_t held_before = codebase->held.count;
     for (int takes_all = 0; takes_all < 2 && codebase->held.count == held_before; takes_all++) {
         vec_each(document, &codebase->documents->items) {
-            if (is_untried(codebase, *document) &&
+            if (may_be_held_back(codebase, *document) &&
                 (takes_all || has_skip_in(&codebase->running.outcome, (*document)->path))) {
                 vec_push(codebase->arena, &codebase->held, *document);
             }
@@ -259,7 +272,7 @@ bool codebase_read_worker(Codebase *codebase) {
     if (codebase->is_stale) {
         run_release(&codebase->running);
     } else if (codebase->has_results && outcome->damage > codebase->good.outcome.damage &&
-               has_untried_edits(codebase)) {
+               any_document(codebase, may_be_held_back)) {
         hold_back(codebase);
     } else if (outcome->failure) {
         move_run(&codebase->setback, &codebase->running);

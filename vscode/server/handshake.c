@@ -74,7 +74,7 @@ static void watch_files(Workspace *workspace) {
     json_set_string(registration, "method", "workspace/didChangeWatchedFiles");
     json_object *watchers =
         json_set_array(json_set_object(registration, "registerOptions"), "watchers");
-    json_set_string(json_append_object(watchers), "globPattern", "**/*.{c,h,i,inc,def,sarif}");
+    json_set_string(json_append_object(watchers), "globPattern", "**/*.{c,h,i,inc,def,sarif,json}");
     json_set_string(json_append_object(watchers), "globPattern",
                     "**/{compile_commands.json,compile_flags.txt,heddle.json}");
     // When a folder goes, only the folder is named.

@@ -68,8 +68,9 @@ bool note_changed(Workspace *workspace, json_object *parameters) {
     return is_well_formed;
 }
 
-// Saving changes nothing for a file that was analysed. But it may be the file's first save, and
-// for an editor with no watchers it is the time to look at the disk again.
+// Saving changes nothing for a file that was analysed. But it may be the file's first save, or that
+// of a text that was held back, and for an editor with no watchers it is the time to look at the
+// disk again.
 bool note_saved(Workspace *workspace, json_object *parameters) {
     const Document *document = document_named(workspace, parameters);
     if (!document) {
@@ -77,7 +78,7 @@ bool note_saved(Workspace *workspace, json_object *parameters) {
     }
     vec_each(codebase, &workspace->codebases) {
         if (codebase_involves(*codebase, document->path) &&
-            (!workspace->client.watches_files ||
+            (!workspace->client.watches_files || codebase_holds_back(*codebase, document) ||
              !run_find_text(&(*codebase)->good, document->path))) {
             codebase_note_disk_change(*codebase);
         }
