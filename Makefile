@@ -17,7 +17,7 @@ objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 LIBRARY_SOURCES := $(call sources_in,base core analyzer extract witness mc sarif jobs vscode/server)
 CLI_SOURCES := $(call sources_in,cli)
 RUNTIME_SOURCES := $(wildcard runtime/*.c) $(call sources_in,runtime/hooks runtime/record runtime/sched \
-	runtime/net)
+	runtime/explore runtime/net)
 MODEL_SOURCES := $(call sources_in,runtime/model runtime/net)
 PEER_SOURCES := $(call sources_in,runtime/peer)
 OVERLAY_SOURCES := $(call sources_in,runtime/overlay)

@@ -6,7 +6,8 @@
 
 static struct {
     atomic_int holds;
-    atomic_int pending;
+    atomic_int pending, shelved;
+    atomic_bool is_deferred;
 } interrupts;
 
 static void end_by_signal(int number) {
@@ -15,7 +16,7 @@ static void end_by_signal(int number) {
 }
 
 static void on_signal(int number) {
-    if (interrupts.holds == 0) {
+    if (interrupts.holds == 0 || interrupts.shelved) {
         end_by_signal(number);
     }
     interrupts.pending = number;
@@ -41,8 +42,30 @@ int interrupt_pending(void) {
     return interrupts.pending;
 }
 
+bool interrupt_forgive(int number) {
+    return atomic_compare_exchange_strong(&interrupts.pending, &number, 0);
+}
+
 void interrupt_deliver(void) {
-    if (interrupts.pending) {
-        end_by_signal(interrupts.pending);
+    if (!interrupts.is_deferred && interrupt_shelve()) {
+        end_by_signal(interrupts.shelved);
     }
+}
+
+void interrupt_defer(void) {
+    interrupts.is_deferred = true;
+    interrupt_hold();
+}
+
+bool interrupt_shelve(void) {
+    if (interrupts.pending) {
+        interrupts.shelved = atomic_exchange(&interrupts.pending, 0);
+    }
+    return interrupts.shelved != 0;
+}
+
+void interrupt_resume(void) {
+    interrupts.is_deferred = false;
+    interrupt_release();
+    interrupt_deliver();
 }

@@ -165,7 +165,7 @@ static bool has_ended(const Child *child) {
 static ProcessEnd watch(Child *child, int exit_descriptor, ProcessResult *result) {
     const ProcessSpec *spec = child->spec;
     double deadline = clock_seconds() + spec->timeout;
-    while (!interrupt_pending()) {
+    while (!interrupt_pending() || (spec->is_interactive && interrupt_forgive(SIGINT))) {
         if (has_ended(child)) {
             return PROCESS_EXITED;
         }
@@ -241,19 +241,33 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
     return started;
 }
 
-int process_start(Arena *arena, const ProcessSpec *spec, int output, Error *error) {
+int process_start_on(Arena *arena, const ProcessSpec *spec, const int streams[3], Error *error) {
     Child child = {
         .spec = spec,
         .program = find_program(arena, spec),
-        .streams = {open("/dev/null", O_RDONLY | O_CLOEXEC), output, output},
+        .streams = {streams[0], streams[1], streams[2]},
         .own_group = true,
     };
     build_vectors(arena, &child);
     bool started = child.program ? start(arena, &child, error)
                                  : fail(error, "cannot run %s: no such program in PATH",
                                         spec->arguments.items[0]);
-    close_all(child.streams, 1);
     return started ? child.pid : -1;
+}
+
+int process_start(Arena *arena, const ProcessSpec *spec, int output, Error *error) {
+    int streams[] = {open("/dev/null", O_RDONLY | O_CLOEXEC), output, output};
+    int process = process_start_on(arena, spec, streams, error);
+    close_all(streams, 1);
+    return process;
+}
+
+int process_stop(int process) {
+    int status = 0;
+    kill(-process, SIGKILL);
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status;
 }
 
 bool process_succeeded(const ProcessResult *result) {

@@ -20,6 +20,7 @@ typedef struct {
     const char *directory; // NULL for the working directory.
     const char *input;     // A file for standard input; NULL for none.
     bool inherit_input;
+    bool is_interactive;  // It handles Ctrl-C itself, so heddle goes on waiting.
     bool fixed_addresses; // Turn address space randomisation off, where that is allowed.
     ProcessOutput output;
     double timeout;      // In seconds. This limit and the next two are off when 0.
@@ -49,6 +50,10 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
 // Starts the program in a group of its own, with both its streams going to `output`, and leaves it
 // to the caller. It is ended when the calling thread is. Returns its id, or -1.
 int process_start(Arena *arena, const ProcessSpec *spec, int output, Error *error);
+// The same, with these descriptors as its input, output and errors.
+int process_start_on(Arena *arena, const ProcessSpec *spec, const int streams[3], Error *error);
+// Ends the group of a process that one of those two started. Returns its status, as `waitpid` does.
+int process_stop(int process);
 bool process_succeeded(const ProcessResult *result);
 // "exited with status 1", "was ended by SIGSEGV" and so on.
 const char *process_describe_end(Arena *arena, ProcessEnd end, int code);

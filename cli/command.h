@@ -31,6 +31,7 @@ bool command_check_outputs(Context *context);
 Status command_check(Context *context);
 Status command_confirm(Context *context);
 Status command_verify(Context *context);
+Status command_explore(Context *context);
 Status command_extract(Context *context);
 Status command_cc(Context *context);
 Status command_record(Context *context);

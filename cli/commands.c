@@ -13,6 +13,11 @@ const Command commands[] = {
       TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_SEARCH | TAKES_SEED | TAKES_NO_REPLAY |
           TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
      command_verify},
+    {{"explore", "[SOURCES] [-- ARGS]",
+      "Run the real binary under thousands of controlled schedules.",
+      TAKES_SOURCES | TAKES_PROGRAM | TAKES_EXPLORING | TAKES_SEED | TAKES_REPORT | TAKES_CACHE |
+          TAKES_WORK},
+     command_explore},
     {{"extract", "[SOURCES] -o DIR [-- ARGS]",
       "Write a program's Promela model, with a Makefile that runs it.",
       TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_MODEL_OUTPUT | TAKES_WORK},

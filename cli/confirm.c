@@ -2,8 +2,13 @@
 
 #include "cli/program.h"
 
+enum {
+    DEFAULT_RUNS = 12
+};
+
 Status command_confirm(Context *context) {
-    ConfirmOptions confirm = {program_run_options(context), context->options.runs,
+    ConfirmOptions confirm = {program_run_options(context),
+                              context->options.runs ? context->options.runs : DEFAULT_RUNS,
                               context->options.seed};
     Target target;
     if (!program_target(context, &target) ||

@@ -6,8 +6,9 @@
 #include "cli/options/family.h"
 
 // In the order of `--help`.
-static const OptionFamily *const families[] = {&sources_options, &model_options,  &running_options,
-                                               &upload_options,  &output_options, &general_options};
+static const OptionFamily *const families[] = {
+    &sources_options, &model_options,  &running_options, &exploring_options,
+    &upload_options,  &output_options, &general_options};
 
 static error_t take_option(int key, char *value, struct argp_state *state) {
     if (value && !value[0]) {

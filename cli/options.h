@@ -3,8 +3,8 @@
 
 #include "cli/options/output.h"
 #include "core/project/project.h"
+#include "jobs/explore.h"
 #include "jobs/upload/upload.h"
-#include "jobs/verify.h"
 
 typedef enum {
     TAKES_SOURCES = 1 << 0, // Compiler flags, and where to find the files.
@@ -30,6 +30,7 @@ typedef enum {
     TAKES_UPLOAD = 1 << 20,
     TAKES_EDITOR = 1 << 21,
     TAKES_COMPILER = 1 << 22, // Only --cc.
+    TAKES_EXPLORING = 1 << 23,
     // What every command takes that runs an engine.
     TAKES_WORK = TAKES_OUT_DIR | TAKES_WORKERS,
 } OptionGroup;
@@ -42,12 +43,15 @@ typedef struct {
     const char *input;
 
     OutputOptions out;
-    bool strict, no_replay, no_cache, lists_progress;
+    bool strict, debugs, no_replay, no_cache, lists_progress;
 
     VerifyRequest verify;
+    ExploreRequest explore;
+    Shard shard;
     UploadRequest upload;
 
-    unsigned workers, runs;
+    unsigned workers;
+    unsigned runs; // 0 for the command's default.
     uint64_t seed;
     double timeout; // 0 for the command's default.
 } Options;

@@ -46,3 +46,10 @@ RunOptions program_run_options(const Context *context) {
                         context->progress,     options->timeout,
                         options->out.dump_smt, options->no_cache ? NULL : options->out.folder};
 }
+
+VerifyOptions program_verify_options(const Context *context) {
+    const Options *options = &context->options;
+    return (VerifyOptions){
+        program_run_options(context),       options->verify, options->seed, !options->no_replay,
+        output_shows_graphs(&options->out), options->shard};
+}

@@ -7,3 +7,4 @@
 // With --exec alone there are no sources; with neither, the project around the working directory.
 bool program_target(Context *context, Target *target);
 RunOptions program_run_options(const Context *context);
+VerifyOptions program_verify_options(const Context *context);

@@ -8,7 +8,8 @@ Status command_replay(Context *context) {
         error_set(&context->error, "name one schedule; `heddle confirm` writes those");
         return command_fail(context);
     }
-    ReplayOptions replay = {program_run_options(context), .is_strict = options->strict};
+    ReplayOptions replay = {program_run_options(context), .is_strict = options->strict,
+                            options->debugs};
     if (!job_replay(options->sources.paths.items[0], &replay, &context->report, &context->error)) {
         return command_fail(context);
     }

@@ -7,9 +7,11 @@
 #include "cli/program.h"
 
 static bool prepare(Context *context, Target *target, VerifyOptions *verify) {
-    const Options *options = &context->options;
-    *verify = (VerifyOptions){program_run_options(context), options->verify, options->seed,
-                              !options->no_replay, output_shows_graphs(&options->out)};
+    *verify = program_verify_options(context);
+    if (verify->shard.count && verify->request.search != VERIFY_SWARM) {
+        return fail(&context->error,
+                    "only a swarm can be split, so --shard goes with --search swarm");
+    }
     return program_target(context, target);
 }
 

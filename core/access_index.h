@@ -19,6 +19,7 @@ typedef struct {
     const char *subject;  // As in Finding: "struct ring.dropped". May be NULL.
     uint32_t size;        // In bytes, or 0 if it is not known.
     bool is_private;      // A local variable whose address is never taken.
+    bool is_critical;     // What it reads decides whether the program fails.
 } SourceUse;
 
 typedef Vec(SourceUse) AccessIndex;

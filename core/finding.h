@@ -91,6 +91,12 @@ typedef struct {
     uint32_t left_out_before; // How many steps since the last are not listed.
 } Step;
 
+// What lies behind a fault, by a comparison of the runs that show it with those that don't.
+typedef struct {
+    Rule rule;          // An atomicity or order violation.
+    StringVec patterns; // Sentences as `message`, from the likeliest. Empty if nothing is known.
+} LikelyCause;
+
 typedef struct {
     Rule rule;
     Evidence evidence;
@@ -102,6 +108,7 @@ typedef struct {
     SideVec sides;       // At least one. The first is where the finding is shown.
     SideVec others;      // Further places with the same cause; their paths may be empty.
     Vec(Step) steps;
+    LikelyCause cause;    // Its lines are among the other places.
     const char *schedule; // The file that replays it, or NULL.
     const char *picture;  // The SVG file of its interleaving, or NULL.
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/arena.h"
+#include "base/vec.h"
 
 // Lines and columns count from 1, and columns count bytes of the file as saved, after any byte
 // order mark. The end is just past the range. What is not known is 0, or NULL.
@@ -13,6 +13,8 @@ typedef struct {
     uint32_t line, column;
     uint32_t end_line, end_column;
 } Location;
+
+typedef Vec(Location) LocationVec;
 
 // Orders by file, line and column.
 int location_compare(const Location *left, const Location *right);

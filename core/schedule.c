@@ -82,8 +82,8 @@ static void write_step(Places *places, json_object *object, const ScheduleStep *
     }
     json_set_string(object, "thread", step->thread);
     json_set_number(object, "sync", step->sync);
-    if (step->at_access) {
-        json_set_string(object, "kind", step->is_write ? "write" : "read");
+    if (step->at_access || step->at_use) {
+        json_set_string(object, "kind", step->at_use ? "use" : step->is_write ? "write" : "read");
         json_set_number(object, step->occurrence ? "occurrence" : "ordinal",
                         step->occurrence ? step->occurrence : step->ordinal);
         write_place(places, object, &step->at);
@@ -208,13 +208,14 @@ static ScheduleStep read_step(JsonReader *reader, Places *places, json_object *o
     if (!kind) {
         return step;
     }
-    step.at_access = true;
+    step.at_use = strcmp(kind, "use") == 0;
+    step.at_access = !step.at_use;
     step.is_write = strcmp(kind, "write") == 0;
-    if (!step.is_write && strcmp(kind, "read") != 0) {
-        json_reject(reader, "a step's `kind` is read, write, lap or holds, not `%s`", kind);
+    if (!step.is_write && !step.at_use && strcmp(kind, "read") != 0) {
+        json_reject(reader, "a step's `kind` is read, write, use, lap or holds, not `%s`", kind);
     }
     step.at = read_place(reader, places, object);
-    if (json_has(object, "ordinal")) {
+    if (step.at_use || json_has(object, "ordinal")) {
         step.ordinal = json_read_number(reader, object, "ordinal", largest_count);
     } else {
         step.occurrence = json_has(object, "occurrence")

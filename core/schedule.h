@@ -24,6 +24,7 @@ typedef struct {
     const char *thread;
     uint64_t sync;
     bool at_access, is_write;
+    bool at_use; // The stop is instead its `ordinal`th call on a stream, file or the like.
     Location at; // The stop's file and line, if known.
     // Which access of that kind on that line, from 1, since the step began or last synchronised.
     uint64_t occurrence;

@@ -21,8 +21,6 @@ typedef struct {
 } Annotation;
 
 typedef Vec(Annotation) AnnotationVec;
-typedef Vec(Location) LocationVec;
-
 typedef struct {
     const char *name;    // As declared: "dropped".
     const char *subject; // "struct ring.dropped".

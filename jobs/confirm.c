@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "jobs/check.h"
+#include "mc/explore/search.h"
 
 enum {
     DEFAULT_TIMEOUT = 20,
@@ -14,6 +16,11 @@ enum {
     FEWEST_RUNS = 3,
     MOST_TIMEOUTS = 2,
     MOST_AMBUSHES = 20,
+    // The budget of the search that follows, for a cheap program and for a costly one.
+    EXPLORED_RUNS = 2000,
+    EXPLORED_WORK = 400000,
+    DIRECTED_RUNS = 12,
+    EXPLORED_SECONDS = 10,
 };
 
 typedef struct {
@@ -24,6 +31,7 @@ typedef struct {
     Prover prover;
     Interner reached; // Lines, by line_key.
     unsigned runs;
+    uint64_t explored;
     bool is_cheap, has_threads;
 } Confirmation;
 
@@ -146,6 +154,38 @@ static bool lay_ambushes(Confirmation *job, Error *error) {
     return true;
 }
 
+// A cheap program gets every strategy. A costly one gets a few runs, aimed at what is unproved.
+static bool explore_the_rest(Confirmation *job, Error *error) {
+    if ((!job->is_cheap && !has_open_findings(job->report)) || job->launcher.timeout_count) {
+        return true;
+    }
+    bool is_own_build = target_is_built_by_heddle(&job->launcher.target);
+    ExploreOptions options = {
+        job->is_cheap ? NULL : &strategies[STRATEGY_DIRECTED],
+        job->is_cheap ? EXPLORED_RUNS : DIRECTED_RUNS,
+        job->options->seed,
+        job->is_cheap ? EXPLORED_WORK : 0,
+        job->is_cheap ? EXPLORED_SECONDS : job->launcher.timeout,
+        .is_time_a_budget = true,
+        .bounds = {.timeouts = is_own_build ? DYNAMIC_TIMEOUTS : 0, .wake_ups = 1},
+        .is_for_candidates = true,
+    };
+    Exploration result;
+    if (!explore(&job->prover, &options, &result, error)) {
+        return false;
+    }
+    interrupt_deliver();
+    job->explored = result.tally.runs;
+    report_count(job->report, "schedules", job->explored);
+    vec_each(line, &result.reached) {
+        if (line->file) {
+            intern_string(job->report->arena, &job->reached,
+                          line_key(job->report->arena, line->file, line->line));
+        }
+    }
+    return true;
+}
+
 static void explain_leftovers(Confirmation *job) {
     vec_each(finding, &job->report->findings) {
         if (finding->evidence != EVIDENCE_CONFIRMED) {
@@ -155,9 +195,13 @@ static void explain_leftovers(Confirmation *job) {
         }
     }
     if (job->has_threads) {
-        report_notice(job->report, NOTICE_NOTE, NULL,
-                      "searched the reorderings of %s; code that none of them reached is unproved",
-                      counted(job->report->arena, job->runs, "recorded run"));
+        report_notice(
+            job->report, NOTICE_NOTE, NULL,
+            "searched the reorderings of %s%s; code that none of them reached is unproved",
+            counted(job->report->arena, job->runs, "recorded run"),
+            job->explored ? arena_printf(job->report->arena, ", and explored %s",
+                                         counted(job->report->arena, job->explored, "schedule"))
+                          : "");
     }
 }
 
@@ -176,7 +220,8 @@ bool job_confirm(const Target *target, const ConfirmOptions *options, Report *re
     while (done && wants_another_run(&job)) {
         done = record_and_search(&job, error);
     }
-    done = done && (!job.has_threads || lay_ambushes(&job, error)) &&
+    done = done &&
+           (!job.has_threads || (lay_ambushes(&job, error) && explore_the_rest(&job, error))) &&
            dynamic_finish(&job.prover, &options->run, error);
     if (done) {
         explain_leftovers(&job);

@@ -3,6 +3,10 @@
 
 #include "witness/prover.h"
 
+enum {
+    DYNAMIC_TIMEOUTS = 2 // That may fire early in one thread of an explored run.
+};
+
 typedef struct {
     const char *out_dir;
     unsigned workers;

@@ -79,7 +79,7 @@ static CheckerOptions checker_options(const Networking *networking, const Verify
         {(SearchKind)request->search, run->workers, (uint32_t)options->seed,
          request->megabytes ? request->megabytes : default_megabytes(),
          clock_seconds() + (run->timeout > 0 ? run->timeout : DEFAULT_TIMEOUT), run->progress,
-         request->formula, networking->cache, report},
+         request->formula, networking->cache, report, options->shard.index, options->shard.count},
         run->out_dir,
         networking->target.project.compiler,
     };

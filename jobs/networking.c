@@ -171,7 +171,10 @@ bool networking_open(const Target *target, const VerifyOptions *options, Network
                     (networking->cache = peer_cache_open(&networking->peer_options, error)));
 }
 
-bool networking_share_state(Networking *networking, Error *error) {
+bool networking_share_state(Networking *networking, Report *report, Error *error) {
+    report_notice(report, NOTICE_NOTE, NULL,
+                  "what a peer answers on one connection depends on its others, so the search was "
+                  "made again with --peer-state shared");
     networking_close(networking);
     networking->settings.is_shared = networking->peer_options.is_shared =
         networking->target.network.is_shared = true;

@@ -16,6 +16,6 @@ typedef struct {
 // if this fails.
 bool networking_open(const Target *target, const VerifyOptions *options, Networking *networking,
                      Report *report, Error *error);
-// Starts again with an empty cache, for peers whose answers depend on all connections.
-bool networking_share_state(Networking *networking, Error *error);
+// Starts again with an empty cache, for peers whose answers depend on all connections, and says so.
+bool networking_share_state(Networking *networking, Report *report, Error *error);
 void networking_close(Networking *networking);

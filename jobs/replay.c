@@ -168,7 +168,10 @@ bool job_replay(const char *path, const ReplayOptions *options, Report *report, 
     Launch launch = {.steps = schedule.steps,
                      .choices = schedule.choices,
                      .expected = fault_of_rule(schedule.rule),
-                     .shows_output = true};
+                     .shows_output = true,
+                     .is_debugged = options->debugs,
+                     .debugged_function =
+                         schedule.places.count ? schedule.places.items[0].function : NULL};
     for (int side = 0; side < 2 && schedule.rule == RULE_DATA_RACE; side++) {
         launch.watched[side] = schedule.places.items[side].at;
     }

@@ -229,10 +229,7 @@ static bool search(Verification *job, CheckerOptions *options, Checked *checked,
     if (all_hold) {
         return true;
     }
-    report_notice(job->report, NOTICE_NOTE, NULL,
-                  "what a peer answers on one connection depends on its others, so the search was "
-                  "made again with --peer-state shared");
-    if (!networking_share_state(&job->networking, error)) {
+    if (!networking_share_state(&job->networking, job->report, error)) {
         return false;
     }
     options->search.peers = job->networking.cache;

@@ -22,17 +22,23 @@ typedef struct {
     const char *formula;
     StringVec model_files; // C files that define what the program calls but does not define.
     StringVec harmless;
-    bool checks_liveness, fails_allocations, is_unreduced;
+    bool checks_liveness, fails_allocations, times_out, is_unreduced;
     NetworkRequest network;
     VerifySearch search;
     uint64_t megabytes; // 0 for the default.
 } VerifyRequest;
+
+// One of `count` parts of a search, from 0. If there are none, it is the whole.
+typedef struct {
+    uint32_t index, count;
+} Shard;
 
 typedef struct {
     RunOptions run; // Its timeout is that of the whole search.
     VerifyRequest request;
     uint64_t seed;
     bool replays, draws;
+    Shard shard;
 } VerifyOptions;
 
 // Sets the report's verdict. If the program is not proved and nothing is found, a notice says why.

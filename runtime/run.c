@@ -1,9 +1,12 @@
 #include "runtime/run.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/explore/berths.h"
+#include "runtime/explore/explorer.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/fault.h"
 #include "runtime/record/filter.h"
@@ -21,9 +24,12 @@ Run run;
 _Thread_local Thread *current_thread;
 
 Thread *run_add_thread(Thread *parent) {
-    Thread *thread = system_reserve(sizeof *thread);
+    uint32_t number = run.newest ? run.newest->number + 1 : 0;
+    Thread *thread = berths_admit(number);
+    thread = thread ? thread : system_reserve(sizeof *thread);
     thread->busy = true;
-    thread->number = run.newest ? run.newest->number + 1 : 0;
+    thread->number = number;
+    thread->explored.cause = parent ? run.serial + 1 : 0;
     thread->owner_mark = (uint8_t)(1 + thread->number % (UINT8_MAX - 1));
     thread->name = parent ? wire_child_name(parent->name, ++parent->children) : 0;
     thread->process = parent ? parent->process : 0;
@@ -80,11 +86,11 @@ static void after_fork_in_parent(void) {
 
 static void after_fork_in_child(void) {
     current_thread = NULL;
-    run.active = false;
+    run.active = run.is_explored = false;
     process_unpin();
 }
 
-void run_start(void) {
+void run_start(uintptr_t pc) {
     static bool started;
     if (started) {
         return;
@@ -94,11 +100,21 @@ void run_start(void) {
     const char *path = secure_getenv(WIRE_VARIABLE);
     if (path && log_claim(path)) {
         run.live = system_reserve(MOST_LIVE_THREADS * sizeof(Thread *));
+        system_find_all();
         process_pin();
+        // One thread runs at a time, and with one heap a replay has the addresses of its run.
+        mallopt(M_ARENA_MAX, 1);
+        server_attach();
+        sites_add_module(pc);
+        fault_start();
+        if (run.is_explored) {
+            server_serve();
+            explorer_start();
+        } else {
+            filter_start();
+        }
         clock_start();
         policy_start(run.header->seed);
-        filter_start();
-        fault_start();
         pthread_atfork(NULL, after_fork_in_parent, after_fork_in_child);
         Thread *self = run_add_thread(NULL);
         self->handle = pthread_self();

@@ -14,11 +14,17 @@
 
 #define NEVER UINT64_MAX
 
+struct Thread;
+
 // What a thread is about to do.
 typedef struct {
     uint8_t kind, flags;
     bool compares;   // An atomic update that happens only if the memory holds `expected`.
     bool ends_early; // Its time is up, whatever the clock says.
+    bool has_blocked;
+    bool is_patient; // Its deadline is no timeout of the program's, and never comes early.
+    // Whether a try would now find that it has to wait. NULL if that can't be told.
+    bool (*must_wait)(const struct Thread *thread);
     uintptr_t object, pc;
     size_t size;
     uint64_t expected;
@@ -58,6 +64,17 @@ enum {
     MOST_HELD = 4096,
 };
 
+// What runtime/explore keeps of a thread.
+typedef struct {
+    uint64_t last_turn, gives_way_since; // In turns of the run, from 1.
+    uint64_t rank;
+    uint64_t cause; // See Entry. It is for the thread's next operation; once it has ended, its end.
+    uint64_t stack_hash;
+    uint32_t yields, streak, timeouts;
+    uint32_t faults[CHOICE_KINDS];
+    bool is_ready; // It could have this turn, though that may be unfair.
+} Explored;
+
 typedef struct Thread {
     volatile bool busy; // Inside the runtime, where hooks do nothing.
     uint8_t owner_mark; // Stands for it in the shadow. Never 0, but threads far apart share one.
@@ -77,18 +94,22 @@ typedef struct Thread {
     uint64_t
         ordinal_base; // While it runs, `run.tick` minus its accesses since it last synchronised.
     uint64_t parked_ordinal;
+    uint64_t uses; // Of EVENT_USE since it last synchronised, with the one that it stands before.
+    uintptr_t stack_top;
+    Explored explored;
 
     uint64_t chances[CHOICE_KINDS]; // To make each kind of choice, so far.
     uint64_t priority;
     uint64_t postponed_until; // In choices of the scheduler.
     struct {
         uintptr_t seen[SPIN_MEMORY];
+        uint64_t stacks[SPIN_MEMORY]; // In an explored run: a hash from when each was last seen.
         unsigned next, repeats, streak;
     } spin;
 
     uintptr_t waiting_on; // A condition variable or barrier.
     uint64_t waiting_since, woken_by;
-    bool cancel_requested, cancels_anywhere, is_unwinding, is_reaped;
+    bool cancel_requested, cancels_anywhere, is_unwinding, is_reaped, closes_stream;
     unsigned handler_depth, handlers_run;
     bool restarts_calls; // The last handler to run has SA_RESTART.
     uint64_t killed_by;
@@ -107,6 +128,7 @@ typedef struct {
     uint64_t serial;         // Synchronisation operations so far.
     WireHeader *header;      // NULL outside heddle.
     bool active;             // This process is the one that is scheduled.
+    bool is_explored;        // It writes a journal, and no trace.
     Thread *_Atomic holder;
     Thread *newest;
     Thread **live; // Those that have not ended, oldest first.
@@ -118,7 +140,8 @@ typedef struct {
 extern Run run;
 extern _Thread_local Thread *current_thread __attribute__((tls_model("initial-exec")));
 
-void run_start(void);
+// `pc` is in the first module that `heddle cc` compiled, or 0.
+void run_start(uintptr_t pc);
 // Adds a runnable thread that stands before its EVENT_START.
 Thread *run_add_thread(Thread *parent);
 void run_remove_thread(const Thread *thread);

@@ -10,8 +10,9 @@
 
 long system_call_with(long number, const long arguments[6]) {
     int saved = errno;
-    long result = syscall(number, arguments[0], arguments[1], arguments[2], arguments[3],
-                          arguments[4], arguments[5]);
+    // It is not imported, so that heddle can tell from the imports whether the program calls it.
+    long result = REAL(syscall)(number, arguments[0], arguments[1], arguments[2], arguments[3],
+                                arguments[4], arguments[5]);
     result = result == -1 ? -errno : result;
     errno = saved;
     return result;
@@ -70,7 +71,7 @@ void system_give_up(const char *reason) {
     _exit(127);
 }
 
-void *system_find(const char *name) {
+static void *find_if_there(const char *name) {
     int saved = errno;
     // Some glibc releases answer dlsym with the oldest condition variables, which are another type.
     void *found = NULL;
@@ -80,9 +81,23 @@ void *system_find(const char *name) {
     }
 #endif
     found = found ? found : dlsym(RTLD_NEXT, name);
+    errno = saved;
+    return found;
+}
+
+void *system_find(const char *name) {
+    void *found = find_if_there(name);
     if (!found) {
         system_give_up("a function of libc is missing; is the program linked statically?");
     }
-    errno = saved;
     return found;
+}
+
+// The linker's names for the ends of the section.
+extern RealFunction __start_heddle_real[], __stop_heddle_real[];
+
+void system_find_all(void) {
+    for (RealFunction *real = __start_heddle_real; real < __stop_heddle_real; real++) {
+        real->found = find_if_there(real->name);
+    }
 }

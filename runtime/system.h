@@ -32,10 +32,17 @@ static inline struct timespec to_timespec(uint64_t nanoseconds) {
     return (struct timespec){(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)};
 }
 
+typedef struct {
+    void *found;
+    const char *name;
+} __attribute__((aligned(16))) RealFunction;
+
 // The definition of a function that the runtime's own hides.
-#define REAL(name)                                                           \
-    ({                                                                       \
-        static void *found;                                                  \
-        (__typeof__(&(name)))(found ? found : (found = system_find(#name))); \
+#define REAL(name)                                                                          \
+    ({                                                                                      \
+        static RealFunction real __attribute__((section("heddle_real"))) = {NULL, #name};   \
+        (__typeof__(&(name)))(real.found ? real.found : (real.found = system_find(#name))); \
     })
 void *system_find(const char *name);
+// Finds them all now. A search in the middle of a run would count among its accesses.
+void system_find_all(void);

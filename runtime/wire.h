@@ -17,6 +17,7 @@ enum {
     WIRE_RECORD_LIMIT = 128 << 20, // Bytes of records, after which only a fault is still written.
     WIRE_LONGEST_RECORD = 64,      // Without its text.
     WIRE_LONGEST_TEXT = 4096,
+    WIRE_DESCRIPTORS = 1,  // The `object` of an EVENT_USE of a descriptor, which is its `size`.
     WIRE_HALT_STATUS = 66, // The exit status of a program that was halted at a fault.
 };
 
@@ -35,9 +36,9 @@ typedef enum {
     EVENT_EXIT = 8,
     EVENT_LOCK = 9, // A mutex, a spinlock, or the write side of a rwlock.
     EVENT_READ_LOCK = 10,
-    EVENT_UNLOCK = 11,
-    EVENT_WAIT = 12, // A condition wait is four operations: wait, unlock, wake and lock.
-    EVENT_WAKE = 13, // `value` is the serial number, from 1, of the operation that woke it, or 0.
+    EVENT_UNLOCK = 11, // `value` is 1 if the lock was held for reading.
+    EVENT_WAIT = 12,   // A condition wait is four operations: wait, unlock, wake and lock.
+    EVENT_WAKE = 13,   // `value` is the serial number, from 1, of the operation that woke it, or 0.
     EVENT_SIGNAL = 14,
     EVENT_BROADCAST = 15,
     EVENT_SEMAPHORE_WAIT = 16, // For both, `value` is the semaphore's value before.
@@ -53,6 +54,10 @@ typedef enum {
     EVENT_YIELD = 26,
     EVENT_INPUT = 27, // On a pipe, socket or the like. `object` is a pipe's inode, else 0.
     EVENT_OUTPUT = 28,
+
+    // A call on a stream, or on a descriptor that never waits; or the destruction of a mutex. A
+    // thread may stop or fail before one, but it is not recorded. FLAG_FREE says that it closes.
+    EVENT_USE = 29,
 
     // Notes, which are not the program's own actions.
     NOTE_TURN = 64,    // The records that follow belong to thread number `object`.
@@ -89,7 +94,7 @@ typedef enum {
     FAULT_USE_AFTER_FREE = 5, // The second side is the freeing, which is past.
     FAULT_LOCK_MISUSE = 6,
     FAULT_CYCLE = 7,     // The steps ended with a lap, over which the state repeated.
-    FAULT_TYPESTATE = 8, // The second side is the closing of the descriptor, which is past.
+    FAULT_TYPESTATE = 8, // The second side is the closing, which is past.
 } WireFault;
 
 typedef enum {
@@ -142,7 +147,8 @@ typedef struct {
 
 typedef enum {
     STOP_AT_SYNC = 0,    // Before the next synchronisation operation.
-    STOP_AT_ORDINAL = 1, // Before the `count`th access of any kind since the last one.
+    STOP_AT_ORDINAL = 1, // Before the `count`th access of any kind since the last one;
+                         // or, if `kind` is EVENT_USE, before the `count`th of those.
     STOP_AT_LINE = 2,    // Before the `count`th access of `kind` within the ranges.
 
     // These come before all steps, and are not counted among them.
@@ -158,6 +164,7 @@ typedef enum {
     STOP_NETWORK = 7, // It is modelled, for `sync` processes. `kind` holds the flags below, and the
                       // peers' cache is the `count` bytes before the records.
     STOP_PROCESS = 8, // Process number `kind` has `count` of the last arguments, from its name on.
+    STOP_DEBUGGER = 9, // One runs the program, and a fault is to stop there.
 } WireStop;
 
 enum {
@@ -172,6 +179,7 @@ typedef enum {
     CHOICE_WAKE_UP = 3,    // 1 if a condition wait ends spuriously.
     CHOICE_CLOCK = 4,      // The seconds by which the clock jumps before it is read.
     CHOICE_NETWORK = 5,    // A NET_WAY.
+    CHOICE_WAITER = 6, // Which one a signal wakes. A schedule says that by the order of its steps.
     CHOICE_KINDS,
 } WireChoice;
 

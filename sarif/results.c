@@ -121,6 +121,10 @@ void sarif_add_result(ResultWriter *writer, json_object *results, const Finding 
     json_set_string(properties, "evidence", evidence_name(finding->evidence));
     json_set_string(properties, "confidence", confidence_name(finding->confidence));
     json_set_string(properties, "attempt", attempt_name(finding->attempt));
+    if (finding->cause.patterns.count) {
+        json_set_string(properties, "cause", rule_info(finding->cause.rule)->id);
+        json_set_strings(properties, "causePatterns", &finding->cause.patterns);
+    }
     sarif_set_text(writer->arena, properties, "schedule", finding->schedule);
     sarif_set_text(writer->arena, properties, "picture", finding->picture);
     Finding kept = is_brief ? without_paths(writer->arena, finding) : *finding;

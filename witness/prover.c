@@ -18,9 +18,14 @@ enum {
     MOST_TIMEOUTS = 4,
 };
 
-static Namer namer_for(const Prover *prover, Arena *arena, const Trace *trace) {
+Namer prover_namer(const Prover *prover, Arena *arena, const Trace *trace) {
     return (Namer){arena, trace, prover->accesses,
                    prover->launcher ? prover->launcher->symbols : NULL};
+}
+
+Finding prover_describe(const Prover *prover, Arena *arena, const Trace *trace) {
+    Namer namer = prover_namer(prover, arena, trace);
+    return describe_fault(&namer);
 }
 
 static bool is_confirmed(const Prover *prover, const Finding *finding) {
@@ -64,8 +69,7 @@ bool prover_save_schedule(Prover *prover, const Launch *launch, Finding *finding
 
 static bool confirm(Prover *prover, const Proof *proof, Error *error) {
     Report *report = prover->report;
-    Namer namer = namer_for(prover, report->arena, &proof->trace);
-    Finding finding = describe_fault(&namer);
+    Finding finding = prover_describe(prover, report->arena, &proof->trace);
     finding.evidence = EVIDENCE_CONFIRMED;
     finding.confidence = CONFIDENCE_HIGH;
     Finding *merged = causes_add(report->arena, &report->findings, &finding);
@@ -79,16 +83,14 @@ static bool confirm(Prover *prover, const Proof *proof, Error *error) {
 
 bool prover_has_confirmed(const Prover *prover, const Trace *trace) {
     Arena *scratch = arena_create();
-    Namer namer = namer_for(prover, scratch, trace);
-    Finding seen = describe_fault(&namer);
+    Finding seen = prover_describe(prover, scratch, trace);
     bool has_confirmed = is_confirmed(prover, &seen);
     arena_destroy(scratch);
     return has_confirmed;
 }
 
 bool prover_take_fault(Prover *prover, const Launch *launch, const Trace *trace, Error *error) {
-    Namer namer = namer_for(prover, prover->report->arena, trace);
-    Finding seen = describe_fault(&namer);
+    Finding seen = prover_describe(prover, prover->report->arena, trace);
     if (report_suppresses(prover->report, &seen)) {
         return true;
     }
@@ -175,7 +177,7 @@ static bool adds_nothing(const Finding *known, const Finding *sketch) {
 // Those that static analysis suspects too come first.
 static void pose_questions(Search *search, const Suspects *suspects) {
     Prover *prover = search->prover;
-    Namer namer = namer_for(prover, search->arena, search->model->trace);
+    Namer namer = prover_namer(prover, search->arena, search->model->trace);
     Vec(Question) unaimed = {0};
     vec_each(suspect, &suspects->list) {
         Question question = {{suspect, .dumps = prover->dumps},
@@ -225,7 +227,7 @@ static bool replay_witness(Search *search, const Question *question, Error *erro
 static bool take_answer(Search *search, Question *question, Error *error) {
     Prover *prover = search->prover;
     Prediction *prediction = &question->prediction;
-    Namer namer = namer_for(prover, prover->report->arena, search->model->trace);
+    Namer namer = prover_namer(prover, prover->report->arena, search->model->trace);
     while (prediction->verdict == VERDICT_FOUND) {
         if (report_suppresses(prover->report, &question->sketch)) {
             return true;

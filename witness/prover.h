@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "core/access_index.h"
 #include "core/report.h"
+#include "witness/replay/names.h"
 #include "witness/run/launch.h"
 
 typedef struct {
@@ -36,6 +37,9 @@ bool prover_try(Prover *prover, const Launch *launch, Error *error);
 bool prover_take_fault(Prover *prover, const Launch *launch, const Trace *trace, Error *error);
 bool prover_save_schedule(Prover *prover, const Launch *launch, Finding *finding, Error *error);
 
+Namer prover_namer(const Prover *prover, Arena *arena, const Trace *trace);
+// The trace's fault, unconfirmed.
+Finding prover_describe(const Prover *prover, Arena *arena, const Trace *trace);
 // Whether the cause of the trace's fault is confirmed already.
 bool prover_has_confirmed(const Prover *prover, const Trace *trace);
 // Says what was left undecided.

@@ -1,6 +1,7 @@
 #include "analyzer/passes/source_uses.h"
 
 #include "analyzer/library.h"
+#include "analyzer/passes/critical_reads.h"
 #include "analyzer/passes/spellings.h"
 
 typedef struct {
@@ -8,6 +9,7 @@ typedef struct {
     const Program *program;
     const Function *function;
     AccessIndex *index;
+    const bool *is_critical; // By instruction.
 } Lister;
 
 // Fills in the subject, and whether the object is private.
@@ -46,7 +48,8 @@ static void add_use(const Lister *lister, Value address, SourceUse use) {
 static void list_access(const Lister *lister, const Instruction *access) {
     uint64_t size = type_size(access->type);
     SourceUse use = {access->at, USE_READ, access->spelling,
-                     .size = size > UINT32_MAX ? 0 : (uint32_t)size};
+                     .size = size > UINT32_MAX ? 0 : (uint32_t)size,
+                     .is_critical = lister->is_critical[access->index]};
     if (access->opcode != OP_STORE && access->opcode != OP_ZERO) {
         add_use(lister, access->operands[0], use);
     }
@@ -108,8 +111,11 @@ void source_uses_list(Arena *arena, const Program *program, AccessIndex *index) 
     for (uint32_t i = 0; i < program->functions.count; i++) {
         library[i] = library_find(&program->functions.items[i]);
     }
-    vec_each(function, &program->functions) {
-        list_function(&(Lister){arena, program, function, index}, library);
+    bool **is_critical = critical_reads_find(arena, program);
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        list_function(
+            &(Lister){arena, program, &program->functions.items[i], index, is_critical[i]},
+            library);
     }
     access_index_sort(index);
 }

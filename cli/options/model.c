@@ -36,9 +36,16 @@ enum {
 
 static const OptionRow rows[] = {
     {TAKES_MODEL, {NULL, 0, NULL, 0, "The model:"}},
+    {TAKES_EXPLORING, {NULL, 0, NULL, 0, "Faults:"}},
+    {TAKES_EXPLORING,
+     {"faults", KEY_FAULTS, "KINDS", 0,
+      "Let these happen: alloc; loss, dup and reorder of UDP; reset of TCP; with --exec, early "
+      "timeout"},
+     FAULT_KINDS},
     {TAKES_MODEL,
      {"ltl", KEY_LTL, "FORMULA", 0, "Check a formula over the globals, as '[] (stock >= 0)'"}},
-    {TAKES_MODEL, {"liveness", KEY_LIVENESS, NULL, 0, "Look for livelock and starvation too"}},
+    {TAKES_MODEL | TAKES_EXPLORING,
+     {"liveness", KEY_LIVENESS, NULL, 0, "Look for livelock and starvation too"}},
     {TAKES_MODEL,
      {"faults", KEY_FAULTS, "KINDS", 0,
       "Let these happen: alloc; loss, dup and reorder of UDP; reset of TCP"},
@@ -50,27 +57,29 @@ static const OptionRow rows[] = {
      {"harmless", KEY_HARMLESS, "NAMES", 0, "Take these functions to do nothing and return 0"}},
     {TAKES_MODEL, {"no-reduce", KEY_NO_REDUCE, NULL, 0, "Make every access a step"}},
 
-    {TAKES_MODEL,
+    {TAKES_MODEL | TAKES_EXPLORING,
      {NULL, 0, NULL, 0, "The network, in which {port} and {port2} to {port9} are free ports:"}},
-    {TAKES_MODEL,
+    {TAKES_MODEL | TAKES_EXPLORING,
      {"peer", KEY_PEER, "COMMAND", 0,
       "A real process to talk to; or 'FILE.c -- ARGS' to build one"}},
-    {TAKES_MODEL,
+    {TAKES_MODEL | TAKES_EXPLORING,
      {"process", KEY_PROCESS, "'SOURCES -- ARGS'", 0,
       "Another program to check, together with the first"}},
-    {TAKES_MODEL,
+    {TAKES_MODEL | TAKES_EXPLORING,
      {"remote", KEY_REMOTE, "ADDRESS:PORT", 0,
       "A server that is already running, which heddle may talk to"}},
-    {TAKES_MODEL,
+    {TAKES_MODEL | TAKES_EXPLORING,
      {"cache", KEY_CACHE, "KIND", 0,
       "branching (the default), or linear for one stream a connection"},
      CACHE_KINDS},
-    {TAKES_MODEL,
+    {TAKES_MODEL | TAKES_EXPLORING,
      {"peer-state", KEY_PEER_STATE, "KIND", 0,
       "What a peer's answers depend on: its connection (the default), or all that is shared"},
      PEER_STATES},
-    {TAKES_MODEL, {"max-faults", KEY_MAX_FAULTS, "N", 0, "Network faults on a path (default: 2)"}},
-    {TAKES_MODEL, {"max-splits", KEY_MAX_SPLITS, "N", 0, "Short reads on a path (default: 2)"}},
+    {TAKES_MODEL | TAKES_EXPLORING,
+     {"max-faults", KEY_MAX_FAULTS, "N", 0, "Network faults on a path (default: 2)"}},
+    {TAKES_MODEL | TAKES_EXPLORING,
+     {"max-splits", KEY_MAX_SPLITS, "N", 0, "Short reads on a path (default: 2)"}},
 
     {TAKES_SEARCH, {NULL, 0, NULL, 0, "The search:"}},
     {TAKES_SEARCH, {"engine", KEY_ENGINE, "spin", 0, "The model checker"}, ENGINES},
@@ -124,11 +133,10 @@ static bool take(struct argp_state *state, int key, const char *value) {
     char *rest = value ? arena_strdup(options->arena, value) : NULL;
     switch (key) {
     case KEY_FAULTS:
-        // A model's timeouts may always fire.
         while (rest) {
             NetworkRequest *network = &request->network;
             bool *flags[] = {&network->loses,  &network->duplicates,        &network->reorders,
-                             &network->resets, &request->fails_allocations, &(bool){false}};
+                             &network->resets, &request->fails_allocations, &request->times_out};
             *flags[parse_choice(state, "--faults", strsep(&rest, ","), FAULT_KINDS)] = true;
         }
         break;

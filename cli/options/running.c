@@ -3,10 +3,6 @@
 #include "cli/options/family.h"
 
 enum {
-    DEFAULT_RUNS = 12
-};
-
-enum {
     KEY_EXEC = KEYS_OF_RUNNING,
     KEY_STDIN,
     KEY_TIMEOUT,
@@ -14,19 +10,27 @@ enum {
     KEY_SEED,
     KEY_NO_REPLAY,
     KEY_STRICT,
+    KEY_GDB,
 };
 
 static const OptionRow rows[] = {
-    {TAKES_RUNNING, {NULL, 0, NULL, 0, "Running:"}},
+    {TAKES_RUNNING | TAKES_EXPLORING, {NULL, 0, NULL, 0, "Running:"}},
     {TAKES_PROGRAM, {"exec", KEY_EXEC, "COMMAND", 0, "Run this program, built with `heddle cc`"}},
     {TAKES_PROGRAM, {"stdin", KEY_STDIN, "FILE", 0, "Give the program FILE as standard input"}},
     {TAKES_RUNNING,
      {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Stop one run of the program after this long"}},
     {TAKES_RUNS, {"runs", KEY_RUNS, "N", 0, "Record at most N runs (default: 12)"}},
+    {TAKES_EXPLORING,
+     {"runs", KEY_RUNS, "N", 0,
+      "Explore at most N schedules (default: 10000, or as many as --timeout allows)"}},
+    {TAKES_EXPLORING,
+     {"timeout", KEY_TIMEOUT, "SECONDS", 0,
+      "Stop the search after this long (default: 60, or 3600 with --runs)"}},
     {TAKES_SEED, {"seed", KEY_SEED, "N", 0, "Pick other random schedules"}},
     {TAKES_NO_REPLAY,
      {"no-replay", KEY_NO_REPLAY, NULL, 0, "Never run the program, and so confirm nothing"}},
     {TAKES_STRICT, {"strict", KEY_STRICT, NULL, 0, "Exit with 3 if the run left the schedule"}},
+    {TAKES_STRICT, {"gdb", KEY_GDB, NULL, 0, "Run it under gdb, and stop there at the fault"}},
 };
 
 static bool take(struct argp_state *state, int key, const char *value) {
@@ -34,12 +38,10 @@ static bool take(struct argp_state *state, int key, const char *value) {
     const PlainOption plain[] = {
         {KEY_STDIN, &options->input},
         {KEY_STRICT, .flag = &options->strict},
+        {KEY_GDB, .flag = &options->debugs},
         {KEY_NO_REPLAY, .flag = &options->no_replay},
     };
     switch (key) {
-    case ARGP_KEY_INIT:
-        options->runs = DEFAULT_RUNS;
-        break;
     case KEY_EXEC:
         options->command = (StringVec){0};
         if (!words_split(options->arena, value, &options->command) || !options->command.count) {

@@ -10,8 +10,6 @@
 #include "runtime/model/terms.h"
 #include "runtime/net/net_terms.h"
 
-typedef Vec(Location) LocationVec;
-
 // One of the programs that program_append has put together.
 typedef struct {
     StringVec arguments; // From its name on.

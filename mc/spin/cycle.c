@@ -1,5 +1,6 @@
 // The findings that are whole runs: a livelock, a starved thread, a formula that does not hold.
 #include "base/text.h"
+#include "core/cycle_wording.h"
 #include "mc/spin/counterexample.h"
 
 // What a thread does in the cycle.
@@ -48,10 +49,6 @@ static bool loses_to(const Doings *loser, const Doings *winner) {
                : loser->moves && !loser->writes && (winner->serves || winner->writes);
 }
 
-static const char *function_of(const Side *side) {
-    return side->path.items[0].function ? side->path.items[0].function : "main";
-}
-
 static bool describe_starvation(Arena *arena, const Model *model, const Standing *standing,
                                 const Doings *doings, Finding *finding) {
     uint32_t count = standing->threads.count;
@@ -70,11 +67,7 @@ static bool describe_starvation(Arena *arena, const Model *model, const Standing
         vec_push(arena, &finding->sides, starved);
         vec_push(arena, &finding->sides, served);
         finding->rule = RULE_STARVATION;
-        finding->subject = function_of(&starved);
-        finding->message = arena_printf(
-            arena, "thread %s never gets past `%s` in `%s`, while %s goes round for ever in `%s`",
-            starved.thread, starved.object ? starved.object : "its wait", function_of(&starved),
-            served.thread, function_of(&served));
+        finding_word_cycle(arena, finding);
         return true;
     }
     return false;
@@ -86,25 +79,14 @@ void describe_cycle(Arena *arena, const Model *model, const Trail *trail, Findin
     if (describe_starvation(arena, model, &standing, doings, finding)) {
         return;
     }
-    StringVec threads = {0};
-    StringVec functions = {0};
     for (uint32_t i = 0; i < standing.threads.count; i++) {
-        if (doings[i].moves || (i + 1 == standing.threads.count && !threads.count)) {
+        if (doings[i].moves || (i + 1 == standing.threads.count && !finding->sides.count)) {
             Side side = side_of_thread(arena, model, &standing, i, doings[i].site, ACTION_RETRY);
             vec_push(arena, &finding->sides, side);
-            vec_push(arena, &threads, side.thread);
-            if (function_of(&side) && !strings_contain(&functions, function_of(&side))) {
-                vec_push(arena, &functions, function_of(&side));
-            }
         }
     }
-    vec_sort(&functions, compare_strings);
     finding->rule = RULE_LIVELOCK;
-    finding->subject = strings_join(arena, &functions, ", ");
-    finding->message = arena_printf(
-        arena, "%s %s round for ever in `%s`, and %s anywhere",
-        strings_join(arena, &threads, " and "), threads.count > 1 ? "go" : "goes",
-        strings_join(arena, &functions, "` and `"), threads.count > 1 ? "none gets" : "never gets");
+    finding_word_cycle(arena, finding);
 }
 
 // It is shown at the last step that changed one of the formula's variables.

@@ -207,7 +207,8 @@ static bool run_swarm(Search *search, VerifierKind kind, unsigned runs, uint64_t
                 (Member){search->folder,
                          spec_for(search, executable, states, kind == VERIFIER_SWARM ? 27 : 14),
                          arena_create()};
-            members[i].spec.seed = options->seed % 1000000 * 1000 + first + i + 1;
+            members[i].spec.seed = options->seed % 1000000 * 1000 + options->shard + 1 +
+                                   (first + i) * (options->shard_count ? options->shard_count : 1);
             members[i].spec.megabytes = options->megabytes / count + 1;
             arena_adopt(search->arena, members[i].arena);
         }

@@ -21,8 +21,9 @@ typedef struct {
     double deadline; // On clock_seconds.
     Progress *progress;
     const char *formula;
-    PeerCache *peers; // May be NULL.
-    Report *report;   // Only for its suppressions.
+    PeerCache *peers;            // May be NULL.
+    Report *report;              // Only for its suppressions.
+    uint32_t shard, shard_count; // Shards take turns at the members of a swarm. No count means 1.
 } SearchOptions;
 
 typedef struct {

@@ -1,4 +1,5 @@
 // The calls that -fsanitize=thread puts before plain accesses.
+#include "runtime/explore/explorer.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/filter.h"
 #include "runtime/sched/scheduler.h"
@@ -8,7 +9,12 @@ static void take_slowly(Thread *self, Site *site, const Operation *access) {
         scheduler_access_point(self, site, access);
     }
     run.tick++;
-    filter_consider(self, site, access);
+    if (run.is_explored) {
+        explorer_note_operation(self, site,
+                                site->size ? memory_value(access->object, access->size) : 0);
+    } else {
+        filter_consider(self, site, access);
+    }
 }
 
 void access_range(Thread *self, Operation access) {
@@ -113,7 +119,7 @@ EXPORTED void __tsan_write_range(const void *address, size_t size) {
 
 // Each instrumented file calls this from a constructor.
 EXPORTED void __tsan_init(void) {
-    run_start();
+    run_start(CALLER);
     Thread *self = run_enter();
     if (self) {
         sites_add_module(CALLER);

@@ -20,10 +20,17 @@ static bool release_if_full(uintptr_t barrier, unsigned count) {
         return false;
     }
     each_live(thread) {
-        thread->waiting_on = thread->waiting_on == barrier ? 0 : thread->waiting_on;
+        if (thread->waiting_on == barrier) {
+            thread->waiting_on = 0;
+            thread->woken_by = run.serial + 1;
+        }
     }
     scheduler_wake(barrier);
     return true;
+}
+
+static bool is_kept_at_barrier(const Thread *thread) {
+    return thread->waiting_on != 0;
 }
 
 INTERPOSED int pthread_barrier_wait(pthread_barrier_t *barrier) {
@@ -40,10 +47,12 @@ INTERPOSED int pthread_barrier_wait(pthread_barrier_t *barrier) {
     sync_end(self, layout.count);
 
     operation.kind = EVENT_BARRIER_LEAVE;
+    operation.must_wait = is_kept_at_barrier;
     sync_begin(self, operation);
     while (self->waiting_on) {
         sync_block(self, NEVER);
     }
+    self->explored.cause = self->woken_by;
     sync_end(self, 0);
     run_leave(self);
     return is_last ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
@@ -63,6 +72,10 @@ static bool is_in_unwinder(uintptr_t pc) {
            strstr(module.dli_fname, "libgcc_s");
 }
 
+static bool is_once_running(const Thread *thread) {
+    return *(const pthread_once_t *)thread->operation.object & ONCE_RUNNING;
+}
+
 int once_run(pthread_once_t *once, void (*routine)(void), uintptr_t pc) {
     Thread *self = run_enter();
     if (self && is_in_unwinder(pc)) {
@@ -72,7 +85,8 @@ int once_run(pthread_once_t *once, void (*routine)(void), uintptr_t pc) {
     if (!self) {
         return REAL(pthread_once)(once, routine);
     }
-    Operation operation = {.kind = EVENT_ONCE, .object = (uintptr_t)once, .pc = pc};
+    Operation operation = {
+        .kind = EVENT_ONCE, .must_wait = is_once_running, .object = (uintptr_t)once, .pc = pc};
     sync_begin(self, operation);
     while (*once & ONCE_RUNNING) {
         sync_block(self, NEVER);

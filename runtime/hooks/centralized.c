@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/explore/journal.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/network.h"
 #include "runtime/sched/plan.h"
@@ -79,8 +80,14 @@ void processes_exit(int status, uintptr_t pc) {
     sync_begin(self, (Operation){.kind = EVENT_EXIT, .pc = pc});
     sync_end(self, 0);
     first_status = self->process ? first_status : status;
+    if (!self->process) {
+        journal_note_status(status);
+    }
     for (uint32_t i = run.live_count; i--;) {
         if (run.live[i]->process == self->process) {
+            if (run.live[i] != self && run.live[i]->state == THREAD_RUNNABLE) {
+                journal_note_unseen(UNSEEN_OUTSIDE);
+            }
             run.live[i]->state = THREAD_ENDED;
             run_remove_thread(run.live[i]);
         }

@@ -2,11 +2,13 @@
 //
 // A signal marks the longest waiter, but any thread that was waiting at the time may take the mark
 // from it by running first. So a schedule chooses who wakes simply by the order of its steps.
+// The explorer chooses whom to mark instead.
 #include <errno.h>
 
 #include "runtime/hooks/hooks.h"
 #include "runtime/sched/choices.h"
 #include "runtime/sched/clock.h"
+#include "runtime/sched/plan.h"
 #include "runtime/sched/scheduler.h"
 
 // glibc keeps the attributes in the low bits of this field.
@@ -17,8 +19,9 @@ enum {
 
 static bool take_signal(Thread *self) {
     each_live(other) {
-        if (!self->woken_by && other->waiting_on == self->waiting_on &&
-            other->woken_by > self->waiting_since && other->woken_by != NEVER) {
+        if (!self->woken_by && (!run.is_explored || plan_is_following()) &&
+            other->waiting_on == self->waiting_on && other->woken_by > self->waiting_since &&
+            other->woken_by != NEVER) {
             self->woken_by = other->woken_by;
             other->woken_by = 0;
         }
@@ -33,6 +36,10 @@ static int await_signal(Thread *self, uint64_t deadline, bool may_be_cancelled) 
         }
     }
     return 0;
+}
+
+static bool is_unsignalled(const Thread *thread) {
+    return !thread->woken_by;
 }
 
 static bool is_cancellable(void) {
@@ -53,7 +60,7 @@ static int wait_scheduled(pthread_cond_t *condition, pthread_mutex_t *mutex, uin
     sync_end(self, 0);
     self->waiting_on = (uintptr_t)condition;
     self->waiting_since = run.serial;
-    self->woken_by = choices_take(CHOICE_WAKE_UP, NULL) ? NEVER : 0;
+    self->woken_by = choices_take_fault(CHOICE_WAKE_UP) ? NEVER : 0;
     run_leave(self);
 
     int failure = mutex_unlock(mutex, pc);
@@ -61,10 +68,12 @@ static int wait_scheduled(pthread_cond_t *condition, pthread_mutex_t *mutex, uin
     int result = failure;
     if (!failure) {
         operation.kind = EVENT_WAKE;
+        operation.must_wait = is_unsignalled;
         sync_begin(self, operation);
         result = await_signal(self, deadline, is_cancellable() && !self->is_unwinding);
         self->operation.flags |= result ? FLAG_FAILED : 0;
-        sync_end(self, self->woken_by == NEVER ? 0 : self->woken_by);
+        self->explored.cause = self->woken_by == NEVER ? 0 : self->woken_by;
+        sync_end(self, self->explored.cause);
     }
     self->waiting_on = 0;
     run_leave(self);
@@ -93,19 +102,34 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t 
                 : REAL(pthread_cond_wait)(condition, mutex);
 }
 
-static bool mark_longest_waiter(uintptr_t condition) {
+// Of those that began to wait after that serial number.
+static Thread *longest_waiter(uintptr_t condition, uint64_t after, uint64_t *count) {
     Thread *longest = NULL;
+    *count = 0;
     each_live(thread) {
-        if (thread->waiting_on == condition && !thread->woken_by &&
-            (!longest || thread->waiting_since < longest->waiting_since)) {
-            longest = thread;
+        if (thread->waiting_on == condition && !thread->woken_by && thread->waiting_since > after) {
+            longest = !longest || thread->waiting_since < longest->waiting_since ? thread : longest;
+            ++*count;
         }
     }
-    if (longest) {
-        longest->woken_by = run.serial;
-        longest->state = longest->state == THREAD_BLOCKED ? THREAD_RUNNABLE : longest->state;
+    return longest;
+}
+
+static bool mark_waiter(uintptr_t condition, bool is_choice) {
+    uint64_t count = 0;
+    uint64_t place = 0;
+    Thread *waiter = longest_waiter(condition, 0, &count);
+    if (is_choice && count > 1) {
+        choices_take(CHOICE_WAITER, NULL, count, &place);
     }
-    return longest != NULL;
+    for (; place; place--) {
+        waiter = longest_waiter(condition, waiter->waiting_since, &count);
+    }
+    if (waiter) {
+        waiter->woken_by = run.serial;
+        waiter->state = waiter->state == THREAD_BLOCKED ? THREAD_RUNNABLE : waiter->state;
+    }
+    return waiter != NULL;
 }
 
 int condition_signal(pthread_cond_t *condition, bool wakes_all, uintptr_t pc) {
@@ -115,7 +139,7 @@ int condition_signal(pthread_cond_t *condition, bool wakes_all, uintptr_t pc) {
                                      .object = (uintptr_t)condition,
                                      .pc = pc});
         sync_end(self, 0);
-        while (mark_longest_waiter((uintptr_t)condition) && wakes_all) {
+        while (mark_waiter((uintptr_t)condition, !wakes_all) && wakes_all) {
         }
         run_leave(self);
     } else if (run.active && !current_thread) {

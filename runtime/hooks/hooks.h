@@ -21,6 +21,7 @@ void report_read(const void *address, size_t size, uintptr_t pc);
 void report_write(const void *address, size_t size, uintptr_t pc);
 // The same, of a static buffer of libc's own.
 void report_hidden_write(const void *address, size_t size, uintptr_t pc);
+void report_stream_use(const void *stream, uintptr_t pc);
 // The point before an access of any size, and its record.
 void access_range(Thread *self, Operation access);
 
@@ -50,5 +51,6 @@ void thread_notice_foreign(void);
 
 // Keeps the process on one processor, where passing the turn is several times cheaper.
 void process_pin(void);
+void process_move_to(unsigned processor);
 void process_unpin(void);
 bool signals_is_handled(int number);

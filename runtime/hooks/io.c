@@ -10,8 +10,10 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "runtime/explore/snapshot.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/sched/clock.h"
+#include "runtime/sched/handles.h"
 #include "runtime/sched/scheduler.h"
 
 static bool any_ready(struct pollfd *descriptors, size_t count) {
@@ -19,11 +21,17 @@ static bool any_ready(struct pollfd *descriptors, size_t count) {
     return system_call(SYS_ppoll, (long)descriptors, (long)count, (long)&no_time) != 0;
 }
 
+static bool is_none_ready(const Thread *thread) {
+    return !any_ready((struct pollfd *)thread->operation.descriptors,
+                      thread->operation.descriptor_count);
+}
+
 // Returns 0 once a descriptor is ready, else ETIMEDOUT or EINTR.
 static int await_ready(Operation operation, struct pollfd *descriptors, uint64_t deadline,
                        bool may_restart) {
     Thread *self = run_enter();
     operation.descriptors = descriptors;
+    operation.must_wait = deadline > clock_now() ? is_none_ready : NULL;
     sync_begin(self, operation);
     int failure = 0;
     while (!failure && !any_ready(descriptors, operation.descriptor_count)) {
@@ -50,13 +58,35 @@ static uint64_t socket_deadline(int descriptor, int option) {
     return limit.tv_sec || limit.tv_usec ? clock_after(&length) : NEVER;
 }
 
+static void check_open(int descriptor) {
+    Thread *self = run_enter();
+    handles_check_descriptor(self, descriptor);
+    run_leave(self);
+}
+
+static void use_without_waiting(int descriptor, uintptr_t pc) {
+    Thread *self = descriptor > STDERR_FILENO && sites_is_instrumented(pc) ? run_enter() : NULL;
+    if (self) {
+        // Whether it changes the file is not known, so it counts as a change.
+        scheduler_use_point(
+            self, &(Operation){
+                      .kind = EVENT_USE, .flags = FLAG_FREE, .object = WIRE_DESCRIPTORS, .pc = pc});
+        handles_check_descriptor(self, descriptor);
+        run_leave(self);
+    }
+}
+
 // Returns whether to go on with the real call; if not, errno says why.
 static bool await_descriptor(WireKind kind, int descriptor, int flags, uintptr_t pc) {
     struct stat file;
     // What standard output and error are connected to must not change how operations are counted.
     bool is_console = kind == EVENT_OUTPUT && descriptor <= STDERR_FILENO;
-    if (!run_is_scheduled() || is_console || system_call(SYS_fstat, descriptor, (long)&file) != 0 ||
-        S_ISREG(file.st_mode) || S_ISDIR(file.st_mode) || S_ISBLK(file.st_mode)) {
+    if (!run_is_scheduled() || is_console) {
+        return true;
+    }
+    if (system_call(SYS_fstat, descriptor, (long)&file) != 0 || S_ISREG(file.st_mode) ||
+        S_ISDIR(file.st_mode) || S_ISBLK(file.st_mode)) {
+        use_without_waiting(descriptor, pc);
         return true;
     }
     bool is_input = kind == EVENT_INPUT;
@@ -72,6 +102,7 @@ static bool await_descriptor(WireKind kind, int descriptor, int flags, uintptr_t
                            .pc = pc,
                            .descriptor_count = 1};
     int failure = await_ready(operation, &awaited, deadline, true);
+    check_open(descriptor);
     if (failure && blocks) {
         errno = failure == ETIMEDOUT ? EAGAIN : failure;
     }
@@ -180,7 +211,16 @@ INTERPOSED int shutdown(int socket, int how) {
 
 INTERPOSED int close(int descriptor) {
     note_output(descriptor, CALLER);
-    return REAL(close)(descriptor);
+    int result = REAL(close)(descriptor);
+    Thread *self = result == 0 ? run_enter() : NULL;
+    if (self) {
+        snapshot_spoil();
+        if (self->operation.pc == CALLER) {
+            handles_close_descriptor(self, descriptor);
+        }
+        run_leave(self);
+    }
+    return result;
 }
 
 // Returns whether to go on with the real call, which then need not wait.

@@ -6,15 +6,24 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/deadlock.h"
+#include "runtime/sched/handles.h"
 #include "runtime/sched/misuse.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/sched/watchdog.h"
 
 typedef struct {
     WireKind kind;
     int (*try)(void *lock);
     // Asked when the thread itself holds the lock: EDEADLK if the lock checks for that.
     int (*try_again)(void *lock);
+    bool (*must_wait)(const Thread *thread);
 } LockType;
+
+// What glibc keeps in a mutex's `__kind`.
+enum {
+    MUTEX_DESTROYED = -1,
+    MUTEX_IS_ROBUST = 16,
+};
 
 static const struct timespec long_ago = {0};
 
@@ -65,11 +74,28 @@ static int try_stream(void *stream) {
     return REAL(ftrylockfile)(stream) ? EBUSY : 0;
 }
 
-static const LockType stream_type = {EVENT_LOCK, try_stream, try_stream};
-static const LockType mutex_type = {EVENT_LOCK, try_mutex, try_mutex_again};
-static const LockType reading_type = {EVENT_READ_LOCK, try_reading, try_rwlock_again};
-static const LockType writing_type = {EVENT_LOCK, try_writing, try_rwlock_again};
-static const LockType spinlock_type = {EVENT_LOCK, try_spinlock, try_spinlock};
+static bool is_held_by_another(const Thread *thread) {
+    const Thread *holder = deadlock_find_holder(thread->operation.object, thread->operation.kind);
+    return holder && holder != thread;
+}
+
+static bool is_mutex_taken(const Thread *thread) {
+    const pthread_mutex_t *mutex = (const pthread_mutex_t *)thread->operation.object;
+    return mutex->__data.__lock && mutex->__data.__owner != thread->kernel_id &&
+           !(mutex->__data.__kind & MUTEX_IS_ROBUST);
+}
+
+static const LockType stream_type = {EVENT_LOCK, try_stream, try_stream, is_held_by_another};
+static const LockType mutex_type = {EVENT_LOCK, try_mutex, try_mutex_again, is_mutex_taken};
+static const LockType reading_type = {EVENT_READ_LOCK, try_reading, try_rwlock_again,
+                                      is_held_by_another};
+static const LockType writing_type = {EVENT_LOCK, try_writing, try_rwlock_again,
+                                      is_held_by_another};
+static const LockType spinlock_type = {EVENT_LOCK, try_spinlock, try_spinlock, is_held_by_another};
+
+static int kind_of_mutex(const LockType *type, const pthread_mutex_t *mutex) {
+    return type == &mutex_type ? mutex->__data.__kind : 0;
+}
 
 static int wait_for_lock(Thread *self, const LockType *type, void *lock, uint64_t deadline) {
     int result = 0;
@@ -81,7 +107,8 @@ static int wait_for_lock(Thread *self, const LockType *type, void *lock, uint64_
         if (holder == self && type->try_again(lock) == EDEADLK) {
             return EDEADLK;
         }
-        if (holder && holder->state == THREAD_ENDED) {
+        if (holder && holder->state == THREAD_ENDED &&
+            kind_of_mutex(type, lock) & MUTEX_IS_ROBUST) {
             system_sleep(MILLISECOND); // The kernel frees a robust mutex once its holder is gone.
             if ((result = type->try(lock)) != EBUSY) {
                 break;
@@ -96,9 +123,10 @@ static int wait_for_lock(Thread *self, const LockType *type, void *lock, uint64_
     return result;
 }
 
-static bool drop_held(Thread *thread, uintptr_t lock) {
+static bool drop_held(Thread *thread, uintptr_t lock, bool *was_shared) {
     for (uint32_t i = thread->held_count; i--;) {
         if (thread->held[i].lock == lock) {
+            *was_shared = thread->held[i].shared;
             for (thread->held_count--; i < thread->held_count; i++) {
                 thread->held[i] = thread->held[i + 1];
             }
@@ -113,8 +141,12 @@ static int acquire(const LockType *type, void *lock, uint64_t deadline, uintptr_
     Thread *self = run_enter();
     sync_begin(self, (Operation){.kind = (uint8_t)type->kind,
                                  .flags = deadline == NEVER ? 0 : FLAG_MAY_FAIL,
+                                 .must_wait = type->must_wait,
                                  .object = (uintptr_t)lock,
                                  .pc = pc});
+    if (kind_of_mutex(type, lock) == MUTEX_DESTROYED) {
+        handles_check_object(self, (uintptr_t)lock);
+    }
     int result = wait_for_lock(self, type, lock, deadline);
     if (result == 0 || result == EOWNERDEAD) {
         if (self->held_count < MOST_HELD) {
@@ -153,15 +185,16 @@ static int release(int (*unlock)(void *), void *lock, uintptr_t pc) {
     sync_begin(self, (Operation){.kind = EVENT_UNLOCK, .object = (uintptr_t)lock, .pc = pc});
     int result = unlock(lock);
     if (result == 0) {
-        if (!drop_held(self, (uintptr_t)lock)) {
+        bool was_shared = false;
+        if (!drop_held(self, (uintptr_t)lock, &was_shared)) {
             misuse_note_stray_unlock(self);
             Thread *holder = deadlock_find_holder((uintptr_t)lock, EVENT_LOCK);
             if (holder) {
-                drop_held(holder, (uintptr_t)lock);
+                drop_held(holder, (uintptr_t)lock, &was_shared);
             }
         }
         scheduler_wake((uintptr_t)lock);
-        sync_end(self, 0);
+        sync_end(self, was_shared);
     } else {
         sync_fail(self);
     }
@@ -218,6 +251,22 @@ INTERPOSED int pthread_mutex_unlock(pthread_mutex_t *mutex) {
     return mutex_unlock(mutex, CALLER);
 }
 
+INTERPOSED int pthread_mutex_destroy(pthread_mutex_t *mutex) {
+    Thread *self = run_is_scheduled() && sites_is_instrumented(CALLER) ? run_enter() : NULL;
+    if (!self) {
+        return REAL(pthread_mutex_destroy)(mutex);
+    }
+    scheduler_use_point(
+        self, &(Operation){
+                  .kind = EVENT_USE, .flags = FLAG_FREE, .object = (uintptr_t)mutex, .pc = CALLER});
+    int result = REAL(pthread_mutex_destroy)(mutex);
+    if (result == 0) {
+        handles_close_object(self, (uintptr_t)mutex);
+    }
+    run_leave(self);
+    return result;
+}
+
 #define RWLOCK_HOOKS(side, type)                                                            \
     INTERPOSED int pthread_rwlock_##side(pthread_rwlock_t *lock) {                          \
         return run_is_scheduled() ? acquire(&(type), lock, NEVER, CALLER)                   \
@@ -262,8 +311,18 @@ static int unlock_stream(void *stream) {
     return 0;
 }
 
+// Another thread's `printf` would wait for the stream where there is no hook.
+static void watch_stream_users(void) {
+    Thread *self = run_enter();
+    if (self) {
+        watchdog_start();
+        run_leave(self);
+    }
+}
+
 INTERPOSED void flockfile(FILE *stream) {
     if (run_is_scheduled()) {
+        watch_stream_users();
         acquire(&stream_type, stream, NEVER, CALLER);
     } else {
         REAL(flockfile)(stream);
@@ -271,6 +330,7 @@ INTERPOSED void flockfile(FILE *stream) {
 }
 
 INTERPOSED int ftrylockfile(FILE *stream) {
+    watch_stream_users();
     return acquire_if_free(&stream_type, stream, CALLER);
 }
 

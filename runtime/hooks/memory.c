@@ -7,6 +7,7 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/filter.h"
 #include "runtime/sched/choices.h"
+#include "runtime/sched/handles.h"
 #include "runtime/sched/misuse.h"
 
 static void write_whole_block(Thread *self, void *block, size_t size, uintptr_t pc) {
@@ -36,9 +37,9 @@ INTERPOSED void free(void *block) {
         size_t size = malloc_usable_size(block);
         write_whole_block(self, block, size, CALLER);
         filter_forget(self, (uintptr_t)block, size);
-        block = sites_is_instrumented(CALLER) && misuse_keep_freed(self, block, size, CALLER)
-                    ? NULL
-                    : block;
+        bool is_kept = sites_is_instrumented(CALLER) ? misuse_keep_freed(self, block, size, CALLER)
+                                                     : handles_keep_block(block);
+        block = is_kept ? NULL : block;
         run_leave(self);
     }
     real_free(block);

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/explore/live_cache.h"
+#include "runtime/explore/server.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/fault.h"
 #include "runtime/record/log.h"
@@ -19,6 +21,8 @@
 
 enum {
     KEEPING_ROOM = 1 << 30,
+    EXPLORED_KEEPING_ROOM = 64 << 20,
+    EXPLORED_FRUITLESS_CALLS = 100,
     FRUITLESS_CALLS = 5000, // In a row, after which the program only polls for new work.
     MOST_WAITERS = 256,
 };
@@ -34,7 +38,7 @@ static struct {
     const uint8_t *cache;
     size_t cache_size;
     uint8_t *kept; // Each string follows its size.
-    size_t kept_size;
+    size_t kept_size, keeping_room;
     uint64_t described, fruitless;
     Closing closings[NET_PROCESSES][NET_DESCRIPTORS];
 } network;
@@ -46,7 +50,7 @@ static Kept keep(const void *bytes, size_t size) {
     if (!size) {
         return 0;
     }
-    if (size > KEEPING_ROOM - start) {
+    if (size > network.keeping_room - start) {
         system_give_up("the modelled network has carried too much");
     }
     memcpy(network.kept + network.kept_size, &size, sizeof size);
@@ -82,20 +86,42 @@ static void put(int64_t address, const void *bytes, size_t size, bool is_payload
 }
 
 static const uint8_t *ask(const void *question, size_t *size) {
-    return net_cache_find(network.cache, network.cache_size, question, size);
+    return live_cache_is_connected()
+               ? live_cache_ask(question, size)
+               : net_cache_find(network.cache, network.cache_size, question, size);
+}
+
+static void reserve_room(size_t size) {
+    network.keeping_room = size;
+    network.kept = system_reserve(size);
+}
+
+void network_prepare(void) {
+    reserve_room(EXPLORED_KEEPING_ROOM);
+    live_cache_connect();
 }
 
 // The plan says which faults happen, so any may.
 void network_start(const WireStep *step) {
     static const NetHost host = {keep, bytes_of, view, put, ask};
     network.cache_size = step->count;
-    network.kept = system_reserve(KEEPING_ROOM);
+    if (!network.kept) {
+        reserve_room(KEEPING_ROOM);
+    }
     network.cache = (const uint8_t *)run.header + run.header->records_start - step->count;
     network.net = (Net){&network.state,
                         &host,
                         {UINT8_MAX, UINT8_MAX, UINT8_MAX, (uint8_t)step->sync, step->count > 0,
                          (step->kind & NETWORK_IS_SHARED) != 0,
                          .must_end = (step->kind & NETWORK_MUST_END) != 0}};
+    if (run.is_explored) {
+        NetSettings *settings = &network.net.settings;
+        settings->faults = board->orders.network_faults;
+        settings->most_faults = board->orders.most_faults;
+        settings->most_splits = board->orders.most_splits;
+        settings->must_end |= board->orders.must_end;
+        settings->has_peers |= live_cache_is_connected();
+    }
 }
 
 Net *network_get(void) {
@@ -135,16 +161,24 @@ void network_excuse_idlers(void) {
     }
 }
 
+// Once it has blocked, `expected` holds the readiness from which its deadline came.
+static bool is_call_kept_waiting(const Thread *thread) {
+    const Operation *next = &thread->operation;
+    return net_readiness(&network.net, thread->network_call) ==
+           (next->has_blocked ? next->expected : NET_BLOCKED);
+}
+
 // A plan knows when a connection is refused; without one, it waits a second for a listener.
 static void await_call(Thread *self, const NetCall *call) {
     Net *net = &network.net;
     int64_t timeout = net_timeout(net, call);
     uint64_t start = clock_now();
-    self->network_call = call;
     for (NetReadiness readiness; (readiness = net_readiness(net, call)) != NET_READY;) {
         uint64_t deadline = readiness == NET_BLOCKED ? NEVER
                             : readiness == NET_TIMED ? start + (uint64_t)timeout
                                                      : start + (plan_is_following() ? 0 : SECOND);
+        self->operation.expected = readiness;
+        self->operation.is_patient = readiness == NET_PATIENT;
         thread_test_cancel(self);
         if (sync_block(self, deadline) == BLOCK_TIMED_OUT) {
             break;
@@ -156,7 +190,8 @@ static void await_call(Thread *self, const NetCall *call) {
 static uint32_t choose_way(const NetCall *call) {
     uint32_t ways[NET_MOST_WAYS];
     uint64_t planned = 0;
-    choices_take(CHOICE_NETWORK, &planned);
+    choices_take(CHOICE_NETWORK, ways, run.is_explored ? net_ways(&network.net, call, ways) : 0,
+                 &planned);
     for (unsigned i = planned ? net_ways(&network.net, call, ways) : 0; i--;) {
         if (ways[i] == planned) {
             return ways[i];
@@ -192,13 +227,17 @@ static void judge_call(Thread *self, const NetCall *call) {
             (Closing){self->operation, self->number};
     }
     network.fruitless = call->has_waited && !plan_is_following() ? network.fruitless + 1 : 0;
-    if (network.fruitless > FRUITLESS_CALLS) {
+    if (network.fruitless > (run.is_explored ? EXPLORED_FRUITLESS_CALLS : FRUITLESS_CALLS)) {
         fault_end_run(0);
     }
 }
 
 static NetCall attempt_call(Thread *self, NetCall call, uintptr_t pc) {
-    sync_begin(self, (Operation){.kind = EVENT_INPUT, .object = (uintptr_t)&network, .pc = pc});
+    self->network_call = &call;
+    sync_begin(self, (Operation){.kind = EVENT_INPUT,
+                                 .must_wait = is_call_kept_waiting,
+                                 .object = (uintptr_t)&network,
+                                 .pc = pc});
     await_call(self, &call);
     net_apply(&network.net, &call, choose_way(&call));
     if (NET_WAY_KIND(call.way) == WAY_LATE && call.has_waited) {
@@ -206,7 +245,10 @@ static NetCall attempt_call(Thread *self, NetCall call, uintptr_t pc) {
     }
     judge_call(self, &call);
     char words[NET_DESCRIPTION_SIZE];
-    net_describe(&network.net, &call, words);
+    words[0] = '\0';
+    if (!run.is_explored) {
+        net_describe(&network.net, &call, words);
+    }
     if (words[0]) {
         log_text(NOTE_WORDS, 0, 0, words);
     }

@@ -5,6 +5,8 @@
 #include "runtime/net/net.h"
 #include "runtime/run.h"
 
+// For an explored run, before its snapshot.
+void network_prepare(void);
 // From the plan's STOP_NETWORK.
 void network_start(const WireStep *step);
 // NULL if there is none.

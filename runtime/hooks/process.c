@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "runtime/explore/journal.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
@@ -16,15 +17,27 @@ enum {
 
 static cpu_set_t allowed;
 static bool is_pinned;
+static uint64_t progress_at_exit;
 
-void process_pin(void) {
+static bool pin_to(unsigned processor) {
     cpu_set_t one;
     CPU_ZERO(&one);
+    CPU_SET(processor, &one);
+    return system_call(SYS_sched_setaffinity, 0, sizeof one, (long)&one) == 0;
+}
+
+void process_pin(void) {
     int processor = sched_getcpu();
-    if (processor >= 0 &&
-        system_call(SYS_sched_getaffinity, 0, sizeof allowed, (long)&allowed) > 0) {
-        CPU_SET(processor, &one);
-        is_pinned = system_call(SYS_sched_setaffinity, 0, sizeof one, (long)&one) == 0;
+    is_pinned = processor >= 0 &&
+                system_call(SYS_sched_getaffinity, 0, sizeof allowed, (long)&allowed) > 0 &&
+                pin_to((unsigned)processor);
+}
+
+void process_move_to(unsigned processor) {
+    unsigned present = processor;
+    system_call(SYS_getcpu, (long)&present);
+    if (is_pinned && present != processor) {
+        pin_to(processor);
     }
 }
 
@@ -47,28 +60,47 @@ INTERPOSED int sched_getaffinity(pid_t process, size_t size, cpu_set_t *processo
 }
 
 // Threads that nobody joins get a few turns first, or they might never run at all.
-static void before_exit(uintptr_t pc) {
+static void before_exit(int status, uintptr_t pc) {
     Thread *self = run_enter();
     if (self) {
         sync_begin(self, (Operation){.kind = EVENT_EXIT, .pc = pc});
-        for (int i = 0; i < TURNS_BEFORE_EXIT && scheduler_yield(self); i++) {
+        for (int i = 0; i < TURNS_BEFORE_EXIT && !run.is_explored && scheduler_yield(self); i++) {
         }
+        journal_note_status(status);
         sync_end(self, 0);
+        progress_at_exit = run.tick + run.serial;
+        run_leave(self);
+    }
+}
+
+// The last of the program's code to run. Other threads may still see what its exit handlers did.
+__attribute__((destructor(101))) static void after_exit(void) {
+    Thread *self = run_enter();
+    if (self && run.live_count > 1 && progress_at_exit != run.tick + run.serial) {
+        sync_begin(self, (Operation){.kind = EVENT_EXIT});
+        sync_end(self, 0);
+    }
+    if (run.is_explored && (self || !run.live_count)) {
+        server_note_exit();
+    } else if (self) {
         run_leave(self);
     }
 }
 
 WRAPPER(int, main, int count, char **arguments, char **environment) {
-    run_start();
+    run_start(0);
+    if (current_thread) {
+        current_thread->stack_top = (uintptr_t)__builtin_frame_address(0);
+    }
     processes_start(&count, &arguments);
     int status = __real_main(count, arguments, environment);
     processes_exit(status, 0);
-    before_exit(0);
+    before_exit(status, 0);
     return status;
 }
 
 INTERPOSED void exit(int status) {
-    before_exit(CALLER);
+    before_exit(status, CALLER);
     REAL(exit)(status);
     __builtin_unreachable();
 }

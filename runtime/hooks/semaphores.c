@@ -12,6 +12,10 @@ static uint64_t value_of(sem_t *semaphore) {
     return value > 0 ? (uint64_t)value : 0;
 }
 
+static bool is_empty(const Thread *thread) {
+    return value_of((sem_t *)thread->operation.object) == 0;
+}
+
 static int await_post(Thread *self, sem_t *semaphore, uint64_t deadline) {
     for (BlockEnd end = BLOCK_WOKEN;; end = sync_block(self, deadline)) {
         if (deadline) {
@@ -32,6 +36,7 @@ static int take(sem_t *semaphore, uint64_t deadline, int when_late, uintptr_t pc
     Thread *self = run_enter();
     sync_begin(self, (Operation){.kind = EVENT_SEMAPHORE_WAIT,
                                  .flags = deadline == NEVER ? 0 : FLAG_MAY_FAIL,
+                                 .must_wait = is_empty,
                                  .object = (uintptr_t)semaphore,
                                  .pc = pc});
     int failure = await_post(self, semaphore, deadline);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "runtime/explore/snapshot.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/fault.h"
 #include "runtime/record/log.h"
@@ -54,6 +55,9 @@ static void on_signal(int number, siginfo_t *details, void *context) {
 }
 
 INTERPOSED int sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
+    if (action) {
+        snapshot_spoil();
+    }
     if (!run.header || number <= 0 || number >= NSIG || fault_is_crash_signal(number)) {
         return REAL(sigaction)(number, action, previous);
     }

@@ -94,6 +94,7 @@ static int print_into(char *to, size_t size, const char *format, va_list argumen
 
 static int print_to(FILE *stream, const char *format, va_list arguments, uintptr_t pc) {
     report_format(format, arguments, pc);
+    report_stream_use(stream, pc);
     return __real_vfprintf(stream, format, arguments);
 }
 
@@ -139,21 +140,25 @@ WRAPPER(int, puts, const char *text) {
 
 WRAPPER(int, fputs, const char *text, FILE *stream) {
     report_text(text, SIZE_MAX, CALLER);
+    report_stream_use(stream, CALLER);
     return __real_fputs(text, stream);
 }
 
 WRAPPER(size_t, fwrite, const void *from, size_t size, size_t count, FILE *stream) {
     report_read(from, size * count, CALLER);
+    report_stream_use(stream, CALLER);
     return __real_fwrite(from, size, count, stream);
 }
 
 WRAPPER(size_t, fread, void *to, size_t size, size_t count, FILE *stream) {
+    report_stream_use(stream, CALLER);
     size_t taken = __real_fread(to, size, count, stream);
     report_write(to, size * taken, CALLER);
     return taken;
 }
 
 WRAPPER(char *, fgets, char *to, int size, FILE *stream) {
+    report_stream_use(stream, CALLER);
     char *line = __real_fgets(to, size, stream);
     report_write(line, text_extent(line, (size_t)size), CALLER);
     return line;

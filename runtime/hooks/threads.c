@@ -3,6 +3,9 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "runtime/explore/berths.h"
+#include "runtime/explore/server.h"
+#include "runtime/explore/snapshot.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
@@ -10,6 +13,7 @@
 #include "runtime/sched/clock.h"
 #include "runtime/sched/deadlock.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/sched/spin.h"
 #include "runtime/sched/watchdog.h"
 
 static pthread_key_t ending_key;
@@ -34,13 +38,17 @@ static void end_thread(void *round) {
     self->cancel_requested = false;
     sync_begin(self, (Operation){.kind = EVENT_END});
     sync_end(self, 0);
+    self->explored.cause = run.serial;
+    if (self->number == 0) {
+        snapshot_spoil();
+    }
     processes_leave(self);
     sigset_t all;
     sigfillset(&all);
     if (run.live_count > 1) {
         pthread_sigmask(SIG_BLOCK, &all, NULL);
     }
-    fault_release_thread();
+    fault_release_thread(self);
     self->state = THREAD_ENDED;
     run_remove_thread(self);
     scheduler_wake(self->number);
@@ -67,11 +75,11 @@ void thread_begin(Thread *self) {
     self->kernel_id = gettid();
     if (self->number == 0) {
         pthread_key_create(&ending_key, end_thread);
-    } else {
+    } else if (!run.is_explored) {
         forget_stack();
     }
     pthread_setspecific(ending_key, (void *)1);
-    fault_prepare_thread();
+    fault_prepare_thread(self);
     sync_end(self, 0);
     run_leave(self);
 }
@@ -79,6 +87,7 @@ void thread_begin(Thread *self) {
 static void *run_thread(void *argument) {
     Thread *self = argument;
     current_thread = self;
+    self->stack_top = (uintptr_t)__builtin_frame_address(0);
     scheduler_await_turn(self);
     thread_begin(self);
     if (self->start.returns_int) {
@@ -86,6 +95,12 @@ static void *run_thread(void *argument) {
         return (void *)(intptr_t)routine(self->start.argument);
     }
     return self->start.routine(self->start.argument);
+}
+
+static void watch_unhooked_calls(void) {
+    if (!server_is_self_contained()) {
+        watchdog_start();
+    }
 }
 
 static void count_unscheduled_process(void) {
@@ -104,12 +119,12 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*r
         return REAL(pthread_create)(handle, attributes, routine, argument);
     }
     sync_begin(self, (Operation){.kind = EVENT_CREATE, .pc = pc});
-    watchdog_start();
+    watch_unhooked_calls();
     Thread *child = run_add_thread(self);
     child->start = (ThreadStart){routine, argument, returns_int};
     child->operation.pc = (uintptr_t)routine + 1;
     self->operation.object = child->number;
-    int failure = REAL(pthread_create)(handle, attributes, run_thread, child);
+    int failure = berths_start(child, handle, attributes, run_thread);
     if (failure) {
         run_remove_thread(child);
         run.newest = child->older;
@@ -117,6 +132,7 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*r
         sync_fail(self);
     } else {
         child->handle = *handle;
+        spin_made_progress(self);
         sync_end(self, 0);
     }
     run_leave(self);
@@ -124,13 +140,13 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*r
 }
 
 void thread_launch(unsigned process, const char *name, void *(*routine)(void *), void *argument) {
-    watchdog_start();
+    watch_unhooked_calls();
     Thread *first = run_add_thread(NULL);
     first->process = process;
     first->name = wire_hash_path(name);
     first->start = (ThreadStart){routine, argument};
     log_text(NOTE_PROCESS, 0, 0, name);
-    if (REAL(pthread_create)(&first->handle, NULL, run_thread, first) != 0) {
+    if (berths_start(first, &first->handle, NULL, run_thread) != 0) {
         system_give_up("a process could not be started");
     }
 }
@@ -148,6 +164,15 @@ void thread_test_cancel(Thread *self) {
         run_reenter(self);
         self->operation = interrupted;
     }
+}
+
+static bool is_joined_too_soon(const Thread *joiner) {
+    each_live(thread) {
+        if (thread->number == joiner->operation.object) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool await_end(Thread *self, const Thread *other, uint64_t deadline) {
@@ -186,6 +211,7 @@ int thread_join(pthread_t handle, void **result, const struct timespec *time, ui
     }
     sync_begin(self, (Operation){.kind = EVENT_JOIN,
                                  .flags = time ? FLAG_MAY_FAIL : 0,
+                                 .must_wait = is_joined_too_soon,
                                  .object = other->number,
                                  .pc = pc});
     int failure = ETIMEDOUT;
@@ -195,6 +221,7 @@ int thread_join(pthread_t handle, void **result, const struct timespec *time, ui
         failure = REAL(pthread_join)(handle, result);
         pthread_setcancelstate(state, NULL);
         other->is_reaped = true;
+        self->explored.cause = other->explored.cause;
         sync_end(self, 0);
     } else {
         sync_fail(self);

@@ -4,6 +4,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "runtime/explore/journal.h"
+#include "runtime/explore/states.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/sched/choices.h"
 #include "runtime/sched/clock.h"
@@ -15,7 +17,9 @@ static int read_clock(clockid_t clock, struct timespec *time) {
         return REAL(clock_gettime)(clock, time);
     }
     uint64_t jump = 0;
-    if (choices_take(CHOICE_CLOCK, &jump)) {
+    journal_note_unseen(UNSEEN_CLOCK);
+    states_move_on();
+    if (choices_take(CHOICE_CLOCK, NULL, 0, &jump)) {
         clock_jump_to(clock_now() + jump * SECOND);
     }
     *time = to_timespec(clock_read(clock));

@@ -4,6 +4,9 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include "runtime/explore/berths.h"
+#include "runtime/explore/journal.h"
+#include "runtime/explore/snapshot.h"
 #include "runtime/record/log.h"
 #include "runtime/record/sites.h"
 #include "runtime/sched/scheduler.h"
@@ -12,12 +15,44 @@ enum {
     MOST_FRAMES = 64,
     MOST_SIDES = 64,
     MOST_LOCKS_SHOWN = 16,
-    CRASH_STACK_SIZE = 128 << 10,
 };
 
 static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 static _Thread_local void *crash_stack;
-static bool reported;
+static bool reported, traps;
+
+void fault_trap_to_debugger(void) {
+    traps = true;
+}
+
+static _Noreturn void end_explored_run(WireFault fault, uint64_t signature) {
+    journal_note_fault(fault, signature);
+    server_end_run(ENDING_FAULT);
+}
+
+static uint64_t hash_place(const Operation *operation) {
+    return wire_child_name(site_key(site_find(operation->pc)), operation->kind);
+}
+
+// However many threads stand at each.
+static uint64_t hash_places(Thread *const *sides, size_t count) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t first = 0;
+        while (sides[first]->operation.pc != sides[i]->operation.pc) {
+            first++;
+        }
+        hash += first == i ? hash_place(&sides[i]->operation) : 0;
+    }
+    return hash;
+}
+
+static _Unwind_Reason_Code hash_frame(struct _Unwind_Context *context, void *hashes) {
+    uint64_t *hash_and_count = hashes;
+    hash_and_count[0] =
+        wire_child_name(hash_and_count[0], site_key(site_find(_Unwind_GetIP(context))));
+    return ++hash_and_count[1] < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
 
 static _Unwind_Reason_Code log_frame(struct _Unwind_Context *context, void *frames) {
     int is_exact = 0;
@@ -52,11 +87,20 @@ void fault_describe_self(Thread *self) {
 }
 
 void fault_end_run(int status) {
+    if (run.is_explored) {
+        server_end_run(status ? ENDING_UNANSWERED : ENDING_IDLE);
+    }
     fflush_unlocked(stdout);
+    if (traps && status) {
+        system_call(SYS_tgkill, getpid(), gettid(), SIGTRAP);
+    }
     _exit(status);
 }
 
 void fault_halt_after(WireFault fault, Thread *self, uint32_t thread, const Operation *cause) {
+    if (run.is_explored) {
+        end_explored_run(fault, hash_place(&self->operation) + hash_place(cause));
+    }
     log_use_reserve();
     log_text(NOTE_FAULT, fault, 0, "");
     fault_describe_self(self);
@@ -65,6 +109,9 @@ void fault_halt_after(WireFault fault, Thread *self, uint32_t thread, const Oper
 }
 
 void fault_halt(WireFault fault, Thread *const *sides, size_t count) {
+    if (run.is_explored) {
+        end_explored_run(fault, hash_places(sides, count));
+    }
     log_use_reserve();
     log_text(NOTE_FAULT, fault, 0, "");
     for (size_t i = 0; i < count && i < MOST_SIDES; i++) {
@@ -80,6 +127,11 @@ void fault_halt(WireFault fault, Thread *const *sides, size_t count) {
 }
 
 void fault_report_own(Thread *self, WireFault fault, int signal_number, const char *text) {
+    if (run.is_explored) {
+        uint64_t hash_and_count[2] = {0};
+        _Unwind_Backtrace(hash_frame, hash_and_count);
+        end_explored_run(fault, hash_and_count[0]);
+    }
     if (!reported) {
         reported = true;
         log_use_reserve();
@@ -92,6 +144,7 @@ void fault_report_own(Thread *self, WireFault fault, int signal_number, const ch
 static void on_crash(int number, siginfo_t *details, void *context) {
     (void)context;
     Thread *self = current_thread;
+    snapshot_spoil();
     bool is_own = details->si_code > 0 || details->si_pid == getpid();
     // A hook that reads a wild pointer on the program's behalf crashes inside the runtime.
     if (self && is_own && (self->busy ? run.holder == self : run_enter() != NULL)) {
@@ -117,15 +170,16 @@ void fault_start(void) {
     }
 }
 
-void fault_prepare_thread(void) {
-    crash_stack = system_reserve(CRASH_STACK_SIZE);
+void fault_prepare_thread(const Thread *self) {
+    crash_stack = berths_crash_stack(self);
+    crash_stack = crash_stack ? crash_stack : system_reserve(CRASH_STACK_SIZE);
     stack_t stack = {.ss_sp = crash_stack, .ss_size = CRASH_STACK_SIZE};
     system_call(SYS_sigaltstack, (long)&stack);
 }
 
-void fault_release_thread(void) {
+void fault_release_thread(const Thread *self) {
     stack_t none = {.ss_flags = SS_DISABLE};
-    if (system_call(SYS_sigaltstack, (long)&none) == 0) {
+    if (!berths_crash_stack(self) && system_call(SYS_sigaltstack, (long)&none) == 0) {
         system_call(SYS_munmap, (long)crash_stack, CRASH_STACK_SIZE);
     }
 }

@@ -1,13 +1,20 @@
-// Describing a fault in the trace: who stands where, called from where, holding what.
+// Describing a fault in the trace: who stands where, called from where, holding what. An explored
+// run only ends at its fault, which a replay then describes.
 #pragma once
 
 #include "runtime/run.h"
 
+enum {
+    CRASH_STACK_SIZE = 128 << 10
+};
+
 // Catches the signals of a crash, unless the program goes on to handle them itself.
 void fault_start(void);
 // Gives the calling thread a stack on which to report that its own has overflowed.
-void fault_prepare_thread(void);
-void fault_release_thread(void);
+void fault_prepare_thread(const Thread *self);
+void fault_release_thread(const Thread *self);
+// Has a fault stop the program in the debugger that runs it.
+void fault_trap_to_debugger(void);
 bool fault_is_crash_signal(int number);
 
 // Describes the fault and ends the process. The sides are parked, apart from the calling thread.

@@ -69,7 +69,9 @@ static void claim(Thread *self, uintptr_t address, size_t size, bool may_leave_u
 }
 
 void filter_claim(Thread *self, uintptr_t address, size_t size) {
-    claim(self, address, size, false);
+    if (!run.is_explored) {
+        claim(self, address, size, false);
+    }
 }
 
 static bool defer(const Thread *self, const Site *site, uintptr_t address, bool is_write) {
@@ -131,6 +133,9 @@ void filter_consider(Thread *self, Site *site, const Operation *access) {
 }
 
 void filter_forget(Thread *self, uintptr_t address, size_t size) {
+    if (run.is_explored) {
+        return;
+    }
     if (is_shared(self, address, size)) {
         log_note(NOTE_FRESH, 0, address, size, 0);
     }

@@ -81,6 +81,9 @@ static bool grow(void) {
 static void append(const WireRecord *record, const char *text) {
     WireHeader *header = run.header;
     size_t text_size = text ? record->size : 0;
+    if (run.is_explored) {
+        return;
+    }
     if (header->records_end >= trace.limit) {
         header->gaps |= GAP_LIMIT;
         return;

@@ -5,10 +5,11 @@
 #include <link.h>
 #include <stdlib.h>
 
+#include "runtime/explore/journal.h"
 #include "runtime/record/log.h"
 
 enum {
-    MOST_MODULES = 256,
+    MOST_MODULES = BOARD_MODULES,
     NO_MODULE = MOST_MODULES,
 };
 
@@ -50,6 +51,9 @@ static int add_if_around(struct dl_phdr_info *info, size_t size, void *wanted) {
             realpath(info->dlpi_name[0] ? info->dlpi_name : "/proc/self/exe", path)) {
             modules[module_count++] = (Module){info->dlpi_addr, start, end, wire_hash_path(path)};
             log_text(NOTE_MODULE, info->dlpi_addr, 0, path);
+            if (run.is_explored) {
+                journal_note_module(module_count - 1, info->dlpi_addr, path);
+            }
             return 1;
         }
     }
@@ -57,7 +61,7 @@ static int add_if_around(struct dl_phdr_info *info, size_t size, void *wanted) {
 }
 
 void sites_add_module(uintptr_t pc) {
-    if (module_around(pc) == NO_MODULE && module_count < MOST_MODULES) {
+    if (pc && module_around(pc) == NO_MODULE && module_count < MOST_MODULES) {
         int saved = errno;
         dl_iterate_phdr(add_if_around, (void *)pc);
         errno = saved;
@@ -98,6 +102,11 @@ uint32_t site_number(Site *site) {
         site->number = run.header->records_end == end ? 0 : ++sites_announced;
     }
     return site->number;
+}
+
+SiteKey site_key(const Site *site) {
+    return site->pc && site->module != NO_MODULE ? site_key_of(site->module, offset_of_call(site))
+                                                 : 0;
 }
 
 bool site_is_within(const Site *site, uint32_t first_range, uint32_t range_count) {

@@ -1,6 +1,7 @@
 // Sites: the places in the program's code that call hooks, known by module and offset.
 #pragma once
 
+#include "runtime/board.h"
 #include "runtime/run.h"
 
 enum {
@@ -8,12 +9,19 @@ enum {
     SITE_SLOTS = 1 << SITE_SLOT_BITS,
 };
 
+typedef enum {
+    SITE_UNKNOWN,
+    SITE_PLAIN,
+    SITE_POINT,
+} SiteRole;
+
 typedef struct {
     uintptr_t pc;      // A return address.
     uint32_t recorded; // How many of its accesses are in the trace.
     uint32_t number;   // In the trace; 0 until site_number has announced it.
     uint32_t module;
     uint32_t size; // Of its accesses, or 0 if that varies.
+    SiteRole role; // In an explored run.
 } __attribute__((aligned(32))) Site;
 
 extern Site sites[SITE_SLOTS];
@@ -32,6 +40,7 @@ static inline Site *site_find(uintptr_t pc) {
 
 // The number by which records refer to the site; 0 if it is in no module that `heddle cc` built.
 uint32_t site_number(Site *site);
+SiteKey site_key(const Site *site);
 bool site_is_within(const Site *site, uint32_t first_range, uint32_t range_count);
 
 // Remembers that the module around `pc` was built by `heddle cc`.

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <sys/time.h>
 
+#include "runtime/explore/server.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
@@ -164,7 +165,7 @@ bool deadlock_has_outside_wakers(bool last_resort) {
         }
     }
     return may_be_woken_by_a_handler() || (run.touched_outside && waits_on_shared_object()) ||
-           has_foreign_threads();
+           (!server_is_self_contained() && has_foreign_threads());
 }
 
 void deadlock_halt_all(void) {

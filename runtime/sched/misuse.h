@@ -1,4 +1,5 @@
-// Watching for the use of freed memory and the misuse of locks, where a schedule expects one.
+// Watching for the use of freed memory and the misuse of locks, where a schedule expects one or
+// the run is explored.
 #pragma once
 
 #include "runtime/run.h"

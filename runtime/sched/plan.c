@@ -44,6 +44,9 @@ void plan_start(void) {
         if (plan.step->stop == STOP_NETWORK) {
             network_start(plan.step);
         }
+        if (plan.step->stop == STOP_DEBUGGER) {
+            fault_trap_to_debugger();
+        }
         if (plan.step->stop == STOP_EXPECT) {
             misuse_expect((WireFault)plan.step->kind);
             plan.most_accesses = plan.step->count ? plan.step->count : MOST_ACCESSES;
@@ -111,6 +114,9 @@ static bool is_stop(const Thread *self, const Site *site) {
     const WireStep *step = plan.step;
     if (!site || step->stop == STOP_AT_SYNC) {
         return !site && step->stop == STOP_AT_SYNC;
+    }
+    if (self->operation.kind == EVENT_USE || step->kind == EVENT_USE) {
+        return self->operation.kind == step->kind && self->uses >= step->count;
     }
     bool is_on_line = self->operation.kind == step->kind &&
                       site_is_within(site, step->first_range, step->range_count);

@@ -54,7 +54,7 @@ bool policy_preempts(Thread *self) {
     return is_reason || chooser.policy == POLICY_PRIORITIES;
 }
 
-static bool may_wake_early(const Thread *thread) {
+bool policy_may_wake_early(const Thread *thread) {
     if (thread->state != THREAD_BLOCKED || thread->operation.kind != EVENT_SLEEP ||
         run.touched_outside) {
         return false;
@@ -69,7 +69,7 @@ static bool may_wake_early(const Thread *thread) {
 static unsigned standing(const Thread *thread, const Thread *yielder, bool any_postponed) {
     bool is_seeded = chooser.policy != POLICY_IN_TURN;
     if (thread->state != THREAD_RUNNABLE) {
-        return !may_wake_early(thread) ? 0 : is_seeded ? 3 : any_postponed ? 2 : 0;
+        return !policy_may_wake_early(thread) ? 0 : is_seeded ? 3 : any_postponed ? 2 : 0;
     }
     if (thread->postponed_until > chooser.choices) {
         return 1;

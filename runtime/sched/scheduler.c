@@ -1,5 +1,8 @@
 #include "runtime/sched/scheduler.h"
 
+#include "runtime/explore/explorer.h"
+#include "runtime/explore/journal.h"
+#include "runtime/explore/snapshot.h"
 #include "runtime/record/fault.h"
 #include "runtime/record/log.h"
 #include "runtime/sched/clock.h"
@@ -15,6 +18,7 @@ enum {
     BELL_SILENT,
     BELL_TURN,
     BELL_DESCRIBE,
+    BELL_DISMISS,
 };
 
 static _Atomic int described;
@@ -22,12 +26,23 @@ static _Atomic int described;
 void scheduler_await_turn(Thread *self) {
     for (;;) {
         system_wait_while(&self->doorbell, BELL_SILENT);
-        if (atomic_exchange(&self->doorbell, BELL_SILENT) == BELL_TURN) {
+        int bell = atomic_exchange(&self->doorbell, BELL_SILENT);
+        if (bell == BELL_TURN) {
             return;
+        }
+        if (bell == BELL_DISMISS) {
+            if (self->number == 0) {
+                snapshot_return();
+            }
+            system_call(SYS_exit, 0);
         }
         fault_describe_self(self);
         system_set_and_wake(&described, true);
     }
+}
+
+void scheduler_dismiss(Thread *thread) {
+    system_set_and_wake(&thread->doorbell, BELL_DISMISS);
 }
 
 void scheduler_ask_description(Thread *thread) {
@@ -43,9 +58,11 @@ uint64_t scheduler_ordinal(const Thread *self) {
 // Returns NULL only when no thread is left.
 static Thread *choose_next(Thread *from, bool yields) {
     while (run.live_count) {
-        idle_refresh(yields);
+        idle_refresh(yields || run.is_explored);
         bool was_following = plan_is_following();
-        Thread *next = was_following ? plan_choose() : policy_choose(from, yields);
+        Thread *next = was_following     ? plan_choose()
+                       : run.is_explored ? explorer_choose(from, yields)
+                                         : policy_choose(from, yields);
         if (next) {
             return next;
         }
@@ -58,8 +75,14 @@ static Thread *choose_next(Thread *from, bool yields) {
 
 static void hand_over(Thread *from, Thread *next) {
     const Operation *stop = &from->operation;
-    log_note(NOTE_STOP, site_number(site_find(stop->pc)), stop->kind, 0, plan_take_count());
-    log_note(NOTE_TURN, 0, next->number, 0, 0);
+    uint64_t count = plan_take_count();
+    if (run.is_explored) {
+        journal_add(journal_stop(from))->other_thread = next->number;
+    } else {
+        log_note(NOTE_STOP, site_number(site_find(stop->pc)), stop->kind, 0,
+                 stop->kind == EVENT_USE ? from->uses : count);
+        log_note(NOTE_TURN, 0, next->number, 0, 0);
+    }
     from->parked_ordinal = run.tick - from->ordinal_base;
     next->ordinal_base = run.tick - next->parked_ordinal;
     spin_begin_turn();
@@ -106,12 +129,14 @@ static bool attend_to_interruptions(Thread *self) {
     return self->handlers_run != handlers_before;
 }
 
-static void reach_point(Thread *self, const Site *site, bool is_stuck) {
+static void reach_point(Thread *self, Site *site, bool is_stuck) {
     bool switches = plan_is_following() && plan_step_ends(self, site, is_stuck);
     bool yields = false;
     if (!switches && !plan_is_following()) {
         yields = watch_postpones(self) || is_stuck;
-        switches = yields || (wire_is_sync(self->operation.kind) && policy_preempts(self));
+        switches = run.is_explored
+                       ? explorer_arrives(self, site) || yields
+                       : yields || (wire_is_sync(self->operation.kind) && policy_preempts(self));
     }
     if (switches) {
         reschedule(self, yields);
@@ -121,11 +146,23 @@ static void reach_point(Thread *self, const Site *site, bool is_stuck) {
     lasso_note(self);
 }
 
-void scheduler_access_point(Thread *self, const Site *site, const Operation *access) {
+void scheduler_access_point(Thread *self, Site *site, const Operation *access) {
     self->operation = *access;
     reach_point(self, site, spin_at_access(self, site));
     run.attention_tick =
         plan_is_following() || watch_is_on() || misuse_watches_memory() ? 0 : spin_next_probe();
+}
+
+void scheduler_use_point(Thread *self, const Operation *use) {
+    self->operation = *use;
+    self->uses++;
+    if (plan_is_following() || run.is_explored) {
+        Site *site = site_find(use->pc);
+        reach_point(self, site, false);
+        if (run.is_explored) {
+            explorer_note_operation(self, site, 0);
+        }
+    }
 }
 
 void sync_begin(Thread *self, Operation operation) {
@@ -136,6 +173,7 @@ void sync_begin(Thread *self, Operation operation) {
 BlockEnd sync_block(Thread *self, uint64_t deadline) {
     if (deadline > clock_now() && !self->pending_signals) {
         self->operation.deadline = deadline;
+        self->operation.has_blocked = true;
         self->state = THREAD_BLOCKED;
         self->blocked_since = clock_now();
         reschedule(self, true);
@@ -150,9 +188,14 @@ BlockEnd sync_block(Thread *self, uint64_t deadline) {
 void sync_end(Thread *self, uint64_t value) {
     const Operation *done = &self->operation;
     unsigned flags = done->flags | (self->handler_depth ? FLAG_IN_HANDLER : 0);
-    log_record(&(WireRecord){done->kind, (uint8_t)flags, site_number(site_find(done->pc)), run.tick,
-                             done->object, done->size, value});
+    if (run.is_explored) {
+        explorer_note_operation(self, NULL, value);
+    } else {
+        log_record(&(WireRecord){done->kind, (uint8_t)flags, site_number(site_find(done->pc)),
+                                 run.tick, done->object, done->size, value});
+    }
     run.serial++;
+    self->uses = 0;
     self->sync_count++;
     self->ordinal_base = run.tick;
 }

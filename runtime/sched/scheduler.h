@@ -23,13 +23,17 @@ void sync_fail(Thread *self);
 void scheduler_wake(uintptr_t object);
 
 // The point before a plain access, where `run.attention_tick` or a new site asks for one.
-void scheduler_access_point(Thread *self, const Site *site, const Operation *access);
+void scheduler_access_point(Thread *self, Site *site, const Operation *access);
+// The point before an EVENT_USE.
+void scheduler_use_point(Thread *self, const Operation *use);
 // Lets other threads run first, unless a plan says otherwise. Returns whether there were any.
 bool scheduler_yield(Thread *self);
 // Gives the turn away for good, from a thread that has ended or on behalf of one that is outside.
 void scheduler_pass_on(Thread *from);
 
 void scheduler_await_turn(Thread *self);
+// Has a parked thread leave the kernel or, if it is the first, return to the snapshot.
+void scheduler_dismiss(Thread *thread);
 // Has a parked thread describe itself in the trace, and waits until it has.
 void scheduler_ask_description(Thread *thread);
 // Which access since its last synchronisation the running thread stands before, from 1.

@@ -1,10 +1,13 @@
 #include "runtime/sched/spin.h"
 
+#include "runtime/explore/journal.h"
+#include "runtime/explore/states.h"
 #include "runtime/record/filter.h"
 #include "runtime/sched/clock.h"
 
 enum {
     REPEATS_OF_A_SPIN = 6,
+    EXPLORED_REPEATS = 200,
     PROBE_PERIOD = 16384, // Of every so many accesses, the first PROBE_LENGTH are looked at.
     PROBE_LENGTH = 24,
     ACCESS_QUANTUM = 4 << 20,
@@ -23,6 +26,14 @@ void spin_begin_turn(void) {
 void spin_made_progress(Thread *self) {
     self->spin.repeats = 0;
     self->spin.streak = 0;
+    for (unsigned i = 0; run.is_explored && i < SPIN_MEMORY; i++) {
+        self->spin.stacks[i] = 0;
+    }
+}
+
+static bool has_run_long(void) {
+    journal_note_unseen(run.live_count > 1 ? UNSEEN_LOOPS : 0);
+    return true;
 }
 
 // Virtual time passes while a thread spins, ever faster, so that a sleeper can end the spin.
@@ -34,13 +45,27 @@ static bool give_way(Thread *self) {
     return true;
 }
 
+// Giving way rules out orders, so an explored run looks closer: a loop that counts is no spin.
+static bool stands_still(Thread *self, unsigned slot) {
+    if (run.live_count < 2) {
+        return false;
+    }
+    uint64_t before = self->spin.stacks[slot];
+    self->spin.stacks[slot] = states_hash_stack(self);
+    if (self->spin.stacks[slot] == before) {
+        return true;
+    }
+    return ++self->spin.repeats >= EXPLORED_REPEATS && has_run_long();
+}
+
 static bool repeats_itself(Thread *self, unsigned times) {
     uintptr_t mark = self->operation.pc * 31 + self->operation.object;
     for (unsigned i = 0; i < SPIN_MEMORY; i++) {
         if (self->spin.seen[i] == mark) {
-            return ++self->spin.repeats >= times;
+            return run.is_explored ? stands_still(self, i) : ++self->spin.repeats >= times;
         }
     }
+    self->spin.stacks[self->spin.next % SPIN_MEMORY] = 0;
     self->spin.seen[self->spin.next++ % SPIN_MEMORY] = mark;
     spin_made_progress(self);
     return false;
@@ -52,7 +77,7 @@ bool spin_at_access(Thread *self, const Site *site) {
     }
     if (run.tick - turn_start.tick >= ACCESS_QUANTUM) {
         clock_pass(10 * MILLISECOND);
-        return give_way(self);
+        return has_run_long() && give_way(self);
     }
     if (self->operation.kind == EVENT_WRITE) {
         spin_made_progress(self);
@@ -65,7 +90,8 @@ bool spin_at_access(Thread *self, const Site *site) {
 // looks like one that polls. So a thread that has synchronised often is given longer turns.
 bool spin_at_sync(Thread *self) {
     unsigned times = self->sync_count < FULLY_RECORDED ? REPEATS_OF_A_SPIN : SYNC_QUANTUM;
-    return (run.serial - turn_start.serial >= SYNC_QUANTUM || repeats_itself(self, times)) &&
+    return ((run.serial - turn_start.serial >= SYNC_QUANTUM && has_run_long()) ||
+            repeats_itself(self, times)) &&
            give_way(self);
 }
 

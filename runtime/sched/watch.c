@@ -24,7 +24,7 @@ static unsigned kind_if_run_now(const Operation *operation) {
     return fails ? EVENT_ATOMIC_LOAD : operation->kind;
 }
 
-static bool conflict(const Operation *left, const Operation *right) {
+bool watch_operations_race(const Operation *left, const Operation *right) {
     return left->object < right->object + right->size &&
            right->object < left->object + left->size &&
            wire_kinds_race(kind_if_run_now(left), kind_if_run_now(right));
@@ -33,7 +33,7 @@ static bool conflict(const Operation *left, const Operation *right) {
 static void halt_if_racing(Thread *thread, int side) {
     each_live(other) {
         if (other != thread && stands_at_side(other, !side) &&
-            conflict(&thread->operation, &other->operation)) {
+            watch_operations_race(&thread->operation, &other->operation)) {
             const Operation *stop = &run.holder->operation;
             log_note(NOTE_STOP, site_number(site_find(stop->pc)), stop->kind, 0, plan_take_count());
             Thread *sides[] = {side ? other : thread, side ? thread : other};

@@ -8,6 +8,8 @@
 
 // Call when the plan is over. Like watch_postpones, it halts the program if it sees the race.
 void watch_start(void);
+// Both must touch memory.
+bool watch_operations_race(const Operation *left, const Operation *right);
 bool watch_is_on(void);
 // Whether the running thread should wait before its operation.
 bool watch_postpones(Thread *self);

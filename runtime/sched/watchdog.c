@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/explore/journal.h"
+#include "runtime/explore/snapshot.h"
 #include "runtime/sched/scheduler.h"
 
 enum {
@@ -50,6 +52,7 @@ static void *keep_watch(void *unused) {
         last_progress = progress();
         if (is_quiet && (quiet_rounds > ROUNDS_OF_COMPUTING || is_asleep_in_kernel(holder)) &&
             take_turn(holder)) {
+            journal_note_unseen(UNSEEN_OUTSIDE);
             holder->state = THREAD_OUTSIDE;
             holder->operation = (Operation){.kind = EVENT_YIELD, .deadline = NEVER};
             scheduler_pass_on(holder);
@@ -63,6 +66,7 @@ void watchdog_start(void) {
     if (is_running) {
         return;
     }
+    snapshot_spoil();
     system_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
     sigset_t all;
     pthread_attr_t attributes;

@@ -24,6 +24,10 @@ static void read_standing(LogReader *reader, json_object *properties, Finding *f
                               attempt_name(ATTEMPT_NOT_REPRODUCED)};
     finding->attempt =
         (Attempt)read_choice(reader, properties, "attempt", attempts, COUNT_OF(attempts));
+    const char *cause = json_read_optional_string(json, properties, "cause");
+    if (cause && rule_find(cause, &finding->cause.rule)) {
+        finding->cause.patterns = json_read_strings(json, properties, "causePatterns");
+    }
     finding->schedule = json_read_optional_string(json, properties, "schedule");
     finding->picture = json_read_optional_string(json, properties, "picture");
 }

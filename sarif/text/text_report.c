@@ -136,6 +136,14 @@ static void add_finding(Printer *printer, const Finding *finding) {
         add_side(printer, side);
     }
     add_other_places(printer, finding);
+    vec_each(pattern, &finding->cause.patterns) {
+        text_printf(
+            &printer->out, "  %s: %s.\n",
+            pattern == finding->cause.patterns.items
+                ? arena_printf(arena, "The likely cause [%s]", rule_info(finding->cause.rule)->id)
+                : "Less likely",
+            safe(printer, *pattern));
+    }
     if (finding->steps.count) {
         text_add(&printer->out, "  The interleaving:\n");
         add_steps(printer, finding);

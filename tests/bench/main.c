@@ -12,6 +12,7 @@
 #include "base/words.h"
 #include "core/project/project.h"
 #include "tests/bench/editing.h"
+#include "tests/bench/explore.h"
 #include "tests/bench/measure.h"
 #include "tests/bench/verify.h"
 
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const char *heddle, *scratch;
+    const char *corpora; // May be NULL.
     Vec(Subject) subjects;
 } Bench;
 
@@ -248,13 +250,20 @@ static void print_verify(const Bench *bench) {
     bench_verify(bench->arena, bench->heddle, bench->scratch);
 }
 
+static void print_explore(const Bench *bench) {
+    bench_explore_speed(bench->arena, bench->heddle, bench->scratch);
+}
+
+static void print_strategies(const Bench *bench) {
+    bench_strategies(bench->arena, bench->heddle, bench->scratch, bench->corpora);
+}
+
 static const struct {
     const char *name;
     void (*print)(const Bench *bench);
-} tables[] = {{"check", print_check},
-              {"lsp", print_editing},
-              {"record", print_record},
-              {"verify", print_verify}};
+} tables[] = {{"check", print_check},     {"lsp", print_editing},
+              {"record", print_record},   {"verify", print_verify},
+              {"explore", print_explore}, {"strategies", print_strategies}};
 
 int main(int count, char **words) {
     if (count < 2) {
@@ -263,7 +272,7 @@ int main(int count, char **words) {
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
     Arena *arena = arena_create();
-    Bench bench = {arena, path_resolve(arena, words[1])};
+    Bench bench = {arena, path_resolve(arena, words[1]), .corpora = words[2]};
     Error error;
     bench.scratch = directory_create_scratch(arena, path_directory(arena, bench.heddle), &error);
     if (!bench.scratch) {

@@ -49,8 +49,7 @@ static unsigned match_marks(const char *name, json_object *proofs, unsigned *mar
         bool is_proved = false;
         for (size_t i = 0; mark && i < json_length(proofs); i++) {
             json_object *proof = json_object_array_get_idx(proofs, i);
-            if (same_string(json_text_at(proof, "ruleId"), mark + strlen(MARK)) &&
-                points_at(proof, number)) {
+            if (strstr(mark, json_text_at(proof, "ruleId")) && points_at(proof, number)) {
                 is_proved = true;
                 marks_in_proof[i]++;
             }
@@ -93,13 +92,21 @@ void assert_proved_as_marked(const char *path, const char *compiler) {
     assert_as_marked(name, run_heddle("confirm", "--format=sarif", "--cc", compiler, name));
 }
 
-Outcome run_verify(const char *words) {
+static Outcome run_joined(const char *start, const char *words) {
     StringVec command = {0};
     vec_push(test_arena(), &command, heddle_path());
-    words_split(test_arena(), "verify --format=sarif --memory=1000", &command);
+    words_split(test_arena(), start, &command);
     words_split(test_arena(), words, &command);
     vec_push(test_arena(), &command, NULL);
     return run_words(command.items);
+}
+
+Outcome run_verify(const char *words) {
+    return run_joined("verify --format=sarif --memory=1000", words);
+}
+
+Outcome run_explore(const char *words) {
+    return run_joined("explore --format=sarif", words);
 }
 
 void assert_verified_as_marked(const char *path, const char *flags) {

@@ -14,5 +14,7 @@ void assert_proved_as_marked(const char *path, const char *compiler);
 void assert_verified_as_marked(const char *path, const char *flags);
 // Runs `heddle verify --format=sarif` with the words.
 Outcome run_verify(const char *words);
+// The same for `heddle explore`.
+Outcome run_explore(const char *words);
 // The rules of a log's results, sorted and each once: "assertion data-race".
 const char *rules_found(const char *sarif);

@@ -17,7 +17,7 @@ static const Layer layers[] = {
     {"extract/", "base/ core/ analyzer/ runtime/wire.h runtime/model/terms.h runtime/model/libc.h "
                  "runtime/net/net_terms.h"},
     {"witness/", "base/ core/ runtime/wire.h runtime/net/net_terms.h runtime/net/net_quote.h "
-                 "runtime/peer/page.h"},
+                 "runtime/peer/page.h runtime/board.h"},
     {"mc/", "base/ core/ extract/ witness/ runtime/wire.h"},
     {"sarif/", "base/ core/"},
     {"jobs/",

@@ -58,7 +58,9 @@ static Stand stand_of(const Namer *namer, const TraceSide *stood, Rule rule) {
     add_held_locks(namer, stood, side);
     if (event->kind == EVENT_JOIN) {
         side->object = name_thread(namer, event->object);
-    } else if (event->kind != EVENT_END && event->kind != EVENT_INPUT) {
+    } else if (event->kind != EVENT_END && event->kind != EVENT_INPUT &&
+               event->kind != EVENT_OUTPUT &&
+               (event->kind != EVENT_USE || event->object != WIRE_DESCRIPTORS)) {
         Named named = name_event(namer, event);
         side->at = named.at;
         side->object = named.spelling;

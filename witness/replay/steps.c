@@ -26,7 +26,8 @@ static const char *keep(StepMaker *maker, const char *name) {
 
 static bool is_same_stop(const Event *left, const Event *right) {
     return left->sync == right->sync && left->ordinal == right->ordinal &&
-           left->kind == right->kind && left->site == right->site;
+           left->kind == right->kind && left->site == right->site &&
+           (left->kind != EVENT_USE || left->value == right->value);
 }
 
 // Runs the event's thread until it stands before the event.
@@ -40,8 +41,12 @@ static void add_step(StepMaker *maker, const Event *stop, uint64_t occurrence) {
         // An occurrence counts from the start of its step, which has just moved.
         occurrence = vec_pop(&maker->steps).sync < stop->sync ? occurrence : 0;
     }
-    if (wire_is_access(stop->kind)) {
-        Location at = trace_site_location(maker->trace, stop->site);
+    Location at = trace_site_location(maker->trace, stop->site);
+    if (stop->kind == EVENT_USE) {
+        step.at_use = true;
+        step.at = (Location){keep(maker, at.file), at.line};
+        step.ordinal = stop->value;
+    } else if (wire_is_access(stop->kind)) {
         step.at_access = true;
         step.is_write = stop->kind == EVENT_WRITE;
         step.at = (Location){keep(maker, at.file), at.line};
@@ -78,15 +83,25 @@ ScheduleStepVec steps_of_witness(Arena *arena, const Model *model, const Witness
     return maker.steps;
 }
 
-ScheduleStepVec steps_taken(Arena *arena, const Trace *trace) {
-    StepMaker maker = maker_for(arena, trace);
-    vec_each(event, &trace->events) {
-        if (event->kind == NOTE_STOP) {
-            Event stop = *event;
-            stop.kind = (uint8_t)event->object;
-            add_step(&maker, &stop, event->value);
+static void add_stops(StepMaker *maker, uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < end; i++) {
+        Event stop = maker->trace->events.items[i];
+        if (stop.kind == NOTE_STOP) {
+            stop.kind = (uint8_t)stop.object;
+            add_step(maker, &stop, stop.value);
         }
     }
+}
+
+ScheduleStepVec steps_between(Arena *arena, const Trace *trace, uint32_t first, uint32_t end) {
+    StepMaker maker = maker_for(arena, trace);
+    add_stops(&maker, first, end);
+    return maker.steps;
+}
+
+ScheduleStepVec steps_taken(Arena *arena, const Trace *trace) {
+    StepMaker maker = maker_for(arena, trace);
+    add_stops(&maker, 0, trace->events.count);
     const Event *stood = &maker.stops[trace->last_thread];
     uint32_t done = trace->threads.items[trace->last_thread].sync_count;
     bool is_still_blocked =

@@ -8,5 +8,7 @@
 ScheduleStepVec steps_of_witness(Arena *arena, const Model *model, const Witness *witness);
 // Their names and files are copied, so the steps outlive the trace.
 ScheduleStepVec steps_taken(Arena *arena, const Trace *trace);
+// Only those that end at the stops among these events.
+ScheduleStepVec steps_between(Arena *arena, const Trace *trace, uint32_t first, uint32_t end);
 // Whether every stop at an access is given by its line alone, and so would survive a rebuild.
 bool steps_are_portable(const ScheduleStepVec *steps);

@@ -153,7 +153,7 @@ static const char *value_seen(Arena *arena, const Event *event) {
                : arena_printf(arena, ", which is %lld", (long long)value);
 }
 
-static Step describe_step(const Namer *namer, const Event *event) {
+Step story_step(const Namer *namer, const Event *event) {
     static const struct {
         const char *verb, *failed, *unnamed;
     } phrases[] = {
@@ -179,9 +179,17 @@ static Step describe_step(const Namer *namer, const Event *event) {
         [EVENT_ATOMIC_STORE] = {"stores", NULL, "an atomic"},
         [EVENT_ATOMIC_UPDATE] = {"updates", NULL, "an atomic"},
         [EVENT_SLEEP] = {"sleeps"},
+        [EVENT_START] = {"starts"},
+        [EVENT_END] = {"ends"},
+        [EVENT_EXIT] = {"exits"},
+        [EVENT_ONCE_DONE] = {"finishes a one-time set-up"},
+        [EVENT_YIELD] = {"yields"},
+        [EVENT_INPUT] = {"uses a descriptor"},
+        [EVENT_OUTPUT] = {"uses a descriptor"},
+        [EVENT_USE] = {"uses a file, stream or mutex"},
     };
     Arena *arena = namer->arena;
-    if (event->kind == EVENT_INPUT) {
+    if (event->kind == EVENT_INPUT && event->value && event->value <= namer->trace->words.count) {
         return (Step){name_thread(namer, event->thread), name_site(namer, event->site),
                       arena_strdup(arena, namer->trace->words.items[event->value - 1])};
     }
@@ -198,7 +206,7 @@ static Step describe_step(const Namer *namer, const Event *event) {
                                  named.spelling ? arena_printf(arena, "`%s`", named.spelling)
                                                 : phrases[event->kind].unnamed,
                                  value_seen(arena, event));
-    } else if (event->kind != EVENT_SLEEP) {
+    } else if (event->kind >= EVENT_CREATE && event->kind <= EVENT_KILL) {
         step.text = arena_printf(arena, "%s %s", verb, name_thread(namer, event->object));
     }
     return step;
@@ -226,7 +234,7 @@ void story_tell(const Namer *namer, const EventList *events, const EventList *si
     uint32_t gap = 0;
     vec_each(event, &told) {
         if (shown < kept.count && kept.items[shown] == *event) {
-            vec_push(namer->arena, &finding->steps, describe_step(namer, kept.items[shown++]));
+            vec_push(namer->arena, &finding->steps, story_step(namer, kept.items[shown++]));
             vec_last(&finding->steps).left_out_before = gap;
             gap = 0;
         } else {

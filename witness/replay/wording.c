@@ -146,9 +146,15 @@ static void word_use_after_free(Arena *arena, const Side *use, const Side *freei
 static void word_closed(Arena *arena, const Stand *use, Side *closing, Finding *finding) {
     closing->action = ACTION_CLOSE;
     finding->subject = arena_printf(arena, "closed in %s", function_of(closing));
-    finding->message = arena_printf(arena, "descriptor %u is used in `%s` after `%s` has closed it",
-                                    (unsigned)use->stood->event.size, function_of(&use->side),
-                                    function_of(closing));
+    const Event *event = &use->stood->event;
+    bool is_mutex = wire_is_acquire(event->kind);
+    const char *used = is_mutex ? quoted_or(arena, use->side.object, "a mutex")
+                       : event->kind == EVENT_USE && event->object != WIRE_DESCRIPTORS
+                           ? "a stream"
+                           : arena_printf(arena, "descriptor %u", (unsigned)event->size);
+    finding->message = arena_printf(arena, "%s is used in `%s` after `%s` has %s it", used,
+                                    function_of(&use->side), function_of(closing),
+                                    is_mutex ? "destroyed" : "closed");
 }
 
 static void word_misuse(Arena *arena, Stand *stand, Finding *finding) {

@@ -28,6 +28,8 @@ typedef struct {
     uint64_t seed;         // Of the policy that runs the threads after the steps.
     bool shows_output;     // The program prints to standard error, rather than being captured.
     bool inherits_input;
+    bool is_debugged;              // gdb runs it, on heddle's own streams, and stops at the fault.
+    const char *debugged_function; // The frame to show there, or NULL.
     bool outlives_interrupt; // The caller wants the trace even so, and delivers the signal itself.
 } Launch;
 
@@ -35,6 +37,9 @@ typedef struct {
 bool launcher_open(Arena *arena, const Target *target, const char *out_dir, unsigned workers,
                    Launcher *launcher, Error *error);
 void launcher_close(Launcher *launcher);
+
+// Adds a file that `heddle cc` built to those that the target is known to run.
+void launcher_learn_binary(Launcher *launcher, const char *path);
 
 // However the program ends, there is a trace; this fails only if it never ran under the runtime,
 // or its trace could not be written. `recorded` may be NULL, else it receives the raw file.

@@ -259,7 +259,7 @@ const char *trace_describe_end(Arena *arena, const Trace *trace) {
     case FAULT_LOCK_MISUSE:
         return "was halted as it misused a lock";
     case FAULT_TYPESTATE:
-        return "was halted as it used a closed descriptor";
+        return "was halted as it used what had been closed";
     case FAULT_CYCLE:
         return "was halted as it came back to a state";
     case FAULT_CRASH:

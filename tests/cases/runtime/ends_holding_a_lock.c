@@ -4,7 +4,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void *worker(void *argument) {
-    pthread_mutex_lock(&lock); // expect: deadlock
+    pthread_mutex_lock(&lock); // expect: deadlock lock-misuse
     return argument;
 }
 

@@ -1,0 +1,149 @@
+#include "mc/explore/faults.h"
+
+#include "core/causes.h"
+#include "mc/explore/cycles.h"
+#include "mc/explore/diagnosis.h"
+#include "witness/attempt.h"
+
+static bool prove_cycle(Crew *crew, Prover *prover, Arena *arena, const Sighting *sighting,
+                        ProofEnd *end, Error *error) {
+    Atlas *atlas = &crew->knowledge->atlas;
+    Cycle cycle = {sighting->lesson.first, sighting->lesson.end - 1};
+    Trace trace = transcribe(arena, atlas, &sighting->journal, cycle.last);
+    Namer namer = prover_namer(prover, prover->report->arena, &trace);
+    Finding finding = cycle_describe(&namer, &sighting->journal, &cycle);
+    const Finding *known = causes_find(&prover->report->findings, &finding);
+    if ((known && known->evidence == EVIDENCE_CONFIRMED) ||
+        report_suppresses(prover->report, &finding)) {
+        return true;
+    }
+    Script script = cycle_script(arena, &sighting->journal, &cycle);
+    Orders orders = sighting_orders(sighting);
+    orders.most_turns = script.turns.count;
+    Journal pumped = crew_run(crew, &orders, &script);
+    Launch launch;
+    if (!cycle_launch(arena, atlas, &pumped, &cycle, &launch)) {
+        *end = PROOF_UNWANTED; // It only looked like a cycle.
+        return true;
+    }
+    const char *miss = NULL;
+    bool done = attempt_cycle(prover, &launch, &finding, &miss, error);
+    *end = miss ? PROOF_MISSED : PROOF_CONFIRMED;
+    return done;
+}
+
+static bool fails_allocation(const Launch *launch) {
+    vec_each(choice, &launch->choices) {
+        if (choice->kind == CHOOSES_ALLOCATION) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool shares_a_side(const Finding *finding, const Finding *other) {
+    vec_each(side, &other->sides) {
+        if (finding_touches_line(finding, &side->at)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Most programs crash or give up without memory, which no candidate claims.
+static bool proves_candidate(const Report *report, const Finding *seen) {
+    vec_each(known, &report->findings) {
+        if (known->evidence == EVIDENCE_CANDIDATE && known->confidence != CONFIDENCE_LOW &&
+            known->rule == seen->rule && shares_a_side(known, seen)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Static analysis may have suspected the cause of what a run has now shown.
+static void absorb_candidates(Report *report, const Finding proved) {
+    uint32_t kept = 0;
+    vec_each(known, &report->findings) {
+        bool is_cause = known->rule == RULE_ATOMICITY_VIOLATION ||
+                        known->rule == RULE_ORDER_VIOLATION ||
+                        (known->rule == proved.rule && proved.rule != RULE_DATA_RACE &&
+                         proved.rule != RULE_DEADLOCK);
+        if (known->evidence != EVIDENCE_CANDIDATE || !is_cause || proved.rule == RULE_DATA_RACE ||
+            !shares_a_side(&proved, known)) {
+            report->findings.items[kept++] = *known;
+        }
+    }
+    report->findings.count = kept;
+}
+
+static bool has_diagnosis(Rule rule) {
+    return rule != RULE_DATA_RACE && rule != RULE_DEADLOCK && rule != RULE_LOCK_MISUSE;
+}
+
+// A replay has only the answers that the peers have given so far.
+static void save_answers(Launcher *launcher, PeerCache *peers) {
+    if (peers) {
+        launcher->target.network.cache = peer_cache_save(peers, launcher->arena);
+    }
+}
+
+static Launch launch_of(Crew *crew, Arena *arena, const Sighting *sighting) {
+    return transcribe_launch(arena, &crew->knowledge->atlas, &sighting->journal,
+                             sighting->lesson.end);
+}
+
+static bool prove_fault(Crew *crew, Prover *prover, PeerCache *peers, Arena *arena,
+                        const Sighting *sighting, bool is_for_candidates, ProofEnd *end,
+                        Error *error) {
+    Report *report = prover->report;
+    Launch launch = launch_of(crew, arena, sighting);
+    Trace trace;
+    if (!launch_run(prover->launcher, &launch, arena, &trace, NULL, error)) {
+        return false;
+    }
+    if (!trace.fault.kind) {
+        *end = PROOF_MISSED;
+        return true;
+    }
+    Finding seen = prover_describe(prover, arena, &trace);
+    if (is_for_candidates && fails_allocation(&launch) && !proves_candidate(report, &seen)) {
+        *end = PROOF_UNWANTED;
+        return true;
+    }
+    const Finding *known = causes_find(&report->findings, &seen);
+    bool is_known = known && known->evidence == EVIDENCE_CONFIRMED;
+    if (is_known && (known->cause.patterns.count || !has_diagnosis(seen.rule))) {
+        return prover_take_fault(prover, &launch, &trace, error);
+    }
+    Sighting simplest = shrink(crew, arena, *sighting);
+    Launch simple_launch = launch_of(crew, arena, &simplest);
+    const char *miss = NULL;
+    save_answers(prover->launcher, peers);
+    if (!attempt_fault(prover, &simple_launch, seen.rule, &miss, error) ||
+        (!prover_has_confirmed(prover, &trace) &&
+         !prover_take_fault(prover, &launch, &trace, error))) {
+        return false;
+    }
+    Finding *proved = causes_find(&report->findings, &seen);
+    if (proved && proved->evidence == EVIDENCE_CONFIRMED) {
+        if (has_diagnosis(proved->rule) && !proved->cause.patterns.count) {
+            diagnose(crew, prover, &simplest, proved);
+        }
+        absorb_candidates(report, *proved);
+    }
+    return true;
+}
+
+bool faults_prove(Crew *crew, Prover *prover, PeerCache *peers, Sighting sighting,
+                  bool is_for_candidates, ProofEnd *end, Error *error) {
+    Arena *arena = arena_create();
+    *end = PROOF_CONFIRMED;
+    save_answers(prover->launcher, peers);
+    bool done =
+        sighting.lesson.kind == LESSON_CYCLE
+            ? prove_cycle(crew, prover, arena, &sighting, end, error)
+            : prove_fault(crew, prover, peers, arena, &sighting, is_for_candidates, end, error);
+    arena_destroy(arena);
+    return done;
+}

@@ -1,0 +1,220 @@
+#include "runtime/explore/explorer.h"
+
+#include "runtime/explore/journal.h"
+#include "runtime/explore/pickers/picker.h"
+#include "runtime/explore/states.h"
+#include "runtime/record/filter.h"
+#include "runtime/sched/plan.h"
+#include "runtime/sched/watch.h"
+
+enum {
+    MOST_RACES = 64 // Pairs of sites, in one run.
+};
+
+static const Picker *const pickers[] = {
+    [PICKER_IN_ORDER] = &in_order_picker, [PICKER_WALK] = &walk_picker,
+    [PICKER_PCT] = &pct_picker,           [PICKER_POS] = &pos_picker,
+    [PICKER_SURW] = &surw_picker,         [PICKER_AIMED] = &aimed_picker,
+};
+
+static struct {
+    const Picker *picker;
+    uint64_t random;
+    uint32_t scripted; // How many of those turns are past.
+    uint64_t asleep;
+    uint64_t races[MOST_RACES];
+    uint32_t race_count;
+} explorer;
+
+void explorer_start(void) {
+    explorer.picker = pickers[board->orders.picker];
+    explorer.random = board->orders.seed;
+    if (explorer.picker->start) {
+        explorer.picker->start();
+    }
+}
+
+uint64_t explorer_random(void) {
+    return board_random(&explorer.random);
+}
+
+bool explorer_is_past_script(void) {
+    return explorer.scripted == board->orders.turn_count;
+}
+
+static bool is_point_site(Site *site) {
+    if (site->role == SITE_UNKNOWN) {
+        SiteKey key = site_key(site);
+        bool is_point = *board_point_slot(board, key);
+        for (int stage = 0; stage < AIM_STAGES; stage++) {
+            is_point |= key && board->orders.aim.gates[stage] == key;
+        }
+        site->role = is_point ? SITE_POINT : SITE_PLAIN;
+    }
+    return site->role == SITE_POINT;
+}
+
+// What is no point commutes with all that another thread could do in the meantime.
+static bool is_point(const Thread *self, Site *site) {
+    switch (self->operation.kind) {
+    case EVENT_READ:
+    case EVENT_WRITE:
+        return is_point_site(site);
+    case EVENT_CREATE:
+    case EVENT_END:
+    case EVENT_JOIN:
+    case EVENT_UNLOCK:
+    case EVENT_WAKE:
+    case EVENT_BARRIER_LEAVE:
+        return board->orders.is_fine;
+    case EVENT_SLEEP:
+    case EVENT_YIELD:
+        return false; // They give up the turn by themselves.
+    default:
+        return true;
+    }
+}
+
+// A handler may share a `volatile sig_atomic_t`, which can't be told from an `int`.
+static bool may_be_signal_flag(const Thread *thread) {
+    return thread->handler_depth && thread->operation.size == sizeof(sig_atomic_t);
+}
+
+static void note_race(const Thread *self, const Thread *other) {
+    uint64_t pair =
+        wire_child_name(self->operation.pc, 0) + wire_child_name(other->operation.pc, 0);
+    for (uint32_t i = 0; i < explorer.race_count; i++) {
+        if (explorer.races[i] == pair) {
+            return;
+        }
+    }
+    explorer.races[explorer.race_count++] = pair;
+    Entry *race = journal_add(journal_stop(self));
+    race->type = ENTRY_RACE;
+    race->other_site = site_key(site_find(other->operation.pc));
+    race->other_thread = other->number;
+}
+
+static void look_for_races(const Thread *self) {
+    each_live(other) {
+        if (other != self && other->state == THREAD_RUNNABLE && explorer.race_count < MOST_RACES &&
+            wire_touches_memory(other->operation.kind) &&
+            watch_operations_race(&self->operation, &other->operation) &&
+            !may_be_signal_flag(self) && !may_be_signal_flag(other)) {
+            note_race(self, other);
+        }
+    }
+}
+
+bool explorer_arrives(Thread *self, Site *site) {
+    const Operation *next = &self->operation;
+    if (!run.newest->number || (site && site->recorded >= FULLY_RECORDED) ||
+        !is_point(self, site)) {
+        return false;
+    }
+    if (wire_touches_memory(next->kind)) {
+        look_for_races(self);
+    }
+    // If it must wait, the decision comes when it blocks.
+    return next->flags & FLAG_MAY_FAIL || !next->must_wait || !next->must_wait(self);
+}
+
+// A script is finite, so it may be unfair.
+static Thread *take_scripted(void) {
+    while (!explorer_is_past_script()) {
+        uint32_t number = board->turns[explorer.scripted++];
+        explorer.asleep = explorer_is_past_script() ? board->orders.asleep : 0;
+        each_live(thread) {
+            if (thread->number == number && thread->explored.is_ready) {
+                return thread;
+            }
+        }
+        journal_note_unseen(UNSEEN_SCRIPT);
+    }
+    return NULL;
+}
+
+static void drop_sleepers(Candidates *candidates) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        if (!(explorer.asleep & thread_bit(candidates->threads[i]->number))) {
+            candidates->threads[count++] = candidates->threads[i];
+        }
+    }
+    candidates->count = count;
+    if (!count) {
+        server_end_run(ENDING_REDUNDANT);
+    }
+}
+
+Thread *explorer_choose(Thread *from, bool yields) {
+    Candidates candidates = candidates_gather(from, yields);
+    if (!candidates.count) {
+        return NULL;
+    }
+    if (board->result.turn_count >= board->orders.most_turns) {
+        server_end_run(ENDING_CUT);
+    }
+    Entry turn = {ENTRY_TURN, .marks = candidates.running ? MARK_CONTINUES : 0,
+                  .enabled = candidates.enabled};
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        turn.candidates |= thread_bit(candidates.threads[i]->number);
+    }
+    if (board->orders.hashes_states) {
+        turn.state = states_hash(from);
+        journal_add(journal_stop(from));
+    }
+    Thread *next = take_scripted();
+    if (!next) {
+        drop_sleepers(&candidates);
+        next = explorer.picker->pick(&candidates);
+    }
+    turn.asleep = explorer.asleep;
+    turn.thread = next->number;
+    turn.kind = next->operation.kind;
+    turn.site = site_key(site_find(next->operation.pc));
+    journal_add(turn);
+    board->result.turn_count++;
+    candidates_grant(next);
+    return next;
+}
+
+static void wake_sleepers(const Entry *done) {
+    each_live(thread) {
+        if (explorer.asleep & thread_bit(thread->number)) {
+            Entry next = journal_pending(thread);
+            explorer.asleep &= entries_conflict(done, &next) ? ~thread_bit(thread->number) : ~0ULL;
+        }
+    }
+}
+
+void explorer_note_operation(Thread *self, Site *site, uint64_t value) {
+    if (board->orders.hashes_states) {
+        states_note(self, value);
+    }
+    if (site && !run.newest->number) {
+        return; // It comes before all that other threads do.
+    }
+    if (site && site->recorded >= FULLY_RECORDED) {
+        journal_note_unseen(UNSEEN_ACCESSES);
+        return;
+    }
+    Entry done = journal_pending(self);
+    done.type = ENTRY_OPERATION;
+    done.marks |= !site || is_point(self, site) ? MARK_POINT : 0;
+    done.value = value;
+    if (site) {
+        site->recorded++;
+        done.cause = self->operation.kind == EVENT_USE ? self->uses : run.tick - self->ordinal_base;
+    } else {
+        done.cause = self->explored.cause;
+        self->explored.cause = 0;
+    }
+    journal_add(done);
+    if (explorer.asleep && done.marks & MARK_POINT) {
+        wake_sleepers(&done);
+    }
+    if (explorer.picker->observe) {
+        explorer.picker->observe(&done);
+    }
+}

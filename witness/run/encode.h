@@ -1,0 +1,8 @@
+// A launch as the runtime reads it: the start of a trace file.
+#pragma once
+
+#include "witness/run/launch.h"
+
+Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *launch);
+// The number by which the runtime knows a spawn path.
+uint64_t hash_thread_name(const char *name);
