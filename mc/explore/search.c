@@ -245,9 +245,9 @@ static void adapt_limits(Search *search, double seconds, size_t runs) {
 // Copies that run side by side would get in each other's way outside, as at a fixed port.
 static unsigned workers_for(const Search *search, size_t runs) {
     const ExploreOptions *options = search->options;
-    bool is_alone = !search->rounds || options->peers || !search->crew.runners.items[0].server ||
-                    search->tally.unseen & UNSEEN_OUTSIDE ||
-                    (options->strategy && options->strategy->go_on);
+    bool is_alone =
+        !search->rounds || options->peers || search->crew.runners.items[0].needs_solitude ||
+        search->tally.unseen & UNSEEN_OUTSIDE || (options->strategy && options->strategy->go_on);
     return is_alone ? 1 : runs < search->prover->workers ? (unsigned)runs : search->prover->workers;
 }
 

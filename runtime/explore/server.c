@@ -57,8 +57,9 @@ static void between_runs(void) {
     await_orders();
 }
 
-// The runner is reaped only once the tool can no longer take its id for a live one.
-static void await_runner(pid_t runner) {
+// The runner is reaped only once the tool can no longer take its id for a live one. Returns
+// whether it made more runs than one.
+static bool await_runner(pid_t runner, uint32_t first_run) {
     siginfo_t end;
     board->runner = runner;
     system_call(SYS_waitid, P_PID, runner, (long)&end, WEXITED | WNOWAIT);
@@ -66,13 +67,15 @@ static void await_runner(pid_t runner) {
     system_call(SYS_kill, -runner, SIGKILL); // What the run has left behind.
     int status = 0;
     system_call(SYS_wait4, runner, (long)&status);
+    bool was_restored = board->ordered != first_run;
     if (board->ordered == board->finished) {
-        return;
+        return was_restored;
     }
     if (board->result.ending == ENDING_UNSEEN) {
         board->result.status = status;
     }
     announce_end();
+    return was_restored;
 }
 
 void server_serve(void) {
@@ -100,8 +103,7 @@ void server_serve(void) {
             }
             return;
         }
-        await_runner(runner);
-        unrestored = board->ordered == first_run ? unrestored + 1 : 0;
+        unrestored = await_runner(runner, first_run) ? 0 : unrestored + 1;
     }
 }
 

@@ -23,6 +23,9 @@ typedef struct {
     void (*between_runs)(void);
     Pages *pages;
     void *heap_end;
+    int first_new_descriptor;
+    uint64_t changed_actions; // Bit n-1 for signal n.
+    struct sigaction actions[NSIG];
     char stack[KEEPER_STACK];
 } Snapshot;
 
@@ -38,6 +41,16 @@ void snapshot_prepare(void) {
     free(room);
 }
 
+static bool restore_kernel_state(Snapshot *own) {
+    for (; own->changed_actions; own->changed_actions &= own->changed_actions - 1) {
+        int number = __builtin_ctzll(own->changed_actions) + 1;
+        REAL(sigaction)(number, &own->actions[number], NULL);
+    }
+    uint64_t pending = 0;
+    system_call(SYS_rt_sigpending, (long)&pending, sizeof pending);
+    return !pending && system_call(SYS_close_range, own->first_new_descriptor, UINT_MAX) == 0;
+}
+
 // Runs on a stack of its own, since the program's is put back too.
 static void keep(void) {
     Snapshot *const own = snapshot;
@@ -45,7 +58,7 @@ static void keep(void) {
     for (;;) {
         swapcontext(&own->keeper, &own->program);
         berths_vacate();
-        if (!pages_restore(own->pages)) {
+        if (!restore_kernel_state(own) || !pages_restore(own->pages)) {
             _exit(0);
         }
         own->between_runs();
@@ -61,6 +74,8 @@ void snapshot_take(void (*between_runs)(void)) {
     snapshot->between_runs = between_runs;
     snapshot->pages = pages;
     snapshot->heap_end = sbrk(0);
+    snapshot->first_new_descriptor = (int)system_call(SYS_dup, STDIN_FILENO);
+    system_call(SYS_close, snapshot->first_new_descriptor);
     getcontext(&snapshot->keeper);
     snapshot->keeper.uc_stack = (stack_t){.ss_sp = snapshot->stack, .ss_size = KEEPER_STACK};
     makecontext(&snapshot->keeper, keep, 0);
@@ -71,12 +86,23 @@ void snapshot_spoil(void) {
     snapshot = NULL;
 }
 
-bool snapshot_is_kept(void) {
-    return snapshot && !run.touched_outside;
+void snapshot_note_closing(int descriptor) {
+    if (snapshot && descriptor < snapshot->first_new_descriptor) {
+        snapshot_spoil();
+    }
+}
+
+void snapshot_note_action(int signal_number) {
+    uint64_t bit =
+        signal_number > 0 && signal_number < NSIG ? (uint64_t)1 << (signal_number - 1) : 0;
+    if (snapshot && bit & ~snapshot->changed_actions) {
+        snapshot->changed_actions |= bit;
+        REAL(sigaction)(signal_number, NULL, &snapshot->actions[signal_number]);
+    }
 }
 
 void snapshot_return(void) {
-    if (!snapshot_is_kept() || snapshot->heap_end != sbrk(0)) {
+    if (!snapshot || run.touched_outside || snapshot->heap_end != sbrk(0)) {
         return;
     }
     Thread *first = berths_thread(0);

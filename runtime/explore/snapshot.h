@@ -1,7 +1,8 @@
 // Putting the process back to where it stood before the program began, in place of a fork.
 //
-// All private writable memory is put back, libc's too, and every thread but the first is ended. The
-// kernel's state is not, so whatever changes that must spoil the snapshot. A mistake here can only
+// All private writable memory is put back, libc's too, and every thread but the first is ended. New
+// descriptors are closed, and signals get their old actions. Whatever else changes the kernel's
+// state of the process must spoil the snapshot. A mistake here can only
 // lose or invent a sighting: every fault is replayed in a new process.
 #pragma once
 
@@ -12,7 +13,8 @@ void snapshot_prepare(void);
 // Returns at once, and again after each snapshot_return, when `between_runs` has been called.
 void snapshot_take(void (*between_runs)(void));
 void snapshot_spoil(void);
-// Whether there is a snapshot, and it is not spoilt.
-bool snapshot_is_kept(void);
+// Call these before the program does so.
+void snapshot_note_closing(int descriptor);
+void snapshot_note_action(int signal_number);
 // Any thread may call it, while all others are parked. It returns only if no snapshot is kept.
 void snapshot_return(void);

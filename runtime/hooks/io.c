@@ -2,6 +2,7 @@
 // is ready, and then makes the real call; should that block after all, the watchdog steps in.
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/select.h>
@@ -15,6 +16,7 @@
 #include "runtime/sched/clock.h"
 #include "runtime/sched/handles.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/sched/watchdog.h"
 
 static bool any_ready(struct pollfd *descriptors, size_t count) {
     struct timespec no_time = {0};
@@ -76,7 +78,8 @@ static void use_without_waiting(int descriptor, uintptr_t pc) {
     }
 }
 
-// Returns whether to go on with the real call; if not, errno says why.
+// Returns whether to go on with the real call; if not, errno says why. MSG_WAITALL says that
+// the call may block even once its descriptor is ready.
 static bool await_descriptor(WireKind kind, int descriptor, int flags, uintptr_t pc) {
     struct stat file;
     // What standard output and error are connected to must not change how operations are counted.
@@ -96,6 +99,9 @@ static bool await_descriptor(WireKind kind, int descriptor, int flags, uintptr_t
                         : S_ISSOCK(file.st_mode)
                             ? socket_deadline(descriptor, is_input ? SO_RCVTIMEO : SO_SNDTIMEO)
                             : NEVER;
+    if (blocks && flags & MSG_WAITALL && run.live_count > 1) {
+        watchdog_ensure();
+    }
     struct pollfd awaited = {.fd = descriptor, .events = is_input ? POLLIN : POLLOUT};
     Operation operation = {.kind = (uint8_t)kind,
                            .object = S_ISFIFO(file.st_mode) ? file.st_ino : 0,
@@ -114,6 +120,10 @@ static ssize_t filled(ssize_t count, const void *buffer, size_t size, uintptr_t 
         report_write(buffer, (size_t)count < size ? (size_t)count : size, pc);
     }
     return count;
+}
+
+static int flags_for_size(size_t size) {
+    return size > PIPE_BUF ? MSG_WAITALL : 0;
 }
 
 #define INPUT(descriptor, flags, call) \
@@ -167,26 +177,27 @@ INTERPOSED int accept4(int socket, __SOCKADDR_ARG from, socklen_t *from_size, in
 // The read of the buffer comes first: once the bytes are sent, the receiver may free it.
 INTERPOSED ssize_t write(int descriptor, const void *buffer, size_t size) {
     report_read(buffer, size, CALLER);
-    return OUTPUT(descriptor, 0, REAL(write)(descriptor, buffer, size));
+    return OUTPUT(descriptor, flags_for_size(size), REAL(write)(descriptor, buffer, size));
 }
 
 INTERPOSED ssize_t writev(int descriptor, const struct iovec *parts, int count) {
-    return OUTPUT(descriptor, 0, REAL(writev)(descriptor, parts, count));
+    return OUTPUT(descriptor, MSG_WAITALL, REAL(writev)(descriptor, parts, count));
 }
 
 INTERPOSED ssize_t send(int socket, const void *buffer, size_t size, int flags) {
     report_read(buffer, size, CALLER);
-    return OUTPUT(socket, flags, REAL(send)(socket, buffer, size, flags));
+    return OUTPUT(socket, flags | flags_for_size(size), REAL(send)(socket, buffer, size, flags));
 }
 
 INTERPOSED ssize_t sendto(int socket, const void *buffer, size_t size, int flags,
                           __CONST_SOCKADDR_ARG to, socklen_t to_size) {
     report_read(buffer, size, CALLER);
-    return OUTPUT(socket, flags, REAL(sendto)(socket, buffer, size, flags, to, to_size));
+    return OUTPUT(socket, flags | flags_for_size(size),
+                  REAL(sendto)(socket, buffer, size, flags, to, to_size));
 }
 
 INTERPOSED ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
-    return OUTPUT(socket, flags, REAL(sendmsg)(socket, message, flags));
+    return OUTPUT(socket, flags | MSG_WAITALL, REAL(sendmsg)(socket, message, flags));
 }
 
 INTERPOSED int eventfd_write(int descriptor, eventfd_t value) {
@@ -214,7 +225,7 @@ INTERPOSED int close(int descriptor) {
     int result = REAL(close)(descriptor);
     Thread *self = result == 0 ? run_enter() : NULL;
     if (self) {
-        snapshot_spoil();
+        snapshot_note_closing(descriptor);
         if (self->operation.pc == CALLER) {
             handles_close_descriptor(self, descriptor);
         }

@@ -312,17 +312,9 @@ static int unlock_stream(void *stream) {
 }
 
 // Another thread's `printf` would wait for the stream where there is no hook.
-static void watch_stream_users(void) {
-    Thread *self = run_enter();
-    if (self) {
-        watchdog_start();
-        run_leave(self);
-    }
-}
-
 INTERPOSED void flockfile(FILE *stream) {
     if (run_is_scheduled()) {
-        watch_stream_users();
+        watchdog_ensure();
         acquire(&stream_type, stream, NEVER, CALLER);
     } else {
         REAL(flockfile)(stream);
@@ -330,7 +322,7 @@ INTERPOSED void flockfile(FILE *stream) {
 }
 
 INTERPOSED int ftrylockfile(FILE *stream) {
-    watch_stream_users();
+    watchdog_ensure();
     return acquire_if_free(&stream_type, stream, CALLER);
 }
 

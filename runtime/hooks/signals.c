@@ -56,7 +56,7 @@ static void on_signal(int number, siginfo_t *details, void *context) {
 
 INTERPOSED int sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
     if (action) {
-        snapshot_spoil();
+        snapshot_note_action(number);
     }
     if (!run.header || number <= 0 || number >= NSIG || fault_is_crash_signal(number)) {
         return REAL(sigaction)(number, action, previous);

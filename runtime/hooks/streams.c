@@ -30,7 +30,7 @@ WRAPPER(int, fclose, FILE *stream) {
     if (!self) {
         return __real_fclose(stream);
     }
-    snapshot_spoil();
+    snapshot_note_closing(stream->_fileno);
     handles_close_object(self, (uintptr_t)stream);
     self->closes_stream = true;
     run_leave(self);

@@ -79,6 +79,14 @@ void watchdog_start(void) {
     pthread_attr_destroy(&attributes);
 }
 
+void watchdog_ensure(void) {
+    Thread *self = run_enter();
+    if (self) {
+        watchdog_start();
+        run_leave(self);
+    }
+}
+
 bool watchdog_is_running(void) {
     return is_running;
 }

@@ -7,4 +7,7 @@
 
 // Does nothing if it is running already. It ends with the program's last thread.
 void watchdog_start(void);
+// The same from outside the runtime, before a call that may block. A run that can be restored
+// starts no watchdog until then.
+void watchdog_ensure(void);
 bool watchdog_is_running(void);

@@ -85,7 +85,8 @@ void bench_explore_speed(Arena *arena, const char *heddle, const char *scratch) 
                 {"threads/conn_limit_fixed.c", EXPLORED_RUNS},
                 {"threads/stop_lost_wakeup_fixed.c", EXPLORED_RUNS},
                 {"threads/ok_pool_handoff.c", EXPLORED_RUNS},
-                {"threads/signal_log_fixed.c", FORKED_RUNS}};
+                {"threads/signal_log_fixed.c", EXPLORED_RUNS},
+                {"../bench/programs/changes_folder.c", FORKED_RUNS}};
     printf("\n`explore` beside starting the native binary, in runs a second\n%-28s %8s %8s %7s %8s "
            "%7s\n",
            "", "one core", "native", "ratio", "two", "of one");

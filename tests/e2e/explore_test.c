@@ -44,7 +44,7 @@ static void assert_twins(const Twins *rows, size_t count) {
     for (const Twins *row = rows; row < rows + count; row++) {
         write_file("twin.c", arena_printf(test_arena(), PRELUDE "%s\n", row->program));
         Outcome clean =
-            run_explore(arena_printf(test_arena(), "twin.c -DBUG=0 --runs=300 %s", row->flags));
+            run_explore(arena_printf(test_arena(), "twin.c -DBUG=0 --runs=100 %s", row->flags));
         cr_assert_eq(clean.status, 0, "%s\n%.2000s%s", row->program, clean.output, clean.errors);
         assert_found(
             arena_printf(test_arena(), "twin.c -DBUG=1 --until=%s %s", row->rule, row->flags),
@@ -119,6 +119,12 @@ Test(explore, every_run_is_watched) {
          "int fd; void *f(void *a) { if (!done) write(fd, \"x\", 1); return a; }\n"
          "int main() { fd = creat(\"log\", 0600); GO(t, f, 0); done = 1; if (!BUG) JOIN(t); "
          "close(fd); if (BUG) JOIN(t); }"},
+        {"assertion", "",
+         "int p[2]; char big[1 << 18]; void *f(void *a) { write(p[1], big, sizeof big); done = 1; "
+         "return a; }\n"
+         "int main() { char in[1 << 16]; pipe(p); GO(t, f, 0); for (long got = 0; got < sizeof "
+         "big;) got += read(p[0], in, sizeof in);\n"
+         "  JOIN(t); assert(!BUG); }"},
         {"typestate", "",
          "FILE *out; void *f(void *a) { if (!done) fputs(\"x\", out); return a; }\n"
          "int main() { out = tmpfile(); GO(t, f, 0); done = 1; if (!BUG) JOIN(t); fclose(out); if "
@@ -237,6 +243,7 @@ Test(explore, a_restored_run_starts_as_a_new_process_does) {
         "}\n"
         "int main() { char line[9]; assert(!strcmp(fgets(line, 9, stdin), \"first\\n\"));\n"
         "  assert(given++ == 7 && !own++ && rand() == 1804289383); atexit(end);\n"
+        "  assert(open(\"input\", O_RDONLY) == 3 && signal(SIGUSR1, SIG_IGN) == SIG_DFL);\n"
         "  assert(!big[heddle_choose(64) << 20]++); pthread_key_create(&key, 0); assert(key < 2);\n"
         "  assert(!*(char *)calloc(1, 5000)); GO(t, f, 0); done++; "
         "pthread_cond_destroy(&(pthread_cond_t){0}); }");

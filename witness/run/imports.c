@@ -33,14 +33,27 @@ static const char harmless_symbols[] =
     "*time *time_r clock sched_getcpu __errno_location "
     // Starting, ending and unwinding.
     "__libc_start_main __cxa_* __gmon_start__ _ITM_* _Unwind_* __gcc_* __stack_chk_* __atomic_* "
-    "*setjmp *longjmp* abort _exit atexit heddle_process_* "
+    "*setjmp *longjmp* raise abort _exit atexit heddle_process_* "
     // The runtime's own. The last of them spoil a snapshot when the program calls them.
     "dl_iterate_phdr dladdr dlsym dlvsym realpath posix_fallocate backtrace sbrk ?etcontext "
     "makecontext swapcontext getgr* getpw* gethostbyname getprotobyname ttyname "
     "system popen posix_spawn* timer_create timerfd_create fclose";
 
-static const char file_openers[] = "open open64 openat* creat* fdopen fileno mkstemp* fork "
-                                   "signalfd inotify_* memfd_create shm_open sendfile* splice";
+// They leave only a descriptor in the process, and one on which only hooked calls can block.
+static const char file_users[] =
+    "open open64 openat* creat creat64 fopen* tmpfile* mkstemp* stat* fstat* lstat* access unlink "
+    "remove rename mkdir rmdir lseek* pread* pwrite* fsync fdatasync ftruncate* fileno fseek* "
+    "ftell* "
+    "rewind feof ferror clearerr fgetc getc ungetc *fscanf eventfd epoll_create* epoll_ctl pipe "
+    "pipe2 socketpair fcntl*";
+
+static const char file_writers[] =
+    "open open64 openat* creat* fopen* freopen* unlink* remove rename* "
+    "mkdir* shm_open sem_open";
+
+static const char unmodelled_descriptors[] =
+    "open open64 openat* creat* fdopen fileno mkstemp* fork "
+    "signalfd inotify_* memfd_create shm_open sendfile* splice";
 
 static bool matches_any(const char *name, const char *patterns) {
     for (const char *next = patterns; *next; next += *next == ' ') {
@@ -101,13 +114,21 @@ static uint32_t count_matches(const StringVec *names, const char *patterns) {
 }
 
 bool imports_are_self_contained(const Imports *imports) {
+    vec_each(name, &imports->symbols) {
+        if (!matches_any(*name, harmless_symbols) && !matches_any(*name, file_users)) {
+            return false;
+        }
+    }
     return imports->has_runtime &&
-           count_matches(&imports->libraries, harmless_libraries) == imports->libraries.count &&
-           count_matches(&imports->symbols, harmless_symbols) == imports->symbols.count;
+           count_matches(&imports->libraries, harmless_libraries) == imports->libraries.count;
+}
+
+bool imports_may_write_files(const Imports *imports) {
+    return count_matches(&imports->symbols, file_writers) > 0;
 }
 
 bool imports_suit_modelled_network(const Imports *imports) {
     return count_matches(&imports->symbols, "socket socketpair") &&
-           !count_matches(&imports->symbols, file_openers) &&
+           !count_matches(&imports->symbols, unmodelled_descriptors) &&
            count_matches(&imports->libraries, harmless_libraries) == imports->libraries.count;
 }

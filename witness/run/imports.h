@@ -12,7 +12,8 @@ typedef struct {
 
 // A file that is no executable has none.
 Imports imports_read(Arena *arena, const char *path);
-// Whether all that it calls works only on its memory and its standard streams, or has a hook.
+// Whether all that it calls changes nothing in the process that a snapshot can't put back.
 bool imports_are_self_contained(const Imports *imports);
+bool imports_may_write_files(const Imports *imports);
 // Whether it has sockets, and no descriptors that the modelled network lacks.
 bool imports_suit_modelled_network(const Imports *imports);

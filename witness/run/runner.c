@@ -79,13 +79,13 @@ bool runner_open(Arena *arena, const Launcher *launcher, const Launch *stem, con
     Imports imports =
         imports_read(arena, strchr(program, '/') ? path_join(arena, target->directory, program)
                                                  : path_find_program(arena, program));
-    runner->is_self_contained = imports_are_self_contained(&imports);
-    if (runner->is_self_contained) {
+    runner->needs_solitude = !imports.has_runtime || imports_may_write_files(&imports);
+    runner->board->may_restore = imports_are_self_contained(&imports);
+    if (runner->board->may_restore) {
         vec_push(arena, &runner->spec.environment, "LD_BIND_NOW=1");
     }
     runner->board->version = BOARD_VERSION;
     runner->board->tool = getpid();
-    runner->board->may_restore = runner->is_self_contained;
     return !imports.has_runtime || start_server(arena, runner, error);
 }
 

@@ -11,8 +11,8 @@ typedef struct {
     ProcessSpec spec;
     Text plan;
     int board_file, plan_file;
-    int server; // 0 if the command is a script, which is then started for each run.
-    bool is_self_contained;
+    int server;          // 0 if the command is a script, which is then started for each run.
+    bool needs_solitude; // Copies of it that run side by side could get in each other's way.
 } Runner;
 
 // Every run first follows `stem`. `peers` is NAME=value for the live peer cache, or NULL. It must
