@@ -72,7 +72,11 @@ typedef struct {
             uint64_t candidates, enabled, asleep, state;
         };
         struct {
-            uint64_t sync, ordinal, other_site, other_thread;
+            uint64_t sync, ordinal, other_site;
+            union {
+                uint64_t other_thread; // Of a stop.
+                uint64_t address;      // Of a race.
+            };
         };
         // Alternative 0 is the usual one. `outcome` is what a schedule would store.
         struct {

@@ -22,6 +22,7 @@ enum {
     LONGEST_LANE_RUN = 1000, // In turns. Past that, the portfolio's DPOR would get nowhere.
     MOST_HANGS = 3,
     MOST_PROOFS = 300,
+    MOST_RACES_AT_ONE_PLACE = 16,
     MOST_MISSES = 4,  // Of one sighting.
     FAULTY_SHARE = 4, // One run in so many has allocations fail, for candidates on error paths.
 };
@@ -39,6 +40,7 @@ typedef struct {
     uint64_t planned; // Runs, including those that a lane did not need.
     unsigned rounds, proofs;
     IntMap misses, unreplayed; // By lesson.
+    Tally races;               // By address.
     bool has_candidates;
     Listener listener;
     Lookout lookout;
@@ -119,12 +121,25 @@ static bool has_found_enough(const Search *search) {
     return false;
 }
 
+// One variable may race at hundreds of pairs of lines, which are all one finding.
+static bool is_race_well_known(Search *search, const Sighting *sighting) {
+    if (sighting->lesson.kind != LESSON_RACE) {
+        return false;
+    }
+    uint64_t address = sighting->journal.entries[sighting->lesson.first].address;
+    return ++*tally_of(search->arena, &search->races, &address, sizeof address) >
+           MOST_RACES_AT_ONE_PLACE;
+}
+
 // Returns through `is_settled` whether later runs need not show the same again.
 static bool take_sighting(Search *search, const Sighting *sighting, bool *is_settled,
                           Error *error) {
     const ExploreOptions *options = search->options;
     uint32_t misses = 0;
     int_map_get(&search->misses, sighting->lesson.key, &misses);
+    if (is_race_well_known(search, sighting)) {
+        return true;
+    }
     if (++search->proofs > MOST_PROOFS && sighting->lesson.kind != LESSON_FAULT) {
         search->tally.untried++;
         return true;

@@ -53,6 +53,11 @@ void tally_warn(const RunTally *tally, const Orders *bounds, NoticeLevel gap, Re
                       counted(arena, tally->by_ending[ENDING_CUT], "run"),
                       tally->by_ending[ENDING_CUT] > 1 ? "were" : "was", bounds->most_turns);
     }
+    if (tally->unseen & UNSEEN_ACCESSES && gap == NOTICE_SKIPPED) {
+        report_notice(
+            report, NOTICE_NOTE, NULL,
+            "some lines made so many accesses that only part of them were watched for races");
+    }
     if (tally->by_ending[ENDING_UNANSWERED]) {
         report_notice(
             report, gap, NULL,

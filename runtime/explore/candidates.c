@@ -2,6 +2,7 @@
 
 #include "runtime/explore/journal.h"
 #include "runtime/sched/clock.h"
+#include "runtime/sched/deadlock.h"
 #include "runtime/sched/idle.h"
 #include "runtime/sched/policy.h"
 
@@ -46,6 +47,9 @@ static void park_if_kept_waiting(Thread *thread) {
         next->deadline = thread->operation.has_blocked ? next->deadline : NEVER;
         thread->state = THREAD_BLOCKED;
         thread->blocked_since = thread->operation.has_blocked ? thread->blocked_since : clock_now();
+        if (next->deadline == NEVER && (wire_is_acquire(next->kind) || next->kind == EVENT_JOIN)) {
+            deadlock_check_cycle(thread);
+        }
     }
 }
 

@@ -8,7 +8,8 @@
 #include "runtime/sched/watch.h"
 
 enum {
-    MOST_RACES = 64 // Pairs of sites, in one run.
+    MOST_FOLLOWED = 30000, // Accesses of one site.
+    MOST_RACES = 64,       // Pairs of sites, in one run.
 };
 
 static const Picker *const pickers[] = {
@@ -54,6 +55,17 @@ static bool is_point_site(Site *site) {
     return site->role == SITE_POINT;
 }
 
+// From one synchronisation operation of the thread to its next.
+static uint32_t stretch_of(const Thread *self) {
+    return (uint32_t)(wire_child_name(self->name, self->sync_count) >> 32);
+}
+
+// Once a site has made many accesses, only its first in each stretch is.
+static bool is_followed(const Thread *self, const Site *site) {
+    return site->recorded < FULLY_RECORDED ||
+           (site->recorded < MOST_FOLLOWED && site->stretch != stretch_of(self));
+}
+
 // What is no point commutes with all that another thread could do in the meantime.
 static bool is_point(const Thread *self, Site *site) {
     switch (self->operation.kind) {
@@ -92,7 +104,7 @@ static void note_race(const Thread *self, const Thread *other) {
     Entry *race = journal_add(journal_stop(self));
     race->type = ENTRY_RACE;
     race->other_site = site_key(site_find(other->operation.pc));
-    race->other_thread = other->number;
+    race->address = self->operation.object;
 }
 
 static void look_for_races(const Thread *self) {
@@ -108,8 +120,7 @@ static void look_for_races(const Thread *self) {
 
 bool explorer_arrives(Thread *self, Site *site) {
     const Operation *next = &self->operation;
-    if (!run.newest->number || (site && site->recorded >= FULLY_RECORDED) ||
-        !is_point(self, site)) {
+    if (!run.newest->number || (site && !is_followed(self, site)) || !is_point(self, site)) {
         return false;
     }
     if (wire_touches_memory(next->kind)) {
@@ -195,7 +206,7 @@ void explorer_note_operation(Thread *self, Site *site, uint64_t value) {
     if (site && !run.newest->number) {
         return; // It comes before all that other threads do.
     }
-    if (site && site->recorded >= FULLY_RECORDED) {
+    if (site && !is_followed(self, site)) {
         journal_note_unseen(UNSEEN_ACCESSES);
         return;
     }
@@ -205,6 +216,7 @@ void explorer_note_operation(Thread *self, Site *site, uint64_t value) {
     done.value = value;
     if (site) {
         site->recorded++;
+        site->stretch = stretch_of(self);
         done.cause = self->operation.kind == EVENT_USE ? self->uses : run.tick - self->ordinal_base;
     } else {
         done.cause = self->explored.cause;

@@ -21,7 +21,9 @@ typedef struct {
     uint32_t number;   // In the trace; 0 until site_number has announced it.
     uint32_t module;
     uint32_t size; // Of its accesses, or 0 if that varies.
-    SiteRole role; // In an explored run.
+    // In an explored run: whether it is a point, and in whose stretch it was last followed.
+    SiteRole role;
+    uint32_t stretch;
 } __attribute__((aligned(32))) Site;
 
 extern Site sites[SITE_SLOTS];

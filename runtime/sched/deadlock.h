@@ -3,7 +3,7 @@
 
 #include "runtime/run.h"
 
-// Halts the program if the running thread, by waiting for its lock without a time limit, closes a
+// Halts the program if the thread, by waiting for its lock without a time limit, closes a
 // cycle. Other threads may well be running still.
 void deadlock_check_cycle(Thread *self);
 // Whether something beyond the scheduled threads could end their waits. Signals that nobody is

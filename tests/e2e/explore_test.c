@@ -141,6 +141,15 @@ Test(explore, every_run_is_watched) {
     assert_twins(rows, COUNT_OF(rows));
 }
 
+Test(explore, faults_are_seen_beside_a_poller_and_late_in_a_run) {
+    assert_found(arena_printf(test_arena(), "%s --until=any",
+                              copy_in("tests/cases/verify/cycle_beside_poller.c")),
+                 "deadlock");
+    assert_found(arena_printf(test_arena(), "%s --until=any",
+                              copy_in("tests/cases/runtime/late_in_a_long_run.c")),
+                 "data-race");
+}
+
 Test(explore, livelock_and_starvation_are_seen_only_when_asked_for) {
     static const char *const rules[] = {"livelock", "starvation"};
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
