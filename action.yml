@@ -6,7 +6,7 @@ branding:
 
 inputs:
   command:
-    description: check, confirm or verify; or setup, which only puts heddle and heddle-cc on PATH.
+    description: check, confirm, explore or verify; or setup, which only puts heddle and heddle-cc on PATH.
     default: check
   args:
     description: The command's arguments. They are split and quoted as in a shell, but never expanded.

@@ -50,6 +50,16 @@ const char *finding_level(const Finding *finding) {
     return finding->confidence == CONFIDENCE_LOW ? "note" : "warning";
 }
 
+const char *finding_likely_cause(Arena *arena, const Finding *finding) {
+    const LikelyCause *cause = &finding->cause;
+    return cause->patterns.count
+               ? arena_printf(arena, "The likely cause is an %s: %s.",
+                              cause->rule == RULE_ORDER_VIOLATION ? "order violation"
+                                                                  : "atomicity violation",
+                              cause->patterns.items[0])
+               : NULL;
+}
+
 const char *finding_standing(const Finding *finding) {
     static const char *const standings[] = {
         [EVIDENCE_CANDIDATE] = "A candidate from static analysis, not proved.",

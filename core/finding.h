@@ -139,6 +139,8 @@ static inline Side *finding_place(const Finding *finding, uint32_t index) {
 const char *finding_level(const Finding *finding);
 // A sentence on how far the finding is proved.
 const char *finding_standing(const Finding *finding);
+// A sentence on what lies behind it, or NULL.
+const char *finding_likely_cause(Arena *arena, const Finding *finding);
 // "writes `hits`, holding `lock`".
 const char *side_describe(Arena *arena, const Side *side);
 // "thread main.1 writes `hits`, holding `lock`".

@@ -4,6 +4,7 @@ PREFIX ?= /usr/local
 LIBRARIES += -lz
 ACTIONLINT := build/actionlint
 SHIPPED_SCRIPTS = scripts/install scripts/make-deb scripts/test-install scripts/get-actionlint \
+	$(wildcard examples/exploring/*.sh) \
 	$(filter-out %.json,$(wildcard scripts/action/*))
 
 # The scripts take these from the environment, where a space or a quotation mark does no harm.

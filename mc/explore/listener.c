@@ -158,13 +158,13 @@ static json_object *await_answer(Listener *listener, Error *error) {
     return answer;
 }
 
-// No replay can see what the listener saw, so the finding is never more than modelled.
+// No replay can see what the listener saw, so the finding is never confirmed.
 static bool add_rejection(Prover *prover, const Namer *run_namer, Atlas *atlas,
                           const Journal *journal, const char *message, uint32_t id, Error *error) {
     Arena *arena = prover->report->arena;
     const Trace *trace = run_namer->trace;
     Namer namer = prover_namer(prover, arena, trace);
-    Finding finding = {RULE_ASSERTION, EVIDENCE_MODELLED, .confidence = CONFIDENCE_HIGH,
+    Finding finding = {RULE_ASSERTION, EVIDENCE_PREDICTED, .confidence = CONFIDENCE_HIGH,
                        .subject = arena_strdup(arena, message)};
     finding.message = arena_printf(arena, "the listener rejects a run: %s", message);
     const Event *event = id < trace->events.count ? &trace->events.items[id] : &(Event){0};

@@ -27,12 +27,12 @@ void tree_picture_start(TreePicture *picture, const ScheduleStepVec *stem) {
              (Location){0});
     for (uint32_t i = left_out; i < stem->count; i++) {
         const ScheduleStep *step = &stem->items[i];
-        const char *stop = step->at.file ? location_brief(arena, &step->at)
-                                         : arena_printf(arena, "its synchronisation %llu",
+        const char *stop = step->at.file ? ""
+                                         : arena_printf(arena, " its synchronisation %llu",
                                                         (unsigned long long)step->sync + 1);
         picture->root = add_node(
             picture, picture->root,
-            arena_printf(arena, "replayed: %s\nruns up to %s", step->thread, stop), step->at);
+            arena_printf(arena, "replayed: %s runs up to%s", step->thread, stop), step->at);
     }
 }
 
@@ -50,8 +50,7 @@ static const char *label_turn(const Namer *namer, const Journal *journal, const 
     }
     Step step = story_step(namer, &namer->trace->events.items[next - journal->entries]);
     *at = step.at;
-    return arena_printf(namer->arena, "%s %s%s%s", thread, step.text, at->file ? "\n" : "",
-                        at->file ? location_brief(namer->arena, at) : "");
+    return arena_printf(namer->arena, "%s %s", thread, step.text);
 }
 
 void tree_picture_add(TreePicture *picture, const Namer *namer, const Journal *journal) {
@@ -88,7 +87,8 @@ void tree_picture_add(TreePicture *picture, const Namer *namer, const Journal *j
 Graph tree_picture_finish(const TreePicture *picture) {
     Graph graph = picture->graph;
     graph.title = arena_printf(
-        picture->arena, "The replayed stem, and %s %s after it; red states race or fail",
+        picture->arena,
+        "The replayed stem, and %s %s after it; red is where a race or fault comes about",
         picture->is_cut ? "the first of the ways to take" : "every way to take",
         counted(picture->arena, picture->depth, "turn"));
     return graph;

@@ -109,7 +109,9 @@ Candidates candidates_gather(Thread *from, bool yields) {
         any_works |= thread->state == THREAD_RUNNABLE && !gives_way(thread);
         any_gives_way |= gives_way(thread) && (thread->state == THREAD_RUNNABLE ||
                                                thread->operation.kind == EVENT_SLEEP);
-        any_exits |= thread->operation.kind == EVENT_EXIT;
+        if (thread->operation.kind == EVENT_EXIT) {
+            any_exits = turn - thread->explored.last_turn < LONGEST_STREAK;
+        }
     }
     each_live(thread) {
         if (thread->state == THREAD_RUNNABLE || is_timed(thread)) {

@@ -4,11 +4,14 @@
 #include "runtime/explore/pickers/picker.h"
 #include "runtime/explore/states.h"
 #include "runtime/record/filter.h"
+#include "runtime/sched/misuse.h"
 #include "runtime/sched/plan.h"
+#include "runtime/sched/spin.h"
 #include "runtime/sched/watch.h"
 
 enum {
     MOST_FOLLOWED = 30000, // Accesses of one site.
+    DRAWN_TURNS = 32,      // In which a race is noted each time, for a picture to mark.
     MOST_RACES = 64,       // Pairs of sites, in one run.
 };
 
@@ -66,6 +69,11 @@ static bool is_followed(const Thread *self, const Site *site) {
            (site->recorded < MOST_FOLLOWED && site->stretch != stretch_of(self));
 }
 
+bool explorer_passes_over(const Thread *self, const Site *site, uintptr_t address) {
+    return (!run.newest->number || !is_followed(self, site)) && spin_next_probe() > run.tick &&
+           !misuse_may_be_freed(address) && !plan_is_following() && !board->orders.hashes_states;
+}
+
 // What is no point commutes with all that another thread could do in the meantime.
 static bool is_point(const Thread *self, Site *site) {
     switch (self->operation.kind) {
@@ -95,12 +103,15 @@ static bool may_be_signal_flag(const Thread *thread) {
 static void note_race(const Thread *self, const Thread *other) {
     uint64_t pair =
         wire_child_name(self->operation.pc, 0) + wire_child_name(other->operation.pc, 0);
+    bool is_known = false;
     for (uint32_t i = 0; i < explorer.race_count; i++) {
-        if (explorer.races[i] == pair) {
-            return;
-        }
+        is_known |= explorer.races[i] == pair;
     }
-    explorer.races[explorer.race_count++] = pair;
+    if (!is_known) {
+        explorer.races[explorer.race_count++] = pair;
+    } else if (board->result.turn_count > DRAWN_TURNS) {
+        return;
+    }
     Entry *race = journal_add(journal_stop(self));
     race->type = ENTRY_RACE;
     race->other_site = site_key(site_find(other->operation.pc));

@@ -11,6 +11,8 @@ void explorer_start(void);
 // The running thread has come to an operation. Returns whether there is a decision before it.
 // `site` is NULL for a synchronisation operation.
 bool explorer_arrives(Thread *self, Site *site);
+// Whether a plain access is of no interest at all, as most of a long computation's are.
+bool explorer_passes_over(const Thread *self, const Site *site, uintptr_t address);
 // Returns NULL if no thread can run.
 Thread *explorer_choose(Thread *from, bool yields);
 // The running thread's operation has happened or, for an access, is about to.

@@ -1,5 +1,6 @@
 // The calls that -fsanitize=thread puts before plain accesses.
 #include "runtime/explore/explorer.h"
+#include "runtime/explore/journal.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/filter.h"
 #include "runtime/sched/scheduler.h"
@@ -27,8 +28,13 @@ static __attribute__((noinline)) void access_slowly(uintptr_t address, size_t si
     run_reenter(self);
     Site *site = site_find(pc);
     site->size = (uint8_t)size;
-    take_slowly(self, site,
-                &(Operation){.kind = (uint8_t)kind, .object = address, .size = size, .pc = pc});
+    if (run.is_explored && explorer_passes_over(self, site, address)) {
+        run.tick++;
+        journal_note_unseen(run.newest->number ? UNSEEN_ACCESSES : 0);
+    } else {
+        take_slowly(self, site,
+                    &(Operation){.kind = (uint8_t)kind, .object = address, .size = size, .pc = pc});
+    }
     run_leave(self);
 }
 

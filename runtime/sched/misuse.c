@@ -71,13 +71,17 @@ static void release_older_half(void) {
     }
 }
 
+bool misuse_may_be_freed(uintptr_t address) {
+    size_t bit = address / GRAIN % FILTER_BITS;
+    return freed_count && filter[bit / 8] >> bit % 8 & 1;
+}
+
 void misuse_check(Thread *self) {
     const Operation *use = &self->operation;
     if (use->kind == EVENT_END && self->held_count) {
         note_lock_misuse(self);
     }
-    size_t bit = use->object / GRAIN % FILTER_BITS;
-    if (!freed_count || !names_memory(use->kind) || !(filter[bit / 8] >> bit % 8 & 1)) {
+    if (!names_memory(use->kind) || !misuse_may_be_freed(use->object)) {
         return;
     }
     for (size_t i = released_count; i < freed_count; i++) {

@@ -6,6 +6,8 @@
 
 void misuse_expect(WireFault fault);
 bool misuse_watches_memory(void);
+// A quick test, which may be wrong only in saying yes.
+bool misuse_may_be_freed(uintptr_t address);
 // Halts at the thread's operation, if that is the expected fault.
 void misuse_check(Thread *self);
 // Returns whether the block is kept out of use, and so must not be freed.

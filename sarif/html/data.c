@@ -125,6 +125,7 @@ static void fill_finding(Collector *collector, json_object *object, const Findin
     json_set_bool(object, "isDoubtful", finding->confidence == CONFIDENCE_LOW);
     sarif_set_text(arena, object, "message", finding->message);
     json_set_string(object, "standing", finding_standing(finding));
+    sarif_set_text(arena, object, "cause", finding_likely_cause(arena, finding));
     if (finding->schedule) {
         sarif_set_text(
             arena, object, "replay",

@@ -114,6 +114,10 @@ const char *markdown_details(MarkdownWriter *writer, const Finding *finding) {
         add_side(writer, &out, side);
     }
     add_other_places(writer, &out, &finding->others);
+    if (finding->cause.patterns.count) {
+        markdown_add_prose(&out, finding_likely_cause(arena, finding));
+        text_add(&out, "\n\n");
+    }
     if (finding->steps.count) {
         Graph graph = interleaving_graph(arena, finding);
         const char *diagram = mermaid_of(arena, &graph);

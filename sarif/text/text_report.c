@@ -136,13 +136,12 @@ static void add_finding(Printer *printer, const Finding *finding) {
         add_side(printer, side);
     }
     add_other_places(printer, finding);
-    vec_each(pattern, &finding->cause.patterns) {
-        text_printf(
-            &printer->out, "  %s: %s.\n",
-            pattern == finding->cause.patterns.items
-                ? arena_printf(arena, "The likely cause [%s]", rule_info(finding->cause.rule)->id)
-                : "Less likely",
-            safe(printer, *pattern));
+    if (finding->cause.patterns.count) {
+        text_printf(&printer->out, "  %s\n", safe(printer, finding_likely_cause(arena, finding)));
+    }
+    for (uint32_t i = 1; i < finding->cause.patterns.count; i++) {
+        text_printf(&printer->out, "  Less likely: %s.\n",
+                    safe(printer, finding->cause.patterns.items[i]));
     }
     if (finding->steps.count) {
         text_add(&printer->out, "  The interleaving:\n");

@@ -49,6 +49,7 @@ export function findingInFull(finding, witness) {
         findingTags(finding),
         make("h2", "", prose(finding.message)),
         make("p", "quiet", finding.standing),
+        finding.cause ? make("p", "", prose(finding.cause)) : "",
         finding.replay ? make("p", "", make("code", "command", finding.replay)) : "",
         witness ?? "",
         ...finding.sides.map(sideSection),

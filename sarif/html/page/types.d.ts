@@ -27,6 +27,7 @@ interface Finding {
     isDoubtful: boolean;
     message: string;
     standing: string;
+    cause?: string;
     replay?: string;
     sides: Side[];
     others: Stop[];
