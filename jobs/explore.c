@@ -166,7 +166,8 @@ static bool build(Exploring *exploring, Error *error) {
     if (is_asked || exploring->job->request.from || !target_is_built_by_heddle(target)) {
         return true;
     }
-    Imports imports = imports_read(exploring->report->arena, exploring->launcher.command.items[0]);
+    Imports imports =
+        imports_read(exploring->report->arena, launcher_program(&exploring->launcher));
     return !imports_suit_modelled_network(&imports) || open_launcher(exploring, true, error);
 }
 

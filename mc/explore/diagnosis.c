@@ -152,6 +152,7 @@ static void tell(const Namer *namer, Atlas *atlas, const Comparison *comparison,
             break;
         }
         SideVec sides = {0};
+        vec_reserve(namer->arena, &sides, COUNT_OF(suspect->pattern.entries));
         for (int i = 0; i < 3 && suspect->pattern.entries[i]; i++) {
             Side side = side_of(namer, atlas, suspect->pattern.entries[i]);
             vec_push(namer->arena, &sides, side);
@@ -176,6 +177,7 @@ void diagnose(Crew *crew, const Prover *prover, const Sighting *sighting, Findin
         }
     }
     PatternVec patterns = patterns_find(scratch, journal, sighting->lesson.end);
+    vec_reserve(scratch, &comparison.suspects, patterns.count);
     vec_each(pattern, &patterns) {
         int_map_put(scratch, &comparison.places, pattern->key, comparison.suspects.count);
         vec_push(scratch, &comparison.suspects, (Suspect){*pattern});

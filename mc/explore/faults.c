@@ -32,15 +32,6 @@ static bool prove_cycle(Crew *crew, Prover *prover, Arena *arena, const Sighting
     return done;
 }
 
-static bool fails_allocation(const Launch *launch) {
-    vec_each(choice, &launch->choices) {
-        if (choice->kind == CHOOSES_ALLOCATION) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool shares_a_side(const Finding *finding, const Finding *other) {
     vec_each(side, &other->sides) {
         if (finding_touches_line(finding, &side->at)) {
@@ -93,9 +84,10 @@ static Launch launch_of(Crew *crew, Arena *arena, const Sighting *sighting) {
                              sighting->lesson.end);
 }
 
-static bool prove_fault(Crew *crew, Prover *prover, PeerCache *peers, Arena *arena,
-                        const Sighting *sighting, bool is_for_candidates, ProofEnd *end,
-                        Error *error) {
+static bool prove_fault(const Proving *proving, Arena *arena, const Sighting *sighting,
+                        ProofEnd *end, Error *error) {
+    Crew *crew = proving->crew;
+    Prover *prover = proving->prover;
     Report *report = prover->report;
     Launch launch = launch_of(crew, arena, sighting);
     Trace trace;
@@ -107,7 +99,8 @@ static bool prove_fault(Crew *crew, Prover *prover, PeerCache *peers, Arena *are
         return true;
     }
     Finding seen = prover_describe(prover, arena, &trace);
-    if (is_for_candidates && fails_allocation(&launch) && !proves_candidate(report, &seen)) {
+    if (proving->is_for_candidates && sighting_fails_allocation(sighting) &&
+        !proves_candidate(report, &seen)) {
         *end = PROOF_UNWANTED;
         return true;
     }
@@ -119,7 +112,7 @@ static bool prove_fault(Crew *crew, Prover *prover, PeerCache *peers, Arena *are
     Sighting simplest = shrink(crew, arena, *sighting);
     Launch simple_launch = launch_of(crew, arena, &simplest);
     const char *miss = NULL;
-    save_answers(prover->launcher, peers);
+    save_answers(prover->launcher, proving->peers);
     if (!attempt_fault(prover, &simple_launch, seen.rule, &miss, error) ||
         (!prover_has_confirmed(prover, &trace) &&
          !prover_take_fault(prover, &launch, &trace, error))) {
@@ -135,15 +128,16 @@ static bool prove_fault(Crew *crew, Prover *prover, PeerCache *peers, Arena *are
     return true;
 }
 
-bool faults_prove(Crew *crew, Prover *prover, PeerCache *peers, Sighting sighting,
-                  bool is_for_candidates, ProofEnd *end, Error *error) {
+bool faults_prove(const Proving *proving, const Sighting *sighting, ProofEnd *end, Error *error) {
     Arena *arena = arena_create();
+    Prover *prover = proving->prover;
+    progress_update(prover->progress, "replaying a fault");
     *end = PROOF_CONFIRMED;
-    save_answers(prover->launcher, peers);
-    bool done =
-        sighting.lesson.kind == LESSON_CYCLE
-            ? prove_cycle(crew, prover, arena, &sighting, end, error)
-            : prove_fault(crew, prover, peers, arena, &sighting, is_for_candidates, end, error);
+    prover->launcher->target.network.must_end = sighting->journal.orders.must_end;
+    save_answers(prover->launcher, proving->peers);
+    bool done = sighting->lesson.kind == LESSON_CYCLE
+                    ? prove_cycle(proving->crew, prover, arena, sighting, end, error)
+                    : prove_fault(proving, arena, sighting, end, error);
     arena_destroy(arena);
     return done;
 }

@@ -12,8 +12,13 @@ typedef enum {
     PROOF_UNWANTED,  // This run does not count, though another with the same fault may.
 } ProofEnd;
 
-// With `is_for_candidates`, a fault that needs an allocation to fail is wanted only if it proves a
-// candidate. `peers` may be NULL. Fails only if the program can't be run or a schedule can't be
-// written.
-bool faults_prove(Crew *crew, Prover *prover, PeerCache *peers, Sighting sighting,
-                  bool is_for_candidates, ProofEnd *end, Error *error);
+typedef struct {
+    Crew *crew;
+    Prover *prover;
+    PeerCache *peers; // May be NULL.
+    // A fault that needs an allocation to fail is then wanted only if it proves a candidate.
+    bool is_for_candidates;
+} Proving;
+
+// Fails only if the program can't be run or a schedule can't be written.
+bool faults_prove(const Proving *proving, const Sighting *sighting, ProofEnd *end, Error *error);

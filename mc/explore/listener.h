@@ -5,11 +5,9 @@
 #include "mc/explore/transcript.h"
 #include "witness/prover.h"
 
-enum {
-    LISTENER_VERSION = 1
-};
-
 typedef struct {
+    Prover *prover;
+    Atlas *atlas;
     const char *name;
     int process, socket;
     bool is_deaf;  // It has stopped reading.
@@ -17,11 +15,12 @@ typedef struct {
 } Listener;
 
 // It must be stopped even if this fails.
-bool listener_start(Arena *arena, const StringVec *command, Listener *listener, Error *error);
+bool listener_start(Prover *prover, Atlas *atlas, const StringVec *command, Listener *listener,
+                    Error *error);
 void listener_tell_start(Listener *listener, const char *strategy, uint64_t seed);
 // Tells it of a run, and waits for its answer. A rejection is added to the report. `*is_skipped`
 // says that the run's faults are not wanted.
-bool listener_tell_run(Listener *listener, Prover *prover, Atlas *atlas, const Journal *journal,
-                       uint64_t number, const char *strategy, bool *is_skipped, Error *error);
+bool listener_tell_run(Listener *listener, const Journal *journal, uint64_t number,
+                       const char *strategy, bool *is_skipped, Error *error);
 // Tells it of the findings and the end, and gives it a moment to finish.
-void listener_stop(Listener *listener, const Report *report, uint64_t runs);
+void listener_stop(Listener *listener, uint64_t runs);

@@ -68,6 +68,7 @@ static void add_access(Finder *finder, const Entry *entry) {
 
 PatternVec patterns_find(Arena *arena, const Journal *journal, uint32_t end) {
     Finder finder = {arena};
+    vec_reserve(arena, &finder.accesses, 1);
     for (const Entry *entry = journal->entries; entry < journal->entries + end; entry++) {
         if (entry_touches_memory(entry) && entry->site) {
             add_access(&finder, entry);

@@ -59,6 +59,7 @@ void profile_learn(Profile *profile, const Atlas *atlas, const IntMap *points,
         if (!counts(points, entry)) {
             continue;
         }
+        vec_reserve(scratch, &objects, objects.count + 1);
         uint32_t index = int_map_get_or_put(scratch, &by_address, entry->object, objects.count);
         if (index == objects.count) {
             vec_push(scratch, &objects, (Object){.first_thread = entry->thread});

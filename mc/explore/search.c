@@ -6,8 +6,8 @@
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/strays.h"
-#include "mc/explore/faults.h"
 #include "mc/explore/listener.h"
+#include "mc/explore/sightings.h"
 #include "mc/explore/stem.h"
 #include "mc/explore/tree_picture.h"
 
@@ -21,9 +21,6 @@ enum {
     LEAST_PATIENCE = 10,     // In seconds.
     LONGEST_LANE_RUN = 1000, // In turns. Past that, the portfolio's DPOR would get nowhere.
     MOST_HANGS = 3,
-    MOST_PROOFS = 300,
-    MOST_RACES_AT_ONE_PLACE = 16,
-    MOST_MISSES = 4,  // Of one sighting.
     FAULTY_SHARE = 4, // One run in so many has allocations fail, for candidates on error paths.
 };
 
@@ -38,9 +35,8 @@ typedef struct {
     uint64_t lane_version;
     RunTally tally;
     uint64_t planned; // Runs, including those that a lane did not need.
-    unsigned rounds, proofs;
-    IntMap misses, unreplayed; // By lesson.
-    Tally races;               // By address.
+    unsigned rounds;
+    Sightings sightings;
     bool has_candidates;
     Listener listener;
     Lookout lookout;
@@ -92,25 +88,6 @@ static Run plan_run(Search *search) {
                  is_observed(search)};
 }
 
-static bool audit_answers(Search *search, const Sighting *sighting, Error *error) {
-    PeerCache *peers = search->options->peers;
-    TargetNetwork *network = &search->prover->launcher->target.network;
-    network->must_end = sighting->journal.orders.must_end;
-    if (!peers) {
-        return true;
-    }
-    IndexVec path = {0};
-    for (uint32_t i = 0; i < sighting->lesson.end; i++) {
-        if (sighting->journal.entries[i].type == ENTRY_ASK) {
-            vec_push(search->arena, &path, (uint32_t)sighting->journal.entries[i].value);
-        }
-    }
-    bool holds = true;
-    bool done = peer_cache_audit(peers, &path, &holds, error);
-    search->tally.end = holds ? search->tally.end : SEARCH_NEEDS_SHARED_STATE;
-    return done;
-}
-
 static bool has_found_enough(const Search *search) {
     vec_each(finding, &search->prover->report->findings) {
         if (finding->evidence != EVIDENCE_CANDIDATE &&
@@ -119,48 +96,6 @@ static bool has_found_enough(const Search *search) {
         }
     }
     return false;
-}
-
-// One variable may race at hundreds of pairs of lines, which are all one finding.
-static bool is_race_well_known(Search *search, const Sighting *sighting) {
-    if (sighting->lesson.kind != LESSON_RACE) {
-        return false;
-    }
-    uint64_t address = sighting->journal.entries[sighting->lesson.first].address;
-    return ++*tally_of(search->arena, &search->races, &address, sizeof address) >
-           MOST_RACES_AT_ONE_PLACE;
-}
-
-// Returns through `is_settled` whether later runs need not show the same again.
-static bool take_sighting(Search *search, const Sighting *sighting, bool *is_settled,
-                          Error *error) {
-    const ExploreOptions *options = search->options;
-    uint32_t misses = 0;
-    int_map_get(&search->misses, sighting->lesson.key, &misses);
-    if (is_race_well_known(search, sighting)) {
-        return true;
-    }
-    if (++search->proofs > MOST_PROOFS && sighting->lesson.kind != LESSON_FAULT) {
-        search->tally.untried++;
-        return true;
-    }
-    progress_update(search->prover->progress, "replaying a fault of schedule %" PRIu64,
-                    search->tally.runs);
-    ProofEnd end = PROOF_UNWANTED;
-    if (!audit_answers(search, sighting, error) ||
-        (!search->tally.end && !faults_prove(&search->crew, search->prover, options->peers,
-                                             *sighting, options->is_for_candidates, &end, error))) {
-        return false;
-    }
-    if (end == PROOF_MISSED && !int_map_get(&search->unreplayed, sighting->lesson.key, NULL)) {
-        int_map_put(search->arena, &search->unreplayed, sighting->lesson.key, 0);
-        search->tally.unreplayed++;
-    }
-    search->tally.unreplayed -=
-        end == PROOF_CONFIRMED && int_map_get(&search->unreplayed, sighting->lesson.key, NULL);
-    int_map_put(search->arena, &search->misses, sighting->lesson.key, misses + 1);
-    *is_settled = end == PROOF_CONFIRMED || misses + 1 == MOST_MISSES;
-    return true;
 }
 
 static bool show_to_observers(Search *search, const Run *run, bool *is_skipped, Error *error) {
@@ -177,7 +112,7 @@ static bool show_to_observers(Search *search, const Run *run, bool *is_skipped, 
         arena_destroy(scratch);
     }
     return !search->listener.process ||
-           listener_tell_run(&search->listener, search->prover, atlas, journal, search->tally.runs,
+           listener_tell_run(&search->listener, journal, search->tally.runs,
                              run->trial.strategy->name, is_skipped, error);
 }
 
@@ -201,9 +136,12 @@ static bool take_run(Search *search, const Run *run, bool is_studied, Error *err
         if (!lesson_is_sighting(lesson)) {
             knowledge_learn(knowledge, run->journal, lesson);
             is_studied = true;
-        } else if (!take_sighting(search, &(Sighting){*run->journal, *lesson}, &is_settled,
-                                  error)) {
+        } else if (!sightings_take(&search->sightings, &(Sighting){*run->journal, *lesson},
+                                   &is_settled, error)) {
             return false;
+        }
+        if (search->sightings.needs_shared_state) {
+            search->tally.end = SEARCH_NEEDS_SHARED_STATE;
         }
         if (is_settled) {
             int_map_put(search->arena, &knowledge->learnt, lesson->key, 0);
@@ -329,7 +267,8 @@ static bool begin(Search *search, Error *error) {
         search->crew.stem = stem;
     }
     if (options->listener.count) {
-        if (!listener_start(search->arena, &options->listener, &search->listener, error)) {
+        if (!listener_start(search->prover, &search->knowledge.atlas, &options->listener,
+                            &search->listener, error)) {
             return false;
         }
         listener_tell_start(&search->listener,
@@ -343,6 +282,8 @@ static void conclude(Search *search, Exploration *result) {
     const ExploreOptions *options = search->options;
     Report *report = search->prover->report;
     const Atlas *atlas = &search->knowledge.atlas;
+    search->tally.unreplayed = search->sightings.unreplayed;
+    search->tally.untried = search->sightings.untried;
     if (search->lane_version != version_of(search)) {
         search->lane = (Lane){0};
     }
@@ -383,6 +324,8 @@ bool explore(Prover *prover, const ExploreOptions *options, Exploration *result,
                          options->peers ? peer_cache_variable(options->peers) : NULL,
                          .deadline = clock_seconds() + options->seconds,
                          .patience = options->seconds};
+    search.sightings.proving =
+        (Proving){&search.crew, prover, options->peers, options->is_for_candidates};
     interrupt_hold();
     IndexVec children = strays_expect(arena);
     bool done = begin(&search, error);
@@ -390,7 +333,7 @@ bool explore(Prover *prover, const ExploreOptions *options, Exploration *result,
         done = run_round(&search, error);
     }
     crew_dismiss(&search.crew);
-    listener_stop(&search.listener, prover->report, search.tally.runs);
+    listener_stop(&search.listener, search.tally.runs);
     if (!options->peers) {
         strays_end(arena, &children);
     }

@@ -32,6 +32,16 @@ bool sighting_find(const Journal *journal, uint64_t key, Lesson *lesson) {
     return is_found;
 }
 
+bool sighting_fails_allocation(const Sighting *sighting) {
+    for (uint32_t i = 0; i < sighting->lesson.end; i++) {
+        const Entry *entry = &sighting->journal.entries[i];
+        if (entry->type == ENTRY_CHOICE && entry->kind == CHOICE_ALLOCATION && entry->outcome) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Orders sighting_orders(const Sighting *sighting) {
     Orders orders = sighting->journal.orders;
     orders.picker = PICKER_IN_ORDER;

@@ -12,6 +12,7 @@ typedef struct {
 
 // The lesson of the journal that has this key. Returns whether there is one.
 bool sighting_find(const Journal *journal, uint64_t key, Lesson *lesson);
+bool sighting_fails_allocation(const Sighting *sighting);
 // The orders under which the sighting's script leads to it again.
 Orders sighting_orders(const Sighting *sighting);
 // How many of `wanted` further runs like this one are worth their cost.

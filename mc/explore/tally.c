@@ -29,17 +29,29 @@ void tally_add(RunTally *tally, const Run *run) {
 }
 
 static const char *find_gap(const RunTally *tally, const Lane *lane, const Knowledge *knowledge) {
-    return !tally->is_lane_whole ? "some runs were cut short"
-           : lane->tree.is_erratic || tally->unseen & UNSEEN_SCRIPT
-               ? "the program does not run the same way twice"
-           : tally->unseen & UNSEEN_OUTSIDE ? "the program deals with what heddle does not schedule"
-           : tally->unseen & UNSEEN_THREADS ? "only the first 64 threads are reordered"
-           : tally->unseen & UNSEEN_ACCESSES || knowledge->lacks_points
-               ? "some lines made too many accesses to follow"
-           : tally->unseen & UNSEEN_LOOPS  ? "threads in long loops had to give way"
-           : tally->unseen & UNSEEN_RANDOM ? "`rand` gave only its own numbers"
-           : tally->unseen & UNSEEN_CLOCK  ? "the clock was not varied"
-                                           : NULL;
+    static const struct {
+        uint32_t unseen;
+        const char *reason;
+    } gaps[] = {
+        {UNSEEN_SCRIPT, "the program does not run the same way twice"},
+        {UNSEEN_OUTSIDE, "the program deals with what heddle does not schedule"},
+        {UNSEEN_THREADS, "only the first 64 threads are reordered"},
+        {UNSEEN_ACCESSES, "some lines made too many accesses to follow"},
+        {UNSEEN_LOOPS, "threads in long loops had to give way"},
+        {UNSEEN_RANDOM, "`rand` gave only its own numbers"},
+        {UNSEEN_CLOCK, "the clock was not varied"},
+    };
+    if (!tally->is_lane_whole) {
+        return "some runs were cut short";
+    }
+    uint32_t unseen = tally->unseen | (lane->tree.is_erratic ? UNSEEN_SCRIPT : 0) |
+                      (knowledge->lacks_points ? UNSEEN_ACCESSES : 0);
+    for (size_t i = 0; i < COUNT_OF(gaps); i++) {
+        if (unseen & gaps[i].unseen) {
+            return gaps[i].reason;
+        }
+    }
+    return NULL;
 }
 
 bool tally_proves(const RunTally *tally, const Lane *lane, const Knowledge *knowledge) {

@@ -64,6 +64,7 @@ static Event stop_of(Atlas *atlas, const Entry *entry) {
 Trace transcribe(Arena *arena, Atlas *atlas, const Journal *journal, uint32_t end) {
     Trace trace = {0};
     StringVec names = journal_thread_names(arena, journal, &atlas->launcher->target);
+    vec_reserve(arena, &trace.threads, names.count);
     vec_each(name, &names) {
         vec_push(arena, &trace.threads, (TraceThread){*name});
     }

@@ -187,6 +187,11 @@ static uint32_t count_causes(const Search *search) {
     return causes.count;
 }
 
+static uint32_t seed_of_member(const SearchOptions *options, unsigned member) {
+    uint32_t shards = options->shard_count ? options->shard_count : 1;
+    return options->seed % 1000000 * 1000 + member * shards + options->shard + 1;
+}
+
 // Runs are taken in the order of their seeds, so the result does not depend on the workers.
 static bool run_swarm(Search *search, VerifierKind kind, unsigned runs, uint64_t states,
                       Error *error) {
@@ -207,8 +212,7 @@ static bool run_swarm(Search *search, VerifierKind kind, unsigned runs, uint64_t
                 (Member){search->folder,
                          spec_for(search, executable, states, kind == VERIFIER_SWARM ? 27 : 14),
                          arena_create()};
-            members[i].spec.seed = options->seed % 1000000 * 1000 + options->shard + 1 +
-                                   (first + i) * (options->shard_count ? options->shard_count : 1);
+            members[i].spec.seed = seed_of_member(options, first + i);
             members[i].spec.megabytes = options->megabytes / count + 1;
             arena_adopt(search->arena, members[i].arena);
         }

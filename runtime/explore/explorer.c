@@ -79,7 +79,7 @@ static bool is_point(const Thread *self, Site *site) {
     switch (self->operation.kind) {
     case EVENT_READ:
     case EVENT_WRITE:
-        return is_point_site(site);
+        return site && is_point_site(site);
     case EVENT_CREATE:
     case EVENT_END:
     case EVENT_JOIN:

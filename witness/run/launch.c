@@ -95,6 +95,12 @@ static bool run_with_file(Arena *arena, Launcher *launcher, const Launch *launch
     return ran;
 }
 
+const char *launcher_program(const Launcher *launcher) {
+    const char *name = launcher->command.items[0];
+    return strchr(name, '/') ? path_join(launcher->arena, launcher->target.directory, name)
+                             : path_find_program(launcher->arena, name);
+}
+
 void launcher_learn_binary(Launcher *launcher, const char *path) {
     if (!strings_contain(&launcher->binaries, path)) {
         path = arena_strdup(launcher->arena, path);

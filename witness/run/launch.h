@@ -38,6 +38,8 @@ bool launcher_open(Arena *arena, const Target *target, const char *out_dir, unsi
                    Launcher *launcher, Error *error);
 void launcher_close(Launcher *launcher);
 
+// The file that a run starts; NULL if there is none of its name.
+const char *launcher_program(const Launcher *launcher);
 // Adds a file that `heddle cc` built to those that the target is known to run.
 void launcher_learn_binary(Launcher *launcher, const char *path);
 

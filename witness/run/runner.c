@@ -12,7 +12,6 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "base/path.h"
 #include "base/strays.h"
 #include "witness/run/encode.h"
 #include "witness/run/imports.h"
@@ -75,10 +74,7 @@ bool runner_open(Arena *arena, const Launcher *launcher, const Launch *stem, con
     if (peers) {
         vec_push(arena, &runner->spec.environment, peers);
     }
-    const char *program = launcher->command.items[0];
-    Imports imports =
-        imports_read(arena, strchr(program, '/') ? path_join(arena, target->directory, program)
-                                                 : path_find_program(arena, program));
+    Imports imports = imports_read(arena, launcher_program(launcher));
     runner->needs_solitude = !imports.has_runtime || imports_may_write_files(&imports);
     runner->board->may_restore = imports_are_self_contained(&imports);
     if (runner->board->may_restore) {
