@@ -25,6 +25,7 @@ typedef struct {
     Launcher launcher;
     AccessIndex accesses;
     uint64_t start_time; // 0 for the present.
+    Launch failing;      // Of a schedule that the search starts from, unless it is of a cycle.
     ExploreOptions search;
 } Exploring;
 
@@ -54,6 +55,8 @@ static bool load_schedule(Exploring *exploring, const char *path, Error *error) 
         vec_push(arena, &exploring->search.suspects, place->at);
     }
     exploring->search.stem.choices = schedule.choices;
+    exploring->failing =
+        rule_is_temporal(schedule.rule) ? (Launch){0} : launch_of_schedule(&schedule);
     exploring->target = schedule.target;
     exploring->start_time = schedule.start_time;
     return true;
@@ -215,7 +218,10 @@ static bool search(Exploring *exploring, Exploration *result, Error *error) {
     set_bounds(exploring);
     Prover prover = dynamic_prover(exploring->report, &exploring->launcher, &exploring->accesses,
                                    &exploring->job->verify.run);
-    return explore(&prover, &exploring->search, result, error);
+    // The schedule's own fault may lie beyond the depth.
+    return (!exploring->failing.steps.count || exploring->job->request.has_at ||
+            prover_try(&prover, &exploring->failing, error)) &&
+           explore(&prover, &exploring->search, result, error);
 }
 
 static bool search_and_tell(Exploring *exploring, Error *error) {

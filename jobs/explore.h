@@ -5,7 +5,7 @@
 
 // What is asked of `explore` beside the program, its network and its faults.
 typedef struct {
-    const char *strategy;       // NULL for the portfolio.
+    const char *strategy;       // NULL for the default.
     uint32_t depth, most_turns; // 0 for the defaults.
     uint32_t until;             // A bit for each rule.
     const char *from;           // A trace or a schedule, which names the program.

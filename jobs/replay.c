@@ -165,16 +165,10 @@ bool job_replay(const char *path, const ReplayOptions *options, Report *report, 
         return false;
     }
     launcher.start_time = schedule.start_time;
-    Launch launch = {.steps = schedule.steps,
-                     .choices = schedule.choices,
-                     .expected = fault_of_rule(schedule.rule),
-                     .shows_output = true,
-                     .is_debugged = options->debugs,
-                     .debugged_function =
-                         schedule.places.count ? schedule.places.items[0].function : NULL};
-    for (int side = 0; side < 2 && schedule.rule == RULE_DATA_RACE; side++) {
-        launch.watched[side] = schedule.places.items[side].at;
-    }
+    Launch launch = launch_of_schedule(&schedule);
+    launch.shows_output = true;
+    launch.is_debugged = options->debugs;
+    launch.debugged_function = schedule.places.count ? schedule.places.items[0].function : NULL;
     progress_clear(options->run.progress);
     Trace trace;
     bool done = check_program(arena, path, &schedule, &launcher, error) &&

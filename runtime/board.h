@@ -55,6 +55,7 @@ enum {
     MARK_CONTINUES = 4, // At this turn, the thread of the last could have gone on.
     MARK_PLANNED = 8,   // A schedule's steps were being followed.
     MARK_IN_HANDLER = 16,
+    MARK_OWN_STACK = 32,
 };
 
 typedef struct {
@@ -145,6 +146,7 @@ typedef enum {
     ENDING_CUT,        // It took `most_turns`, or filled the journal.
     ENDING_REDUNDANT,  // Every thread that could go on is in the sleep set.
     ENDING_UNANSWERED, // The modelled network or the peer cache had no answer.
+    ENDING_STALLED,    // All threads wait, for a signal or input that nobody is known to send.
     ENDING_TIMED_OUT,  // From the tool.
 } Ending;
 
@@ -157,6 +159,7 @@ enum {
     UNSEEN_THREADS = 16,
     UNSEEN_SCRIPT = 32, // A scripted turn could not be taken.
     UNSEEN_LOOPS = 64,  // A thread had to give way only because it had run for long.
+    UNSEEN_CALLS = 128, // From the tool: the program may share state by calls that are no points.
 };
 
 typedef struct {
@@ -177,6 +180,7 @@ typedef struct {
 typedef struct {
     uint32_t version;
     int32_t tool;     // Only a child of this process serves; any other makes one run.
+    bool must_finish; // It may leave files behind, so no run is ended for being redundant.
     bool may_restore; // It calls nothing that leaves a mark outside its own memory.
     _Atomic int32_t server, runner;
     _Atomic uint32_t ordered, finished; // Counts of runs, and futexes.

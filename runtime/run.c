@@ -56,7 +56,7 @@ void run_remove_thread(const Thread *thread) {
 Thread *run_find_thread(pthread_t handle) {
     for (Thread *thread = run.newest; thread; thread = thread->older) {
         if (pthread_equal(thread->handle, handle)) {
-            return thread->is_reaped ? NULL : thread;
+            return thread->joiner ? NULL : thread;
         }
     }
     return NULL;

@@ -51,6 +51,7 @@ typedef enum {
 typedef struct {
     uintptr_t lock, pc;
     bool shared;
+    bool is_robust; // Its holder may end with it.
 } Held;
 
 typedef struct {
@@ -70,6 +71,7 @@ typedef struct {
     uint64_t rank;
     uint64_t cause; // See Entry. It is for the thread's next operation; once it has ended, its end.
     uint64_t stack_hash;
+    uint64_t pauses[4]; // Hashes of its stack at the last few.
     uint32_t yields, streak, timeouts;
     uint32_t faults[CHOICE_KINDS];
     bool is_ready; // It could have this turn, though that may be unfair.
@@ -109,12 +111,13 @@ typedef struct Thread {
 
     uintptr_t waiting_on; // A condition variable or barrier.
     uint64_t waiting_since, woken_by;
-    bool cancel_requested, cancels_anywhere, is_unwinding, is_reaped, closes_stream;
+    bool cancel_requested, cancels_anywhere, is_unwinding, closes_stream;
     unsigned handler_depth, handlers_run;
     bool restarts_calls; // The last handler to run has SA_RESTART.
     uint64_t killed_by;
     const void *network_call; // That it waits to make.
-    bool is_idle;             // At a deadlock: it only waits for new work.
+    const struct Thread *joiner;
+    bool is_idle; // At a deadlock: it only waits for new work.
 
     struct Thread *older; // All threads, from the newest.
     uint32_t held_count;

@@ -55,8 +55,9 @@ typedef enum {
     EVENT_INPUT = 27, // On a pipe, socket or the like. `object` is a pipe's inode, else 0.
     EVENT_OUTPUT = 28,
 
-    // A call on a stream, or on a descriptor that never waits; or the destruction of a mutex. A
-    // thread may stop or fail before one, but it is not recorded. FLAG_FREE says that it closes.
+    // A call on a stream, or on a descriptor that never waits; a look at a semaphore; or the
+    // destruction of a mutex. A thread may stop or fail before one, but it is not recorded.
+    // FLAG_FREE says that it closes.
     EVENT_USE = 29,
 
     // Notes, which are not the program's own actions.

@@ -36,7 +36,7 @@ static const OptionRow rows[] = {
     {TAKES_EXPLORING, {"max-turns", KEY_MAX_TURNS, "N", 0, "Stop a run after N decisions"}},
     {TAKES_EXPLORING,
      {"from", KEY_FROM, "FILE", 0, "Begin just before the suspect access of a trace or schedule"}},
-    {TAKES_EXPLORING, {"at", KEY_AT, "N", 0, "Begin after its first N steps instead"}},
+    {TAKES_EXPLORING, {"at", KEY_AT, "N", 0, "Begin after the first N steps of that file instead"}},
     {TAKES_EXPLORING,
      {"depth", KEY_DEPTH, "N", 0,
       "Try every way to take N turns from there (default: 6); for pct, a bug's depth (default: "
@@ -79,7 +79,8 @@ static bool take(struct argp_state *state, int key, const char *value) {
     ExploreRequest *request = &options->explore;
     switch (key) {
     case KEY_STRATEGY:
-        request->strategy = parse_choice(state, "--strategy", value, STRATEGIES) ? value : NULL;
+        parse_choice(state, "--strategy", value, STRATEGIES);
+        request->strategy = value;
         break;
     case KEY_DEPTH:
         request->depth = (uint32_t)parse_count(state, "--depth", value, 1, DEEPEST);

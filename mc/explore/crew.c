@@ -82,6 +82,11 @@ static void keep_if_new(const Round *round, Arena *arena, Arena *scratch, IntMap
         run->journal = arena_copy(arena, &copy, sizeof copy);
     }
     run->is_made = true;
+    run->is_barren = journal->thread_count == journal->first_threads;
+    for (uint32_t i = 0; run->is_barren && i < journal->result.entry_count; i++) {
+        run->is_barren =
+            journal->entries[i].type != ENTRY_CHOICE && journal->entries[i].type != ENTRY_TURN;
+    }
     run->result = journal->result;
     run->thread_count = journal->thread_count;
 }

@@ -16,6 +16,7 @@ typedef struct {
     bool is_studied; // Its journal is wanted, whatever it shows.
 
     bool is_made;
+    bool is_barren; // It made no choice, and started no thread.
     RunResult result;
     uint32_t thread_count;
     const Journal *journal; // NULL unless it is studied, or one of its lessons may be new.

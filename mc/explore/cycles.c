@@ -31,7 +31,7 @@ static Doings *find_doings(Arena *arena, const Journal *journal, const Cycle *cy
         }
         doings->moves = true;
         doings->fails |= fails;
-        doings->writes |= wire_writes(entry->kind);
+        doings->writes |= wire_writes(entry->kind) && !(entry->marks & MARK_OWN_STACK);
     }
     return all;
 }

@@ -5,6 +5,10 @@
 #include "mc/explore/diagnosis.h"
 #include "witness/attempt.h"
 
+enum {
+    LONGEST_SHRUNK = 60000 // In turns or their like. A longer run is saved as it is.
+};
+
 static bool prove_cycle(Crew *crew, Prover *prover, Arena *arena, const Sighting *sighting,
                         ProofEnd *end, Error *error) {
     Atlas *atlas = &crew->knowledge->atlas;
@@ -94,7 +98,8 @@ static bool prove_fault(const Proving *proving, Arena *arena, const Sighting *si
     if (!launch_run(prover->launcher, &launch, arena, &trace, NULL, error)) {
         return false;
     }
-    if (!trace.fault.kind) {
+    // A run that was halted may have left a file, over which the next fails at its start.
+    if (!trace.fault.kind || (trace.threads.count < 2 && sighting->journal.thread_count > 1)) {
         *end = PROOF_MISSED;
         return true;
     }
@@ -106,7 +111,8 @@ static bool prove_fault(const Proving *proving, Arena *arena, const Sighting *si
     }
     const Finding *known = causes_find(&report->findings, &seen);
     bool is_known = known && known->evidence == EVIDENCE_CONFIRMED;
-    if (is_known && (known->cause.patterns.count || !has_diagnosis(seen.rule))) {
+    if ((is_known && (known->cause.patterns.count || !has_diagnosis(seen.rule))) ||
+        run_work(&sighting->journal.result, sighting->journal.thread_count) > LONGEST_SHRUNK) {
         return prover_take_fault(prover, &launch, &trace, error);
     }
     Sighting simplest = shrink(crew, arena, *sighting);

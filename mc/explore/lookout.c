@@ -69,9 +69,17 @@ void lookout_take(Lookout *lookout, const Namer *namer, Knowledge *knowledge,
     Namer lasting = *namer;
     lasting.arena = arena;
     lookout->runs++;
+    // On a thread's own stack, what no other touches is likely the compiler's copy of the variable.
+    IntMap shared = {0};
+    journal_each(entry, journal) {
+        if (entry_touches_memory(entry) && !(entry->marks & MARK_OWN_STACK)) {
+            int_map_put(namer->arena, &shared, entry->object, 0);
+        }
+    }
     for (uint32_t i = 0; i < journal->result.entry_count; i++) {
         const Entry *entry = &journal->entries[i];
-        if (entry->marks & MARK_PLANNED || !lookout_watches(lookout, namer, arena, journal, i)) {
+        if (entry->marks & MARK_PLANNED || !int_map_get(&shared, entry->object, NULL) ||
+            !lookout_watches(lookout, namer, arena, journal, i)) {
             continue;
         }
         const Event *event = &namer->trace->events.items[i];
@@ -106,11 +114,8 @@ static int compare_rows(const void *left_item, const void *right_item) {
 static const char *list_values(Arena *arena, const Watched *row) {
     Text text = {.arena = arena};
     for (uint32_t i = 0; i < row->value_count && i < MOST_VALUES; i++) {
-        text_printf(&text, "%s%" PRId64,
-                    i             ? " or "
-                    : row->writes ? ", which was "
-                                  : ", which is ",
-                    row->values[i]);
+        text_add(&text, i ? " or " : row->writes ? ", which was " : ", which is ");
+        text_printf(&text, row->values[i] > UINT32_MAX ? "%#" PRIx64 : "%" PRId64, row->values[i]);
     }
     text_add(&text, row->value_count > MOST_VALUES ? " or something else" : "");
     return text_string(&text);

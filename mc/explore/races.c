@@ -16,7 +16,7 @@ typedef struct {
     uint32_t entry, next; // `next` is 1 + the index of an older touch of the granule, or 0.
     uint32_t thread;
     uint8_t bytes;
-    bool writes, is_plain;
+    bool writes, is_plain, is_in_handler;
 } Touch;
 
 // A clock holds, for each thread, 1 + the index of its last entry that is known to be past.
@@ -78,7 +78,9 @@ static void touch_granule(Detector *detector, uint64_t granule, Touch touch) {
     int_map_get(&detector->newest_touch, granule, &touch.next);
     for (uint32_t *link = &touch.next; *link;) {
         Touch *old = &detector->touches.items[*link - 1];
-        bool is_past = old->entry < known[old->thread];
+        // A handler may run between any two accesses of its thread.
+        bool is_past = old->entry < known[old->thread] &&
+                       (old->thread != touch.thread || old->is_in_handler == touch.is_in_handler);
         if (!is_past && old->bytes & touch.bytes && (old->writes || touch.writes) &&
             (old->is_plain || touch.is_plain)) {
             note_pair(detector, old->entry, touch.entry);
@@ -101,7 +103,8 @@ static void touch_memory(Detector *detector, const Entry *entry, uint32_t index,
         touch_granule(detector, at / GRANULE,
                       (Touch){index, 0, entry->thread,
                               (uint8_t)(((1U << length) - 1) << at % GRANULE),
-                              wire_writes(entry->kind), wire_is_access(entry->kind)});
+                              wire_writes(entry->kind), wire_is_access(entry->kind),
+                              entry->marks & MARK_IN_HANDLER});
     }
 }
 

@@ -118,6 +118,11 @@ static bool show_to_observers(Search *search, const Run *run, bool *is_skipped, 
 
 static bool take_run(Search *search, const Run *run, bool is_studied, Error *error) {
     Knowledge *knowledge = &search->knowledge;
+    if (run->is_barren && run->result.ending != ENDING_TIMED_OUT &&
+        (search->tally.most_threads > 1 || search->options->is_for_candidates)) {
+        search->tally.end = SEARCH_UNREPEATABLE;
+        return true;
+    }
     tally_add(&search->tally, run);
     knowledge->has_ended |= run->result.ending == ENDING_EXIT || run->result.has_exited;
     if (run->result.ending != ENDING_CUT && run->result.turn_count > knowledge->longest_run) {
@@ -231,6 +236,7 @@ static bool run_round(Search *search, Error *error) {
         done = !runs[i].is_made || take_run(search, &runs[i], studies_first && i == 0, error);
     }
     arena_destroy(arena);
+    tally->unreplayed = search->sightings.unreplayed;
     adapt_limits(search, seconds, count);
     tally->end = tally->end ? tally->end : find_end(search);
     progress_update(search->prover->progress, "explored %s, with %s",
@@ -282,7 +288,7 @@ static void conclude(Search *search, Exploration *result) {
     const ExploreOptions *options = search->options;
     Report *report = search->prover->report;
     const Atlas *atlas = &search->knowledge.atlas;
-    search->tally.unreplayed = search->sightings.unreplayed;
+    search->tally.has_stem = search->crew.stem.steps.count > 0;
     search->tally.untried = search->sightings.untried;
     if (search->lane_version != version_of(search)) {
         search->lane = (Lane){0};

@@ -10,8 +10,8 @@ static const char *const operation_names[] = {
     "atomic-update",  "sleep",         "yield",  "input",     "output",         "use"};
 static const char *const chance_names[] = {"choose", "rand",    "alloc", "wakeup",
                                            "clock",  "network", "waiter"};
-static const char *const ending_names[] = {"exit", "exit",      "fault",      "idle",
-                                           "cut",  "redundant", "unanswered", "timed-out"};
+static const char *const ending_names[] = {"exit",      "exit",       "fault",   "idle",     "cut",
+                                           "redundant", "unanswered", "stalled", "timed-out"};
 
 static json_object *new_event(const char *name) {
     json_object *event = json_object_new_object();

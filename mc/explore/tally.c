@@ -35,6 +35,7 @@ static const char *find_gap(const RunTally *tally, const Lane *lane, const Knowl
     } gaps[] = {
         {UNSEEN_SCRIPT, "the program does not run the same way twice"},
         {UNSEEN_OUTSIDE, "the program deals with what heddle does not schedule"},
+        {UNSEEN_CALLS, "calls on files, the environment and the like are not reordered"},
         {UNSEEN_THREADS, "only the first 64 threads are reordered"},
         {UNSEEN_ACCESSES, "some lines made too many accesses to follow"},
         {UNSEEN_LOOPS, "threads in long loops had to give way"},
@@ -44,7 +45,8 @@ static const char *find_gap(const RunTally *tally, const Lane *lane, const Knowl
     if (!tally->is_lane_whole) {
         return "some runs were cut short";
     }
-    uint32_t unseen = tally->unseen | (lane->tree.is_erratic ? UNSEEN_SCRIPT : 0) |
+    uint32_t unseen = tally->unseen |
+                      (lane->tree.is_erratic || tally->unreplayed ? UNSEEN_SCRIPT : 0) |
                       (knowledge->lacks_points ? UNSEEN_ACCESSES : 0);
     for (size_t i = 0; i < COUNT_OF(gaps); i++) {
         if (unseen & gaps[i].unseen) {
@@ -61,9 +63,10 @@ bool tally_proves(const RunTally *tally, const Lane *lane, const Knowledge *know
 void tally_warn(const RunTally *tally, const Orders *bounds, NoticeLevel gap, Report *report) {
     Arena *arena = report->arena;
     if (tally->by_ending[ENDING_CUT]) {
-        report_notice(report, NOTICE_NOTE, NULL, "%s did not end, and %s stopped after %u turns",
+        report_notice(report, NOTICE_NOTE, NULL, "%s did not end, and %s stopped after %s",
                       counted(arena, tally->by_ending[ENDING_CUT], "run"),
-                      tally->by_ending[ENDING_CUT] > 1 ? "were" : "was", bounds->most_turns);
+                      tally->by_ending[ENDING_CUT] > 1 ? "were" : "was",
+                      counted(arena, bounds->most_turns, "turn"));
     }
     if (tally->unseen & UNSEEN_ACCESSES && gap == NOTICE_SKIPPED) {
         report_notice(
@@ -75,6 +78,17 @@ void tally_warn(const RunTally *tally, const Orders *bounds, NoticeLevel gap, Re
             report, gap, NULL,
             "%s made a call to which the modelled network or the peer cache has no answer",
             counted(arena, tally->by_ending[ENDING_UNANSWERED], "run"));
+    }
+    if (tally->by_ending[ENDING_STALLED]) {
+        report_notice(report, tally->by_ending[ENDING_EXIT] ? gap : NOTICE_WARNING, NULL,
+                      "in %s all threads came to wait, for a signal or input that nobody sent; "
+                      "unless it is meant to come from outside, that is a deadlock",
+                      counted(arena, tally->by_ending[ENDING_STALLED], "run"));
+    }
+    if (tally->end == SEARCH_UNREPEATABLE) {
+        report_notice(report, gap, NULL,
+                      "run again, the program ended without starting a thread; give it a job that "
+                      "can be repeated, and remove what a stopped run has left");
     }
     if (tally->killing_signal) {
         report_notice(report, gap, NULL,
@@ -151,9 +165,12 @@ static void add_reach(Text *verdict, const RunTally *tally, const Lane *lane,
         text_printf(verdict, " That is every way to take the next %s.",
                     counted(verdict->arena, lane->tree.depth, "turn"));
     } else {
-        text_printf(verdict,
-                    " All schedules were seen: every fair one, with at most %s and %s in a thread.",
-                    counted(verdict->arena, bounds->timeouts, "early timeout"),
+        text_printf(verdict, " All schedules%s were seen: every fair one, with %s%s in a thread.",
+                    tally->has_stem ? " from that state" : "",
+                    bounds->timeouts
+                        ? arena_printf(verdict->arena, "at most %s and ",
+                                       counted(verdict->arena, bounds->timeouts, "early timeout"))
+                        : "no early timeout, and at most ",
                     counted(verdict->arena, bounds->wake_ups, "spurious wake-up"));
     }
 }

@@ -14,6 +14,7 @@ typedef enum {
     SEARCH_HUNG, // Runs keep reaching their own time limit.
     SEARCH_INTERRUPTED,
     SEARCH_LOST_PROGRAM,
+    SEARCH_UNREPEATABLE,       // Earlier runs have changed what the program finds at its start.
     SEARCH_NEEDS_SHARED_STATE, // The peers did not bear out a fault.
 } SearchEnd;
 
@@ -27,7 +28,8 @@ typedef struct {
     uint32_t unreplayed, untried; // Sightings.
     int killing_signal;           // That ended some run, unhandled.
     bool is_lane_whole;           // No run of the systematic strategy was cut short.
-    bool has_succeeded;           // Some run exited with 0, or came to rest.
+    bool has_stem;
+    bool has_succeeded; // Some run exited with 0, or came to rest.
 } RunTally;
 
 void tally_add(RunTally *tally, const Run *run);

@@ -1,6 +1,7 @@
 #include "runtime/explore/candidates.h"
 
 #include "runtime/explore/journal.h"
+#include "runtime/explore/states.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/deadlock.h"
 #include "runtime/sched/idle.h"
@@ -8,7 +9,8 @@
 
 enum {
     MOST_CANDIDATES = 4096,
-    FREE_YIELDS = 2,       // Sleeping orders nothing, so a thread's first sleeps are no loop.
+    FREE_YIELDS = 2,
+    COUNTED_YIELDS = 12,   // That are free to a loop which counts them.
     LONGEST_STREAK = 1024, // Of turns without a yield.
 };
 
@@ -19,12 +21,26 @@ static bool is_timed(const Thread *thread) {
     return thread->state == THREAD_BLOCKED && thread->operation.deadline != NEVER;
 }
 
+// Sleeping orders nothing, so only a pause that comes round again in the same state is a poll.
+static bool is_polling(Thread *self) {
+    Explored *own = &self->explored;
+    uint64_t hash = wire_child_name(states_hash_stack(self), self->operation.pc);
+    size_t kept = sizeof own->pauses / sizeof *own->pauses;
+    bool repeats = self->operation.kind != EVENT_SLEEP && self->operation.kind != EVENT_YIELD;
+    for (size_t i = 0; i < kept; i++) {
+        repeats |= own->pauses[i] == hash;
+    }
+    own->pauses[own->yields++ % kept] = hash;
+    journal_note_unseen(!repeats && own->yields > COUNTED_YIELDS ? UNSEEN_LOOPS : 0);
+    return own->yields > (repeats ? FREE_YIELDS : COUNTED_YIELDS);
+}
+
 static bool note_yield(Thread *from, bool yields) {
     bool spins = from->state == THREAD_RUNNABLE && yields && from->operation.kind != EVENT_YIELD;
     bool pauses = yields && (from->state == THREAD_RUNNABLE || is_timed(from));
     bool is_streak = from->explored.streak >= LONGEST_STREAK;
     journal_note_unseen(is_streak ? UNSEEN_LOOPS : 0);
-    if (spins || is_streak || (pauses && ++from->explored.yields > FREE_YIELDS)) {
+    if (spins || is_streak || (pauses && is_polling(from))) {
         from->explored.gives_way_since = turn + 1;
         from->explored.streak = 0;
         return true;

@@ -163,8 +163,11 @@ static void drop_sleepers(Candidates *candidates) {
             candidates->threads[count++] = candidates->threads[i];
         }
     }
-    candidates->count = count;
-    if (!count) {
+    if (count) {
+        candidates->count = count;
+    } else if (board->must_finish) {
+        explorer.asleep = 0;
+    } else {
         server_end_run(ENDING_REDUNDANT);
     }
 }
@@ -224,6 +227,7 @@ void explorer_note_operation(Thread *self, Site *site, uint64_t value) {
     Entry done = journal_pending(self);
     done.type = ENTRY_OPERATION;
     done.marks |= !site || is_point(self, site) ? MARK_POINT : 0;
+    done.marks |= states_is_on_own_stack(self, done.object) ? MARK_OWN_STACK : 0;
     done.value = value;
     if (site) {
         site->recorded++;

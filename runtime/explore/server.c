@@ -38,12 +38,23 @@ void server_attach(void) {
     run.is_explored = true;
 }
 
+// The standard streams are shared with every run, which may move them or set their flags.
+static long stream_flags[STDERR_FILENO + 1];
+
+static void reset_streams(void) {
+    system_call(SYS_lseek, STDIN_FILENO, 0, SEEK_SET);
+    for (int stream = 0; stream <= STDERR_FILENO; stream++) {
+        system_call(SYS_fcntl, stream, F_SETFL, stream_flags[stream]);
+        system_call(SYS_fcntl, stream, F_SETFD, 0);
+    }
+}
+
 static void await_orders(void) {
     for (uint32_t count; (count = board->ordered) == board->finished;) {
         system_call(SYS_futex, (long)&board->ordered, FUTEX_WAIT, count);
     }
     process_move_to(board->orders.processor);
-    system_call(SYS_lseek, STDIN_FILENO, 0, SEEK_SET);
+    reset_streams();
 }
 
 static void announce_end(void) {
@@ -84,6 +95,9 @@ void server_serve(void) {
         return;
     }
     board->server = getpid();
+    for (int stream = 0; stream <= STDERR_FILENO; stream++) {
+        stream_flags[stream] = system_call(SYS_fcntl, stream, F_GETFL);
+    }
     if (board->may_restore) {
         snapshot_prepare();
     }

@@ -37,7 +37,7 @@ static void note_word(uintptr_t address, uint64_t before) {
     state.changed[state.count++].before = before;
 }
 
-static bool is_on_own_stack(const Thread *self, uintptr_t address) {
+bool states_is_on_own_stack(const Thread *self, uintptr_t address) {
     return address > (uintptr_t)__builtin_frame_address(0) && address < self->stack_top;
 }
 
@@ -51,7 +51,7 @@ void states_note(const Thread *self, uint64_t value) {
         state.memory ^= term(done->object, value) ^ term(done->object, after);
     } else if (done->kind == EVENT_INPUT || done->kind == EVENT_OUTPUT) {
         states_move_on();
-    } else if (!wire_writes(done->kind) || is_on_own_stack(self, done->object)) {
+    } else if (!wire_writes(done->kind) || states_is_on_own_stack(self, done->object)) {
         return;
     } else if (wire_is_atomic(done->kind)) {
         state.memory ^=

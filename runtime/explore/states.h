@@ -8,6 +8,7 @@
 void states_note(const Thread *self, uint64_t value);
 // The program has learnt something that is never the same again, such as the time.
 void states_move_on(void);
+bool states_is_on_own_stack(const Thread *self, uintptr_t address);
 // Of the program's own frames, in the running thread.
 uint64_t states_hash_stack(const Thread *self);
 uint64_t states_hash(Thread *running);

@@ -151,7 +151,8 @@ static int acquire(const LockType *type, void *lock, uint64_t deadline, uintptr_
     if (result == 0 || result == EOWNERDEAD) {
         if (self->held_count < MOST_HELD) {
             self->held[self->held_count++] =
-                (Held){(uintptr_t)lock, pc, type->kind == EVENT_READ_LOCK};
+                (Held){(uintptr_t)lock, pc, type->kind == EVENT_READ_LOCK,
+                       kind_of_mutex(type, lock) & MUTEX_IS_ROBUST};
         }
         sync_end(self, 0);
     } else {

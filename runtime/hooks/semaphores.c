@@ -8,7 +8,7 @@
 
 static uint64_t value_of(sem_t *semaphore) {
     int value = 0;
-    sem_getvalue(semaphore, &value);
+    REAL(sem_getvalue)(semaphore, &value);
     return value > 0 ? (uint64_t)value : 0;
 }
 
@@ -71,6 +71,16 @@ INTERPOSED int sem_timedwait(sem_t *semaphore, const struct timespec *time) {
 
 INTERPOSED int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *time) {
     return take_by(semaphore, clock, time, CALLER);
+}
+
+INTERPOSED int sem_getvalue(sem_t *semaphore, int *value) {
+    Thread *self = run_enter();
+    if (self) {
+        scheduler_use_point(
+            self, &(Operation){.kind = EVENT_USE, .object = (uintptr_t)semaphore, .pc = CALLER});
+        run_leave(self);
+    }
+    return REAL(sem_getvalue)(semaphore, value);
 }
 
 INTERPOSED int sem_post(sem_t *semaphore) {

@@ -35,7 +35,11 @@ static void on_signal(int number, siginfo_t *details, void *context) {
         handlers[number] = (struct sigaction){.sa_handler = SIG_DFL};
         REAL(sigaction)(number, &handlers[number], NULL);
     }
+    // Inside a call such as `pause`, libc lets a thread be cancelled anywhere, even as it waits
+    // for the turn.
+    int cancel_type = PTHREAD_CANCEL_DEFERRED;
     if (self) {
+        REAL(pthread_setcanceltype)(PTHREAD_CANCEL_DEFERRED, &cancel_type);
         run_reenter(self);
         log_note(NOTE_HANDLER, 0, (uint64_t)number, 0, self->killed_by);
         self->killed_by = 0;
@@ -51,6 +55,7 @@ static void on_signal(int number, siginfo_t *details, void *context) {
         self->handler_depth--;
         self->handlers_run++;
         self->restarts_calls = action.sa_flags & SA_RESTART;
+        REAL(pthread_setcanceltype)(cancel_type, NULL);
     }
 }
 

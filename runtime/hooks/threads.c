@@ -220,7 +220,7 @@ int thread_join(pthread_t handle, void **result, const struct timespec *time, ui
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
         failure = REAL(pthread_join)(handle, result);
         pthread_setcancelstate(state, NULL);
-        other->is_reaped = true;
+        other->joiner = self;
         self->explored.cause = other->explored.cause;
         sync_end(self, 0);
     } else {

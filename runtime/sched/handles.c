@@ -12,7 +12,7 @@ enum {
 
 typedef struct {
     uintptr_t object, pc;
-    uint32_t thread;
+    const Thread *thread;
 } Closing;
 
 static Closing descriptors[WATCHED_DESCRIPTORS];
@@ -21,26 +21,25 @@ static size_t object_count;
 
 static void halt(Thread *self, const Closing *closing) {
     Operation cause = {.kind = EVENT_USE, .object = closing->object, .pc = closing->pc};
-    fault_halt_after(FAULT_TYPESTATE, self, closing->thread, &cause);
+    fault_halt_after(FAULT_TYPESTATE, self, closing->thread->number, &cause);
 }
 
 void handles_close_descriptor(const Thread *self, int descriptor) {
     if (descriptor >= 0 && descriptor < WATCHED_DESCRIPTORS &&
         misuse_is_expected(FAULT_TYPESTATE)) {
-        descriptors[descriptor] = (Closing){WIRE_DESCRIPTORS, self->operation.pc, self->number};
+        descriptors[descriptor] = (Closing){WIRE_DESCRIPTORS, self->operation.pc, self};
     }
 }
 
 void handles_close_object(const Thread *self, uintptr_t object) {
     if (misuse_is_expected(FAULT_TYPESTATE)) {
-        objects[object_count++ % WATCHED_OBJECTS] =
-            (Closing){object, self->operation.pc, self->number};
+        objects[object_count++ % WATCHED_OBJECTS] = (Closing){object, self->operation.pc, self};
     }
 }
 
 void handles_check_descriptor(Thread *self, int descriptor) {
     if (descriptor >= 0 && descriptor < WATCHED_DESCRIPTORS && descriptors[descriptor].pc &&
-        descriptors[descriptor].thread != self->number &&
+        descriptors[descriptor].thread != self && descriptors[descriptor].thread->joiner != self &&
         system_call(SYS_fcntl, descriptor, F_GETFD) < 0) {
         self->operation.size = (size_t)descriptor;
         halt(self, &descriptors[descriptor]);

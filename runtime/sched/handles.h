@@ -8,7 +8,7 @@
 void handles_close_descriptor(const Thread *self, int descriptor);
 void handles_close_object(const Thread *self, uintptr_t object);
 // Each halts at the thread's operation if that is a use after the closing. A descriptor counts only
-// if another thread closed it, and is not open again.
+// if it is not open again, and another thread closed it which this one has not joined.
 void handles_check_descriptor(Thread *self, int descriptor);
 void handles_check_object(Thread *self, uintptr_t object);
 // Whether the block is a stream that is being closed, whose address must not be used again.

@@ -1,7 +1,9 @@
 #include "runtime/sched/idle.h"
 
+#include "runtime/explore/server.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/deadlock.h"
+#include "runtime/sched/watchdog.h"
 
 enum {
     MOST_POLLED = 1024,
@@ -96,6 +98,19 @@ static bool is_patience_over(bool is_any_outside) {
     return !run.header->follows_wall_clock && naps >= (is_any_outside ? NAPS_FOR_A_CALL : 1);
 }
 
+// An explored run has no user to send it a signal, so it does not wait for one until the time
+// limit.
+static void end_if_stalled(bool is_any_outside) {
+    static uint64_t last_progress;
+    static unsigned naps;
+    naps = run.serial + run.tick == last_progress ? naps + 1 : 0;
+    last_progress = run.serial + run.tick;
+    if (naps > (is_any_outside ? NAPS_FOR_A_CALL : 0) && !deadlock_has_outside_wakers(false) &&
+        !(is_any_outside && watchdog_sees_work())) {
+        server_end_run(ENDING_STALLED);
+    }
+}
+
 void idle_wait(void) {
     uint64_t earliest = NEVER;
     bool is_any_outside = false;
@@ -117,6 +132,9 @@ void idle_wait(void) {
         deadlock_check_relocks();
         clock_jump_to(earliest);
         return;
+    }
+    if (run.is_explored && earliest == NEVER) {
+        end_if_stalled(is_any_outside);
     }
     uint64_t left = earliest > clock_now() ? earliest - clock_now() : 0;
     idle_wait_really(left < LONGEST_NAP ? left : LONGEST_NAP);

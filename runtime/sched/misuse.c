@@ -78,8 +78,10 @@ bool misuse_may_be_freed(uintptr_t address) {
 
 void misuse_check(Thread *self) {
     const Operation *use = &self->operation;
-    if (use->kind == EVENT_END && self->held_count) {
-        note_lock_misuse(self);
+    for (uint32_t i = 0; use->kind == EVENT_END && i < self->held_count; i++) {
+        if (!self->held[i].is_robust) {
+            note_lock_misuse(self);
+        }
     }
     if (!names_memory(use->kind) || !misuse_may_be_freed(use->object)) {
         return;

@@ -47,7 +47,7 @@ static bool give_way(Thread *self) {
 
 // Giving way rules out orders, so an explored run looks closer: a loop that counts is no spin.
 static bool stands_still(Thread *self, unsigned slot) {
-    if (run.live_count < 2) {
+    if (!run.newest->number) {
         return false;
     }
     uint64_t before = self->spin.stacks[slot];

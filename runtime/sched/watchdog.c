@@ -90,3 +90,12 @@ void watchdog_ensure(void) {
 bool watchdog_is_running(void) {
     return is_running;
 }
+
+bool watchdog_sees_work(void) {
+    each_live(thread) {
+        if (thread->state == THREAD_OUTSIDE && !is_asleep_in_kernel(thread)) {
+            return true;
+        }
+    }
+    return false;
+}

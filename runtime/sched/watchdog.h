@@ -11,3 +11,5 @@ void watchdog_start(void);
 // starts no watchdog until then.
 void watchdog_ensure(void);
 bool watchdog_is_running(void);
+// Whether some thread that has lost the turn is computing, and not asleep.
+bool watchdog_sees_work(void);

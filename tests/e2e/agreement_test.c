@@ -98,7 +98,7 @@ static void assert_agreement(uint64_t seed) {
     Outcome dpor =
         run_heddle("explore", "p.c", "--strategy=dpor", "--runs=100000", "--format=sarif");
     cr_assert_leq(dpor.status, 1, "%s\n%s", dpor.errors, program);
-    assert_contains(dpor.output, "All schedules were seen");
+    assert_contains(dpor.output, "No other order was left to try");
     const char *found = rules_found(dpor.output);
     StringVec ends = read_ends();
     const char *proved =

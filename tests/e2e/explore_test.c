@@ -141,6 +141,56 @@ Test(explore, every_run_is_watched) {
     assert_twins(rows, COUNT_OF(rows));
 }
 
+Test(explore, orders_that_are_easily_overlooked_are_tried) {
+    static const Twins rows[] = {
+        {"assertion", "",
+         "volatile sig_atomic_t x, y; void on(int s) { assert(x == y || !BUG); }\n"
+         "void *f(void *a) { x = 1; y = 1; return a; }\n"
+         "int main() { signal(SIGUSR1, on); GO(t, f, 0); pthread_kill(t, SIGUSR1); JOIN(t); }"},
+        {"assertion", "--strategy=dpor",
+         "void *f(void *a) { done = 1; return a; }\n"
+         "int main() { GO(t, f, 0); for (int i = 0; i < 8; i++) usleep(1); assert(done || !BUG); "
+         "JOIN(t); }"},
+        {"assertion", "--strategy=dpor",
+         "#include <semaphore.h>\nsem_t s; void *f(void *a) { int v; if (BUG) sem_getvalue(&s, "
+         "&v);\n"
+         "  if (BUG ? v : !sem_trywait(&s)) assert(!BUG || !sem_trywait(&s)); return a; }\n"
+         "int main() { sem_init(&s, 0, 1); GO(t, f, 0); f(0); JOIN(t); }"},
+        {"livelock", "--liveness",
+         "void *f(void *a) { while (!done); return a; }\n"
+         "int main() { GO(t, f, 0); done = !BUG; JOIN(t); }"},
+    };
+    assert_twins(rows, COUNT_OF(rows));
+}
+
+Test(explore, correct_programs_with_odd_habits_are_clean) {
+    static const char *const programs[] = {
+        "void *f(void *a) { for (int i = 0; i < 2; i++) { LOCK(a); UNLOCK(a); done++; } return a; "
+        "}\n"
+        "int main() { assert(open(\"pid\", O_CREAT | O_EXCL, 0600) >= 0); GO(t, f, &m); GO(u, f, "
+        "&n); f(&m);\n"
+        "  JOIN(t); JOIN(u); unlink(\"pid\"); }",
+        "void *f(void *a) { done++; return a; }\n"
+        "int main() { assert(!(fcntl(0, F_GETFL) & O_NONBLOCK)); fcntl(0, F_SETFL, O_NONBLOCK); "
+        "GO(t, f, 0); JOIN(t); }",
+        "void *f(void *a) { LOCK(&m); return a; }\n"
+        "int main() { pthread_mutexattr_t a; pthread_mutexattr_init(&a); "
+        "pthread_mutexattr_setrobust(&a, PTHREAD_MUTEX_ROBUST);\n"
+        "  pthread_mutex_init(&m, &a); GO(t, f, 0); JOIN(t); LOCK(&m); "
+        "pthread_mutex_consistent(&m); UNLOCK(&m); }",
+        "int p[2]; void *f(void *a) { close(p[0]); return a; }\n"
+        "int main() { pipe(p); GO(t, f, 0); JOIN(t); for (int i = 3; i < 9; i++) close(i); }",
+        "void on(int s) { done = 1; } void *f(void *a) { for (;;) pause(); }\n"
+        "int main() { signal(SIGUSR1, on); GO(t, f, 0); pthread_kill(t, SIGUSR1); "
+        "pthread_cancel(t); JOIN(t); }",
+    };
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        write_file("odd.c", arena_printf(test_arena(), PRELUDE "%s\n", programs[i]));
+        Outcome outcome = run_heddle("explore", "odd.c", "--runs=200", "--timeout=20");
+        cr_assert_eq(outcome.status, 0, "%s\n%s%s", programs[i], outcome.output, outcome.errors);
+    }
+}
+
 Test(explore, faults_are_seen_beside_a_poller_and_late_in_a_run) {
     assert_found(arena_printf(test_arena(), "%s --until=any",
                               copy_in("tests/cases/verify/cycle_beside_poller.c")),
@@ -282,6 +332,19 @@ Test(explore, a_search_that_did_nothing_is_never_clean) {
     outcome = run_explore("stuck.c --timeout=0.3");
     assert_status(outcome, 3);
     assert_contains(outcome.errors, "time limit");
+    write_file("once.c", PRELUDE "void *f(void *a) { return a; }\n"
+                                 "int main() { assert(open(\"used\", O_CREAT | O_EXCL, 0600) >= "
+                                 "0); GO(t, f, 0); JOIN(t); }");
+    outcome = run_explore("once.c");
+    assert_status(outcome, 3);
+    assert_contains(outcome.errors, "a job that can be repeated");
+    write_file(
+        "waits.c", PRELUDE
+        "int p[2]; void *f(void *a) { if (!done) write(p[1], \"x\", 1); return a; }\n"
+        "int main() { pipe(p); GO(t, f, 0); done = 1; read(p[0], &(char){0}, 1); JOIN(t); }");
+    outcome = run_explore("waits.c --runs=30");
+    assert_status(outcome, 3);
+    assert_contains(outcome.errors, "that is a deadlock");
     outcome = run_explore("--exec true");
     assert_status(outcome, 2);
     assert_contains(outcome.errors, "heddle cc");

@@ -27,7 +27,7 @@ static const char harmless_symbols[] =
     "pthread_barrier* pthread_key_* pthread_?etspecific pthread_self pthread_equal "
     "pthread_detach pthread_exit pthread_setcancelstate pthread_testcancel pthread_atfork "
     "pthread_getattr_np pthread_sigmask __pthread_* __register_atfork sem_init sem_destroy "
-    "sem_getvalue mtx_* cnd_* tss_* thrd_* sig*set sigismember "
+    "mtx_* cnd_* tss_* thrd_* sig*set sigismember "
     // What only asks.
     "get[pu]id gettid getppid getenv secure_getenv *environ sysconf getrlimit get_nprocs "
     "*time *time_r clock sched_getcpu __errno_location "

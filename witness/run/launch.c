@@ -62,6 +62,15 @@ void launcher_close(Launcher *launcher) {
     symbols_close(launcher->symbols);
 }
 
+Launch launch_of_schedule(const Schedule *schedule) {
+    Launch launch = {schedule->steps, .choices = schedule->choices,
+                     .expected = fault_of_rule(schedule->rule)};
+    for (int side = 0; side < 2 && schedule->rule == RULE_DATA_RACE; side++) {
+        launch.watched[side] = schedule->places.items[side].at;
+    }
+    return launch;
+}
+
 static bool run_with_file(Arena *arena, Launcher *launcher, const Launch *launch,
                           ProcessResult *result, FileContents *recorded, Error *error) {
     const char *path = NULL;

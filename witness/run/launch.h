@@ -43,6 +43,8 @@ const char *launcher_program(const Launcher *launcher);
 // Adds a file that `heddle cc` built to those that the target is known to run.
 void launcher_learn_binary(Launcher *launcher, const char *path);
 
+// What follows the schedule, and looks for its fault.
+Launch launch_of_schedule(const Schedule *schedule);
 // However the program ends, there is a trace; this fails only if it never ran under the runtime,
 // or its trace could not be written. `recorded` may be NULL, else it receives the raw file.
 bool launch_run(Launcher *launcher, const Launch *launch, Arena *arena, Trace *trace,

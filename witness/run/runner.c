@@ -76,6 +76,7 @@ bool runner_open(Arena *arena, const Launcher *launcher, const Launch *stem, con
     }
     Imports imports = imports_read(arena, launcher_program(launcher));
     runner->needs_solitude = !imports.has_runtime || imports_may_write_files(&imports);
+    runner->board->must_finish = runner->needs_solitude || !imports_are_self_contained(&imports);
     runner->board->may_restore = imports_are_self_contained(&imports);
     if (runner->board->may_restore) {
         vec_push(arena, &runner->spec.environment, "LD_BIND_NOW=1");
@@ -152,6 +153,7 @@ bool runner_run(Runner *runner, double deadline) {
     RunResult *result = &runner->board->result;
     *result = (RunResult){0};
     bool is_alive = runner->server ? ask_server(runner, deadline) : run_script(runner, deadline);
+    result->unseen |= runner->board->must_finish ? UNSEEN_CALLS : 0;
     // A wild write of the program's may land on the board.
     result->entry_count = result->entry_count <= BOARD_ENTRIES ? result->entry_count : 0;
     result->ending = result->ending <= ENDING_TIMED_OUT ? result->ending : ENDING_UNSEEN;
