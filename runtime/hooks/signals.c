@@ -1,8 +1,12 @@
 // Signals. A handler runs only while its thread holds the turn: a signal that arrives at another
 // time is kept, and raised again when the thread next leaves the runtime.
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "runtime/explore/journal.h"
 #include "runtime/explore/snapshot.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/fault.h"
@@ -99,26 +103,63 @@ INTERPOSED sighandler_t __sysv_signal(int number, sighandler_t handler) {
     return install(number, handler, SA_RESETHAND | SA_NODEFER);
 }
 
+// Returns whether the signal is kept for the other thread's next turn. The kernel would deliver it
+// at a time of its own choosing, which no schedule can repeat.
+static bool send_to(Thread *self, Thread *other, int number, int code, uintptr_t pc) {
+    sync_begin(self, (Operation){.kind = EVENT_KILL, .object = other->number, .pc = pc});
+    sync_end(self, 0);
+    other->killed_by = run.serial;
+    if (!signals_is_handled(number) || other->state == THREAD_OUTSIDE ||
+        other->state == THREAD_ENDED) {
+        return false;
+    }
+    siginfo_t details = {.si_signo = number, .si_code = code};
+    details.si_pid = getpid();
+    details.si_uid = getuid();
+    keep_pending(other, &details);
+    return true;
+}
+
 INTERPOSED int pthread_kill(pthread_t handle, int number) {
     Thread *self = number ? run_enter() : NULL;
     Thread *other = self ? run_find_thread(handle) : NULL;
-    bool is_kept = false;
-    if (other) {
-        sync_begin(self, (Operation){.kind = EVENT_KILL, .object = other->number, .pc = CALLER});
-        sync_end(self, 0);
-        other->killed_by = run.serial;
-        // The kernel would deliver it at a time of its own choosing, which no schedule can repeat.
-        is_kept = signals_is_handled(number) && other->state != THREAD_OUTSIDE &&
-                  other->state != THREAD_ENDED;
-    }
-    if (is_kept) {
-        siginfo_t details = {.si_signo = number, .si_code = SI_TKILL};
-        details.si_pid = getpid();
-        details.si_uid = getuid();
-        keep_pending(other, &details);
-    }
+    bool is_kept = other && send_to(self, other, number, SI_TKILL, CALLER);
     if (self) {
         run_leave(self);
     }
     return is_kept ? 0 : REAL(pthread_kill)(handle, number);
+}
+
+static bool may_take(const Thread *thread, int number) {
+    static const char label[] = "SigBlk:";
+    char path[64];
+    char status[4096];
+    snprintf(path, sizeof path, "/proc/self/task/%d/status", thread->kernel_id);
+    system_read_file(path, status, sizeof status);
+    const char *mask = strstr(status, label);
+    return mask && !(strtoul(mask + strlen(label), NULL, 16) >> (number - 1) & 1);
+}
+
+// As in Linux, a signal to the process goes to the first thread unless that blocks it.
+static Thread *find_receiver(const Thread *self, int number) {
+    each_live(thread) {
+        if (thread->process == self->process && may_take(thread, number)) {
+            return thread;
+        }
+    }
+    return NULL;
+}
+
+INTERPOSED int kill(pid_t process, int number) {
+    Thread *self = process == getpid() && signals_is_handled(number) ? run_enter() : NULL;
+    Thread *other = self ? find_receiver(self, number) : NULL;
+    bool is_kept = other && send_to(self, other, number, SI_USER, CALLER);
+    if (self) {
+        run_leave(self);
+    }
+    if (is_kept) {
+        return 0;
+    }
+    journal_note_unseen(UNSEEN_OUTSIDE);
+    return REAL(kill)(process, number);
 }

@@ -94,6 +94,12 @@ Test(explore, everything_is_a_choice) {
          "void on(int s) { if (BUG) { LOCK(&m); UNLOCK(&m); } }\n"
          "void *f(void *a) { LOCK(&m); UNLOCK(&m); return a; }\n"
          "int main() { signal(SIGUSR1, on); GO(t, f, 0); pthread_kill(t, SIGUSR1); JOIN(t); }"},
+        {"deadlock", "",
+         "void on(int s) { LOCK(&m); UNLOCK(&m); } void *f(void *a) { kill(getpid(), SIGHUP); "
+         "return a; }\n"
+         "int main() { signal(SIGHUP, on); sigset_t hup; sigemptyset(&hup); sigaddset(&hup, "
+         "SIGHUP); GO(t, f, 0);\n"
+         "  if (!BUG) pthread_sigmask(SIG_BLOCK, &hup, 0); LOCK(&m); UNLOCK(&m); JOIN(t); }"},
         {"lock-misuse", "--faults=alloc",
          "void *f(void *a) { LOCK(&m); char *p = strdup(\"x\"); if (p || !BUG) UNLOCK(&m); "
          "free(p); return a; }\n"
