@@ -45,9 +45,10 @@ const Strategy *strategy_named(const char *name) {
 
 // The samplers find a bug soonest, so they have the first runs to themselves.
 const Strategy *strategy_in_portfolio(uint64_t run, bool is_systematic_open) {
-    static const uint8_t sampling[] = {STRATEGY_POS,      STRATEGY_DIRECTED, STRATEGY_SURW,
-                                       STRATEGY_DIRECTED, STRATEGY_PCT,      STRATEGY_SURW,
-                                       STRATEGY_RANDOM};
+    static const uint8_t sampling[] = {STRATEGY_POS,      STRATEGY_DIRECTED, STRATEGY_DIRECTED,
+                                       STRATEGY_SURW,     STRATEGY_DIRECTED, STRATEGY_POS,
+                                       STRATEGY_DIRECTED, STRATEGY_SURW,     STRATEGY_PCT,
+                                       STRATEGY_SURW,     STRATEGY_RANDOM};
     enum {
         HEAD_START = 32,
         SYSTEMATIC_SHARE = 3
