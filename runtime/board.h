@@ -51,11 +51,10 @@ typedef enum {
 
 enum {
     MARK_POINT = 1,     // A decision comes before the operation.
-    MARK_BLOCKED = 2,   // The pending operation could not have run.
-    MARK_CONTINUES = 4, // At this turn, the thread of the last could have gone on.
-    MARK_PLANNED = 8,   // A schedule's steps were being followed.
-    MARK_IN_HANDLER = 16,
-    MARK_OWN_STACK = 32,
+    MARK_CONTINUES = 2, // At this turn, the thread of the last could have gone on.
+    MARK_PLANNED = 4,   // A schedule's steps were being followed.
+    MARK_IN_HANDLER = 8,
+    MARK_OWN_STACK = 16,
 };
 
 typedef struct {
@@ -179,10 +178,10 @@ typedef struct {
 
 typedef struct {
     uint32_t version;
-    int32_t tool;     // Only a child of this process serves; any other makes one run.
+    int32_t tool; // Only a child of this process serves; any other makes one run. 0 for a script.
     bool must_finish; // It may leave files behind, so no run is ended for being redundant.
     bool may_restore; // It calls nothing that leaves a mark outside its own memory.
-    _Atomic int32_t server, runner;
+    _Atomic int32_t runner;
     _Atomic uint32_t ordered, finished; // Counts of runs, and futexes.
 
     Orders orders;

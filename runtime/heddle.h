@@ -1,6 +1,6 @@
-// Annotations for `heddle check`, and choices for `heddle verify`. They cost nothing: in a build,
-// each annotation expands to no text at all.
-// Copy this file into your project; heddle itself finds it without that.
+// Annotations for `heddle check`, and choices for `verify` and `explore`. They cost nothing: in a
+// build, each annotation expands to no text at all. Copy this file into your project; heddle itself
+// finds it without that.
 #ifndef HEDDLE_H
 #define HEDDLE_H
 
@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-// Any of 0 to count - 1: `heddle verify` tries each. In a normal build it is 0.
+// Any of 0 to count - 1: `verify` and `explore` try each. In a normal build it is 0.
 int heddle_choose(int count);
 
 #if !defined(__HEDDLE__) && !defined(__HEDDLE_RUNTIME__)

@@ -3,10 +3,7 @@
 #include <string.h>
 
 #include "witness/replay/steps.h"
-
-enum {
-    WAY_KIND_SHIFT = 24 // As in NET_WAY.
-};
+#include "witness/run/encode.h"
 
 void atlas_learn_modules(Atlas *atlas, const Board *board) {
     if (!atlas->trace.sites.count) {
@@ -100,8 +97,7 @@ ChoiceVec transcribe_choices(Arena *arena, const Trace *transcript, const Journa
         Choice choice = {transcript->threads.items[entry->thread].name, (ChoiceKind)entry->kind,
                          entry->occurrence, entry->outcome};
         if (entry->kind == CHOICE_NETWORK) {
-            choice.kind = (ChoiceKind)(CHOOSES_SHORT + (entry->outcome >> WAY_KIND_SHIFT) - 1);
-            choice.value = entry->outcome & ((1U << WAY_KIND_SHIFT) - 1);
+            choice = decode_way(choice.thread, choice.occurrence, (uint32_t)entry->outcome);
         }
         vec_push(arena, &choices, choice);
     }

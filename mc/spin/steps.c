@@ -1,6 +1,7 @@
 // The schedule that makes the real binary follow a trail.
 #include "base/text.h"
 #include "mc/spin/counterexample.h"
+#include "witness/run/encode.h"
 
 enum {
     CYCLE_ROUNDS = 3, // The first brings every thread to where it stands in each later one.
@@ -90,9 +91,8 @@ static void take_choice(Planner *planner, const ModelEvent *event) {
     uint64_t occurrence = ++planner->runners[event->thread].chances[kind];
     if (event->did == DID_FARE && event->value) {
         vec_push(planner->arena, &planner->launch.choices,
-                 (Choice){standing_thread(&planner->standing, event->thread)->name,
-                          CHOOSES_SHORT + NET_WAY_KIND(event->value) - WAY_SHORT, occurrence,
-                          NET_WAY_AMOUNT(event->value)});
+                 decode_way(standing_thread(&planner->standing, event->thread)->name, occurrence,
+                            (uint32_t)event->value));
     } else if (event->value || kind <= CHOOSES_RANDOM) {
         vec_push(
             planner->arena, &planner->launch.choices,

@@ -22,8 +22,7 @@ Entry *journal_add(Entry entry) {
 
 Entry journal_pending(const Thread *thread) {
     const Operation *next = &thread->operation;
-    unsigned marks = (thread->state == THREAD_RUNNABLE ? 0 : MARK_BLOCKED) |
-                     (thread->handler_depth ? MARK_IN_HANDLER : 0);
+    unsigned marks = thread->handler_depth ? MARK_IN_HANDLER : 0;
     return (Entry){ENTRY_PENDING,          next->kind,        next->flags,
                    (uint8_t)marks,         thread->number,    site_key(site_find(next->pc)),
                    .object = next->object, .size = next->size};

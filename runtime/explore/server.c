@@ -90,11 +90,10 @@ static bool await_runner(pid_t runner, uint32_t first_run) {
 }
 
 void server_serve(void) {
-    if (getppid() != board->tool || !board->server) {
+    if (!board->tool || getppid() != board->tool) {
         network_prepare();
         return;
     }
-    board->server = getpid();
     for (int stream = 0; stream <= STDERR_FILENO; stream++) {
         stream_flags[stream] = system_call(SYS_fcntl, stream, F_GETFL);
     }

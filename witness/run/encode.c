@@ -84,6 +84,11 @@ static WireStep encode_choice(const Choice *choice) {
         choice->occurrence, STOP_CHOICE, is_way ? CHOICE_NETWORK : choice->kind};
 }
 
+Choice decode_way(const char *thread, uint64_t occurrence, uint32_t way) {
+    return (Choice){thread, CHOOSES_SHORT + NET_WAY_KIND(way) - WAY_SHORT, occurrence,
+                    NET_WAY_AMOUNT(way)};
+}
+
 static void encode_network(const Target *target, Text *file) {
     const TargetNetwork *network = &target->network;
     WireStep step = {0, target->processes.count + 1, network->cache.size, STOP_NETWORK,

@@ -47,7 +47,7 @@ static bool start_server(Arena *arena, Runner *runner, Error *error) {
     const char *input = runner->spec.input ? runner->spec.input : "/dev/null";
     int silence = open("/dev/null", O_WRONLY | O_CLOEXEC);
     int streams[] = {open(input, O_RDONLY | O_CLOEXEC), silence, silence};
-    runner->board->server = 1;
+    runner->board->tool = getpid();
     int server = streams[0] < 0 ? -1 : process_start_on(arena, &runner->spec, streams, error);
     if (streams[0] < 0) {
         error_set(error, "%s: cannot read: %s", input, strerror(errno));
@@ -82,7 +82,6 @@ bool runner_open(Arena *arena, const Launcher *launcher, const Launch *stem, con
         vec_push(arena, &runner->spec.environment, "LD_BIND_NOW=1");
     }
     runner->board->version = BOARD_VERSION;
-    runner->board->tool = getpid();
     return !imports.has_runtime || start_server(arena, runner, error);
 }
 
