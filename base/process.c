@@ -166,11 +166,18 @@ static ProcessEnd watch(Child *child, int exit_descriptor, ProcessResult *result
     const ProcessSpec *spec = child->spec;
     double deadline = clock_seconds() + spec->timeout;
     while (!interrupt_pending() || (spec->is_interactive && interrupt_forgive(SIGINT))) {
-        if (has_ended(child)) {
+        bool is_over = has_ended(child);
+        Oversight oversight = spec->oversee ? spec->oversee(spec->context, is_over)
+                              : is_over     ? OVERSEE_END
+                                            : OVERSEE_WAIT;
+        if (oversight == OVERSEE_END) {
             return PROCESS_EXITED;
         }
+        if (oversight == OVERSEE_ASK_TO_END) {
+            kill(child->own_group ? -child->pid : child->pid, SIGTERM);
+        }
         if (spec->timeout > 0 && clock_seconds() > deadline) {
-            return PROCESS_TIMED_OUT;
+            return is_over ? PROCESS_EXITED : PROCESS_TIMED_OUT;
         }
         if (spec->output_limit && (result->output.length > spec->output_limit ||
                                    result->errors.length > spec->output_limit)) {
@@ -178,8 +185,8 @@ static ProcessEnd watch(Child *child, int exit_descriptor, ProcessResult *result
         }
         struct pollfd watched[] = {{.fd = child->readers[0], .events = POLLIN},
                                    {.fd = child->readers[1], .events = POLLIN},
-                                   {.fd = exit_descriptor, .events = POLLIN}};
-        poll(watched, COUNT_OF(watched), exit_descriptor < 0 ? 1 : POLL_MILLISECONDS);
+                                   {.fd = is_over ? -1 : exit_descriptor, .events = POLLIN}};
+        poll(watched, COUNT_OF(watched), watched[2].fd < 0 ? 1 + 9 * is_over : POLL_MILLISECONDS);
         for (int reader = 0; reader < 2; reader++) {
             if (watched[reader].revents) {
                 read_some(child, reader, result);

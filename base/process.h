@@ -14,6 +14,12 @@ typedef enum {
     OUTPUT_TO_STDERR, // Both streams to heddle's own standard error.
 } ProcessOutput;
 
+typedef enum {
+    OVERSEE_WAIT,
+    OVERSEE_ASK_TO_END, // With SIGTERM, to its group.
+    OVERSEE_END,
+} Oversight;
+
 typedef struct {
     StringVec arguments;   // The first names the program, which is looked up in PATH.
     StringVec environment; // NAME=value, added to heddle's own.
@@ -28,6 +34,9 @@ typedef struct {
     size_t memory_limit; // In bytes of address space.
     // Called whenever more has been captured of standard output; may be NULL.
     void (*listener)(void *context, const Text *output);
+    // Called twenty times a second or more; may be NULL. It may wait on after the process has
+    // ended.
+    Oversight (*oversee)(void *context, bool has_ended);
     void *context;
 } ProcessSpec;
 

@@ -26,10 +26,13 @@ static bool takes_colour(int descriptor) {
            !same_string(getenv("TERM"), "dumb");
 }
 
+void print_notices(const Report *report) {
+    fputs(text_render_notices(report->arena, report, takes_colour(STDERR_FILENO)), stderr);
+}
+
 void command_print_notices(Context *context) {
     progress_clear(context->progress);
-    fputs(text_render_notices(context->report.arena, &context->report, takes_colour(STDERR_FILENO)),
-          stderr);
+    print_notices(&context->report);
     interrupt_deliver();
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 
 // Prints the report's notices and the context's error.
 Status command_fail(Context *context);
+void print_notices(const Report *report);
 void command_print_notices(Context *context);
 // Writes the report in every form asked for. Findings of `fail_on` or stronger evidence make the
 // status 1, unless the user chose another threshold.
@@ -34,6 +35,7 @@ Status command_verify(Context *context);
 Status command_explore(Context *context);
 Status command_extract(Context *context);
 Status command_cc(Context *context);
+Status command_cxx(Context *context);
 Status command_record(Context *context);
 Status command_witness(Context *context);
 Status command_replay(Context *context);

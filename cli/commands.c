@@ -7,7 +7,7 @@ const Command commands[] = {
     {{"confirm", "[SOURCES] [-- ARGS]",
       "Find races and deadlocks, and prove each on the real binary.",
       TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED | TAKES_REPORT |
-          TAKES_CACHE | TAKES_WORK | TAKES_SOLVER},
+          TAKES_CACHE | TAKES_WORK | TAKES_SOLVER | TAKES_RECORDING | TAKES_DETECTOR},
      command_confirm},
     {{"verify", "[SOURCES] [-- ARGS]", "Check every schedule with SPIN, and replay what it finds.",
       TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_SEARCH | TAKES_SEED | TAKES_NO_REPLAY |
@@ -28,11 +28,16 @@ const Command commands[] = {
     {{"cc", "ARGS", "Compile and link with heddle's runtime, as in `make CC=\"heddle cc\"`.",
       TAKES_ANYTHING},
      command_cc},
+    {{"c++", "ARGS", "The same for C++, which only the commands that run a program can check.",
+      TAKES_ANYTHING},
+     command_cxx},
     {{"record", "[SOURCES] [-- ARGS]", "Run a program once, and keep its trace.",
-      TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_SEED | TAKES_TRACE_OUTPUT | TAKES_WORK},
+      TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_SEED | TAKES_TRACE_OUTPUT | TAKES_WORK |
+          TAKES_RECORDING | TAKES_DETECTOR},
      command_record},
-    {{"witness", "TRACE", "Reorder a trace into races and deadlocks, and replay them.",
-      TAKES_RUNNING | TAKES_NO_REPLAY | TAKES_REPORT | TAKES_CACHE | TAKES_WORK | TAKES_SOLVER},
+    {{"witness", "TRACE", "Reorder a trace into faults, and replay them.",
+      TAKES_RUNNING | TAKES_NO_REPLAY | TAKES_REPORT | TAKES_CACHE | TAKES_WORK | TAKES_SOLVER |
+          TAKES_DETECTOR},
      command_witness},
     {{"report", "SARIF...", "Merge, filter and convert results.",
       TAKES_REPORT | TAKES_FILTERS | TAKES_WORK},

@@ -11,7 +11,7 @@ Status command_confirm(Context *context) {
                               context->options.runs ? context->options.runs : DEFAULT_RUNS,
                               context->options.seed};
     Target target;
-    if (!program_target(context, &target) ||
+    if (!program_load_suppressions(context) || !program_target(context, &target) ||
         !job_confirm(&target, &confirm, &context->report, &context->error)) {
         return command_fail(context);
     }

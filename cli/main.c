@@ -107,6 +107,9 @@ int main(int argc, char **argv) {
     if (argc > 0 && same_string(path_base_name(argv[0]), "heddle-cc")) {
         return run_command(find_command("cc"), argc, argv);
     }
+    if (argc > 0 && same_string(path_base_name(argv[0]), "heddle-c++")) {
+        return run_command(find_command("c++"), argc, argv);
+    }
     if (argc < 2) {
         print_help(stderr);
         return STATUS_BAD_INPUT;

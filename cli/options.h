@@ -31,6 +31,8 @@ typedef enum {
     TAKES_EDITOR = 1 << 21,
     TAKES_COMPILER = 1 << 22, // Only --cc.
     TAKES_EXPLORING = 1 << 23,
+    TAKES_RECORDING = 1 << 24,
+    TAKES_DETECTOR = 1 << 25,
     // What every command takes that runs an engine.
     TAKES_WORK = TAKES_OUT_DIR | TAKES_WORKERS,
 } OptionGroup;
@@ -53,7 +55,12 @@ typedef struct {
     unsigned workers;
     unsigned runs; // 0 for the command's default.
     uint64_t seed;
-    double timeout; // 0 for the command's default.
+    double timeout;       // 0 for the command's default.
+    uint64_t trace_limit; // These four as in RunOptions.
+    uint32_t sampled;
+    DetectorKind detector;
+    bool has_detector;
+    const char *suppressions;
 } Options;
 
 typedef struct {

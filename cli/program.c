@@ -44,7 +44,16 @@ RunOptions program_run_options(const Context *context) {
     const Options *options = &context->options;
     return (RunOptions){options->out.folder,   options->workers,
                         context->progress,     options->timeout,
-                        options->out.dump_smt, options->no_cache ? NULL : options->out.folder};
+                        options->out.dump_smt, options->no_cache ? NULL : options->out.folder,
+                        options->trace_limit,  options->sampled,
+                        options->detector,     options->has_detector};
+}
+
+bool program_load_suppressions(Context *context) {
+    Arena *arena = context->report.arena;
+    const char *path = context->options.suppressions;
+    path = path ? path : silencers_default_path(arena);
+    return !path || silencers_load(arena, path, &context->report.silencers, &context->error);
 }
 
 VerifyOptions program_verify_options(const Context *context) {

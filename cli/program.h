@@ -6,5 +6,7 @@
 
 // With --exec alone there are no sources; with neither, the project around the working directory.
 bool program_target(Context *context, Target *target);
+// Those of --suppressions, or else of $TSAN_OPTIONS.
+bool program_load_suppressions(Context *context);
 RunOptions program_run_options(const Context *context);
 VerifyOptions program_verify_options(const Context *context);

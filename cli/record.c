@@ -7,11 +7,22 @@
 #include "cli/program.h"
 #include "core/out_dir.h"
 
+static void print_alarm(const Finding *alarm) {
+    Arena *arena = arena_create();
+    Report report = {arena};
+    const Location *other = &vec_last(&alarm->sides).at;
+    report_notice(&report, NOTICE_WARNING, &alarm->sides.items[0].at,
+                  "%s; the other side is at %s [%s, candidate]", alarm->message,
+                  location_brief(arena, other), rule_info(alarm->rule)->id);
+    print_notices(&report);
+    arena_destroy(arena);
+}
+
 Status command_record(Context *context) {
     const Options *options = &context->options;
     RunOptions run = program_run_options(context);
     Target target;
-    if (!program_target(context, &target)) {
+    if (!program_load_suppressions(context) || !program_target(context, &target)) {
         return command_fail(context);
     }
     struct stat input;
@@ -24,8 +35,8 @@ Status command_record(Context *context) {
         const char *folder = out_dir_open(options->arena, run.out_dir, "traces", &context->error);
         path = folder ? path_join(options->arena, folder, "last.trace") : NULL;
     }
-    if (!path ||
-        !job_record(&target, &run, options->seed, path, &context->report, &context->error)) {
+    if (!path || !job_record(&target, &(RecordOptions){run, options->seed, path, print_alarm},
+                             &context->report, &context->error)) {
         return command_fail(context);
     }
     command_print_notices(context);

@@ -9,7 +9,8 @@ Status command_witness(Context *context) {
         return command_fail(context);
     }
     RunOptions run = program_run_options(context);
-    if (!job_witness(options->sources.paths.items[0], &run, !options->no_replay, &context->report,
+    if (!program_load_suppressions(context) ||
+        !job_witness(options->sources.paths.items[0], &run, !options->no_replay, &context->report,
                      &context->error)) {
         return command_fail(context);
     }

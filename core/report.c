@@ -69,7 +69,7 @@ bool report_suppresses(Report *report, const Finding *finding) {
             comment->is_used = is_hidden = true;
         }
     }
-    return is_hidden;
+    return is_hidden || silencers_hide(report->arena, &report->silencers, finding);
 }
 
 void report_drop_suppressed(Report *report) {

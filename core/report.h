@@ -3,6 +3,7 @@
 
 #include "core/finding.h"
 #include "core/graph.h"
+#include "core/silencers.h"
 #include "core/suppressions.h"
 
 typedef enum {
@@ -30,6 +31,7 @@ typedef struct {
     NoticeVec notices;
     Vec(Statistic) statistics;
     Suppressions suppressions;
+    Silencers silencers;
     GraphVec graphs;     // Those that belong to no one finding.
     const char *verdict; // What a search of all schedules came to, or NULL.
     const char *root;    // What paths are written relative to; NULL for the repository around us.
@@ -50,9 +52,10 @@ uint64_t report_statistic(const Report *report, const char *statistic);
 bool report_has_statistic(const Report *report, const char *statistic);
 // Whether nothing was skipped.
 bool report_is_complete(const Report *report);
-// Whether a comment hides any side of the finding. The comment then counts as used.
+// Whether a suppression file hides the finding, or a comment any side of it. The comment then
+// counts as used.
 bool report_suppresses(Report *report, const Finding *finding);
-// Drops the findings that comments hide.
+// Drops the findings that are so hidden.
 void report_drop_suppressed(Report *report);
 // Warns of the file's comments that are ill-formed, or that hid nothing of a static rule.
 void report_idle_suppressions(Report *report, const char *file);

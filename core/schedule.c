@@ -20,6 +20,9 @@ static const uint64_t latest_time = (uint64_t)1 << 33;
 static const char *const choice_names[] = {"choose", "rand", "alloc", "wakeup", "clock",   "short",
                                            "accept", "late", "loss",  "dup",    "reorder", "reset"};
 
+static const char *const post_names[] = {"access", "lock", "nested-lock"};
+static const uint64_t longest_patience = 60000000;
+
 // What turns a stored place into a Location, and back.
 typedef struct {
     const Target *target;
@@ -91,6 +94,29 @@ static void write_step(Places *places, json_object *object, const ScheduleStep *
     keep_on_one_line(object);
 }
 
+static void write_steering(Places *places, json_object *root, const Schedule *schedule) {
+    if (schedule->process.program) {
+        json_object *process = json_set_object(root, "process");
+        json_set_string(
+            process, "program",
+            target_store_path(places->sources.arena, places->target, schedule->process.program));
+        json_set_number(process, "occurrence", schedule->process.occurrence);
+        keep_on_one_line(process);
+    }
+    if (schedule->seed) {
+        json_set_number(root, "seed", schedule->seed);
+    }
+    json_object *posts = schedule->posts.count ? json_set_array(root, "posts") : NULL;
+    vec_each(post, &schedule->posts) {
+        json_object *object = json_append_object(posts);
+        json_set_string(object, "before", post_names[post->kind]);
+        write_place(places, object, &post->at);
+        json_set_number(object, "patience", post->patience);
+        json_set_number(object, "arrival", post->arrival);
+        keep_on_one_line(object);
+    }
+}
+
 bool schedule_write(const Schedule *schedule, const char *path, Error *error) {
     Arena *arena = arena_create();
     Places places = {&schedule->target, {.arena = arena}};
@@ -117,6 +143,7 @@ bool schedule_write(const Schedule *schedule, const char *path, Error *error) {
     vec_each(choice, &schedule->choices) {
         write_choice(json_append_object(choices), choice);
     }
+    write_steering(&places, root, schedule);
     json_object *steps = json_set_array(root, "steps");
     vec_each(step, &schedule->steps) {
         write_step(&places, json_append_object(steps), step);
@@ -244,6 +271,39 @@ static void read_fault(JsonReader *reader, Places *places, json_object *fault, S
     }
 }
 
+static Post read_post(JsonReader *reader, Places *places, json_object *object) {
+    const char *kind = json_read_string(reader, object, "before");
+    Post post = {read_place(reader, places, object), 0,
+                 json_read_number(reader, object, "patience", longest_patience),
+                 json_read_number(reader, object, "arrival", largest_count)};
+    while (post.kind < COUNT_OF(post_names) && !same_string(kind, post_names[post.kind])) {
+        post.kind++;
+    }
+    if (!reader->failed && (post.kind == COUNT_OF(post_names) || !post.at.file)) {
+        json_reject(reader, "a post has a `file`, and is `before` an access, lock or nested-lock");
+    }
+    return post;
+}
+
+static void read_steering(JsonReader *reader, Places *places, json_object *root,
+                          Schedule *schedule) {
+    if (json_has(root, "process")) {
+        json_object *process = json_read_member(reader, root, "process", json_type_object);
+        const char *program = json_read_string(reader, process, "program");
+        schedule->process = (ProcessName){
+            reader->failed ? NULL : target_load_path(reader->arena, places->target, program),
+            json_read_number(reader, process, "occurrence", largest_count)};
+    }
+    schedule->seed =
+        json_has(root, "seed") ? json_read_number(reader, root, "seed", largest_count) : 0;
+    json_object *posts =
+        json_has(root, "posts") ? json_read_member(reader, root, "posts", json_type_array) : NULL;
+    for (size_t i = 0; i < json_length(posts) && !reader->failed; i++) {
+        vec_push(reader->arena, &schedule->posts,
+                 read_post(reader, places, json_object_array_get_idx(posts, i)));
+    }
+}
+
 static bool check_format(JsonReader *reader, json_object *root) {
     json_object *format = NULL;
     if (!json_object_object_get_ex(root, "format", &format) ||
@@ -288,6 +348,7 @@ bool schedule_read(Arena *arena, const char *path, Schedule *schedule, Error *er
         vec_push(arena, &schedule->choices,
                  read_choice(&reader, json_object_array_get_idx(choices, i)));
     }
+    read_steering(&reader, &places, root, schedule);
     schedule->edited_file = places.edited;
     json_object_put(root);
     return !reader.failed;

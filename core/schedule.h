@@ -64,6 +64,29 @@ typedef Vec(Choice) ChoiceVec;
 
 typedef Vec(ScheduleStep) ScheduleStepVec;
 
+// In the order of WirePost.
+typedef enum {
+    BEFORE_ACCESS,
+    BEFORE_LOCK,
+    BEFORE_NESTED_LOCK,
+} PostKind;
+
+// A line at which threads are held back, now and then, while the others go on.
+typedef struct {
+    Location at;
+    PostKind kind;
+    uint64_t patience; // In microseconds, for which a held thread may wait for input to the others.
+    uint64_t arrival;  // Which of a thread's arrivals is known to be of use, from 1; or 0.
+} Post;
+
+typedef Vec(Post) PostVec;
+
+// One of the processes that a command starts.
+typedef struct {
+    const char *program; // NULL for the first of all.
+    uint64_t occurrence; // Among those of that program, from 1.
+} ProcessName;
+
 typedef struct {
     Target target;
     uint64_t start_time; // What the program's clock shows at first, in seconds since the epoch.
@@ -72,6 +95,9 @@ typedef struct {
     FrameVec places; // Where each side of the fault stands.
     ScheduleStepVec steps;
     ChoiceVec choices;
+    ProcessName process;     // To which those two apply.
+    PostVec posts;           // They apply to all.
+    uint64_t seed;           // Of the policy that runs the threads where no step does.
     const char *message;     // Of a fault that a run can agree with, but not describe.
     const char *edited_file; // On reading: a source whose lines have moved or changed, or NULL.
 } Schedule;

@@ -4,13 +4,37 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
+#include "base/text.h"
 #include "core/project/compiler.h"
 #include "witness/run/instrument.h"
 
-void job_cc(Arena *arena, const char *compiler, const StringVec *arguments, Error *error) {
+// It should match the C compiler, since the two link their objects together.
+static const char *compiler_for_cxx(Arena *arena) {
+    const char *named = getenv("HEDDLE_CXX");
+    const char *c_compiler = compiler_choose(NULL);
+    const char *clang = strstr(path_base_name(c_compiler), "clang");
+    if (named && named[0]) {
+        return named;
+    }
+    return clang ? arena_printf(arena, "%.*sclang++%s", (int)(clang - c_compiler), c_compiler,
+                                clang + strlen("clang"))
+                 : "c++";
+}
+
+void job_cc(Arena *arena, const char *compiler, bool is_cxx, const StringVec *arguments,
+            Error *error) {
+    compiler = is_cxx && !compiler ? compiler_for_cxx(arena) : compiler_choose(compiler);
+    if (is_cxx && !path_find_program(arena, compiler)) {
+        error_set(error,
+                  "cannot find the C++ compiler `%s`; install g++ or clang, or name one with --cc "
+                  "or HEDDLE_CXX",
+                  compiler);
+        return;
+    }
     Toolchain toolchain;
     StringVec command;
-    if (toolchain_find(arena, compiler_choose(compiler), &toolchain, error) &&
+    if (toolchain_find(arena, compiler, &toolchain, error) &&
         toolchain_command(arena, &toolchain, arguments, &command, error)) {
         vec_push(arena, &command, NULL);
         execvp(command.items[0], (char *const *)command.items);

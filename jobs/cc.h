@@ -5,4 +5,5 @@
 #include "base/vec.h"
 
 // Replaces this process with the compiler, so it returns only on failure. `compiler` may be NULL.
-void job_cc(Arena *arena, const char *compiler, const StringVec *arguments, Error *error);
+void job_cc(Arena *arena, const char *compiler, bool is_cxx, const StringVec *arguments,
+            Error *error);

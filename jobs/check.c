@@ -9,6 +9,7 @@
 #include "analyzer/ir/dump.h"
 #include "analyzer/ir/print_c.h"
 #include "analyzer/passes/analysis.h"
+#include "analyzer/passes/feedback.h"
 #include "analyzer/passes/source_uses.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -88,7 +89,8 @@ static void analyse(void *context, size_t index) {
     }
     progress_update(check->options->progress, "following pointers, threads and locks");
     Arena *arena = arena_create();
-    const Analysis *analysis = analysis_run(arena, check->program, check->config);
+    const Analysis *analysis =
+        analysis_run(arena, check->program, check->config, check->options->feedback);
     for (size_t stage = STAGE_FIRST_PASS; stage_name(stage); stage++) {
         if (begin_dump(check, stage)) {
             analysis_dump(analysis, stage - STAGE_FIRST_PASS, out);
@@ -105,6 +107,9 @@ static void analyse(void *context, size_t index) {
     }
     if (check->options->variables) {
         variables_describe(survey, check->options->variables);
+    }
+    if (check->options->feedback) {
+        feedback_list(check->report->arena, analysis, check->options->feedback);
     }
     analysis_report_limits(analysis, check->report);
     arena_destroy(arena);

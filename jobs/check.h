@@ -6,6 +6,7 @@
 
 #include "base/progress.h"
 #include "core/access_index.h"
+#include "core/feedback.h"
 #include "core/project/project.h"
 #include "core/variable.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     // Asked once all files are read, and before each program; may be NULL.
     bool (*is_worth_analysing)(void *context, const Report *report);
     void *context;
+    Feedback *feedback; // To learn from runs, and to teach them; may be NULL.
 } CheckOptions;
 
 // Adds candidates of every confidence to the report, with the lock-order graph, statistics, and a

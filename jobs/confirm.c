@@ -1,21 +1,21 @@
 #include "jobs/confirm.h"
 
-#include <string.h>
-
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "jobs/check.h"
+#include "jobs/aiming.h"
+#include "jobs/judge.h"
 #include "mc/explore/search.h"
 
 enum {
     DEFAULT_TIMEOUT = 20,
+    COMMAND_TIMEOUT = 300, // For a command, which may well be a test suite.
     SEEDS_FOR_EACH = 1000, // How far apart the runs of two values of --seed are.
     // A run with more accesses than this is costly enough to repeat only for a reason.
     CHEAP_ACCESSES = 2000000,
     CHEAP_EVENTS = 50000,
     FEWEST_RUNS = 3,
     MOST_TIMEOUTS = 2,
-    MOST_AMBUSHES = 20,
+    MOST_IDLE_RUNS = 2, // Steered ones in a row that teach nothing.
     // The budget of the search that follows, for a cheap program and for a costly one.
     EXPLORED_RUNS = 2000,
     EXPLORED_WORK = 400000,
@@ -27,145 +27,141 @@ typedef struct {
     const ConfirmOptions *options;
     Report *report;
     Launcher launcher;
-    AccessIndex accesses;
     Prover prover;
-    Interner reached; // Lines, by line_key.
-    unsigned runs;
+    Aiming aiming;
+    unsigned runs, steered_runs, idle_runs;
+    uint32_t process_count; // With threads, in the first run.
     uint64_t explored;
-    bool is_cheap, has_threads;
+    bool is_cheap, is_repeatable;
 } Confirmation;
-
-static const char *line_key(Arena *arena, const char *file, uint32_t line) {
-    return arena_printf(arena, "%u:%s", line, file);
-}
-
-static void note_reached(Confirmation *job, Arena *scratch, const Trace *trace) {
-    vec_each(site, &trace->sites) {
-        vec_each(frame, &site->frames) {
-            intern_string(job->report->arena, &job->reached,
-                          line_key(scratch, frame->at.file, frame->at.line));
-        }
-    }
-}
-
-// The first of its lines on which a run did something, or an unknown location.
-static Location reached_line(const Confirmation *job, const Location *at) {
-    for (uint32_t line = at->line; at->file && (line == at->line || line <= at->end_line); line++) {
-        const char *key = line_key(job->report->arena, at->file, line);
-        uint32_t id = 0;
-        if (interner_find(&job->reached, key, strlen(key), &id)) {
-            return (Location){at->file, line};
-        }
-    }
-    return (Location){0};
-}
-
-static bool is_reached(const Confirmation *job, const Finding *finding) {
-    vec_each(side, &finding->sides) {
-        if (!reached_line(job, &side->at).file) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool is_open(const Finding *finding) {
-    return finding->evidence != EVIDENCE_CONFIRMED && finding->confidence != CONFIDENCE_LOW;
-}
 
 static bool has_open_findings(const Report *report) {
     vec_each(finding, &report->findings) {
-        if (is_open(finding)) {
+        if (finding->evidence != EVIDENCE_CONFIRMED && finding->confidence != CONFIDENCE_LOW) {
             return true;
         }
     }
     return false;
 }
 
-// The program compiles, so it can be run whatever the static analysis makes of it.
-static void check_sources(Confirmation *job, const Project *project) {
-    const RunOptions *run = &job->options->run;
-    Error error;
-    if (!job_check(project, &(CheckOptions){run->workers, run->progress, run->cache_dir},
-                   job->report, &job->accesses, &error)) {
-        report_notice(job->report, NOTICE_SKIPPED, NULL, "no static analysis was done: %s",
-                      error.message);
+static uint32_t count_confirmed(const Report *report) {
+    uint32_t count = 0;
+    vec_each(finding, &report->findings) {
+        count += finding->evidence == EVIDENCE_CONFIRMED;
     }
+    return count;
 }
 
-static bool wants_another_run(const Confirmation *job) {
-    if (job->runs >= job->options->runs || !job->has_threads ||
-        job->launcher.timeout_count >= MOST_TIMEOUTS) {
-        return false;
-    }
-    bool has_sources = job->launcher.target.project.units.count > 0;
-    return job->is_cheap || has_open_findings(job->report) ||
-           (!has_sources && job->runs < FEWEST_RUNS);
-}
-
-static bool record_and_search(Confirmation *job, Error *error) {
-    const ConfirmOptions *options = job->options;
-    progress_update(options->run.progress, "recording run %u", job->runs + 1);
+static bool size_up(Confirmation *job, const Recording *recording, Error *error) {
     Arena *scratch = arena_create();
-    Launch launch = {.seed = options->seed * SEEDS_FOR_EACH + job->runs};
-    Trace trace;
-    bool done = launch_run(&job->launcher, &launch, scratch, &trace, NULL, error);
-    if (done && job->runs == 0) {
-        job->has_threads = trace.threads.count > 1;
-        job->is_cheap = target_is_built_by_heddle(&job->launcher.target) &&
-                        trace.header.access_count < CHEAP_ACCESSES &&
-                        trace.events.count < CHEAP_EVENTS && trace.end != PROCESS_TIMED_OUT;
-        if (!job->launcher.target.project.units.count) {
-            job->accesses = dynamic_index(job->report->arena, &job->launcher.target, &job->launcher,
-                                          &options->run);
-        }
+    bool done = true;
+    job->is_cheap =
+        target_is_built_by_heddle(&job->launcher.target) && recording->end != PROCESS_TIMED_OUT;
+    job->is_repeatable = true;
+    for (uint32_t i = 0; done && i < recording->processes.count; i++) {
+        Trace trace;
+        done = recording_read(scratch, recording, i, READ_OUTLINE, &trace, error);
+        launcher_learn_trace(&job->launcher, &trace);
+        job->process_count += trace.threads.count > 1;
+        job->is_cheap &=
+            trace.header.access_count < CHEAP_ACCESSES && trace.event_count < CHEAP_EVENTS;
+        // An explored run schedules only the first process.
+        job->is_repeatable &= !trace_talks_to_others(&trace) && (!i || trace.threads.count < 2);
     }
-    if (done && (job->runs == 0 || trace.end == PROCESS_TIMED_OUT)) {
+    arena_destroy(scratch);
+    // The explorer does better, where it can be afforded.
+    job->prover.predicts_harm = !job->is_cheap || !job->is_repeatable;
+    aiming_index_binaries(&job->aiming);
+    return done;
+}
+
+static bool record_and_search(Confirmation *job, Launch *launch, Error *error) {
+    progress_update(job->options->run.progress, "%s run %u",
+                    launch->posts.count ? "steering" : "recording", job->runs + 1);
+    Arena *scratch = arena_create();
+    Recording recording;
+    launch->notes_calls = aiming_wants_calls(&job->aiming);
+    bool done = launch_record(&job->launcher, launch, scratch, &recording, error) &&
+                (job->runs || size_up(job, &recording, error));
+    if (done && (job->runs == 0 || (recording.end == PROCESS_TIMED_OUT && !launch->posts.count))) {
         // Sources in which static analysis sees only the main thread have nothing to find.
-        dynamic_judge_run(job->report, &trace, report_statistic(job->report, "threads") != 1);
+        done = judge_recording(job->report, &recording,
+                               report_statistic(job->report, "threads") != 1, error);
     }
-    if (done) {
-        job->runs++;
-        note_reached(job, scratch, &trace);
-        done = prover_search(&job->prover, &trace, error);
-    }
+    job->runs++;
+    done = done && dynamic_search(&job->prover, launch, &recording, error);
+    recording_close(&recording);
     arena_destroy(scratch);
     return done;
 }
 
-// No trace could be reordered into these races, perhaps because the way to one side depends on the
-// order. So each thread that comes to a side is held there, in case another comes to the other.
-static bool lay_ambushes(Confirmation *job, Error *error) {
-    unsigned laid = 0;
-    for (uint32_t i = 0; i < job->report->findings.count && laid < MOST_AMBUSHES; i++) {
-        const Finding *finding = &job->report->findings.items[i];
-        if (!is_open(finding) || finding->rule != RULE_DATA_RACE || !is_reached(job, finding) ||
-            job->launcher.timeout_count >= MOST_TIMEOUTS) {
-            continue;
-        }
-        progress_update(job->options->run.progress, "steering at %s", finding->subject);
-        Launch launch = {.watched = {reached_line(job, &finding->sides.items[0].at),
-                                     reached_line(job, &vec_last(&finding->sides).at)}};
-        laid++;
-        if (!prover_try(&job->prover, &launch, error)) {
-            return false;
-        }
+static uint64_t next_seed(const Confirmation *job) {
+    return job->options->seed * SEEDS_FOR_EACH + job->runs;
+}
+
+static bool may_run_again(const Confirmation *job) {
+    return job->process_count && job->launcher.timeout_count < MOST_TIMEOUTS;
+}
+
+// Half of a costly program's runs are left for steering, and all of a server's.
+static bool wants_plain_run(const Confirmation *job, bool has_learnt) {
+    bool has_sources = job->launcher.target.project.units.count > 0;
+    unsigned most = job->is_cheap ? job->options->runs : (job->options->runs + 1) / 2;
+    if (job->runs >= most || !may_run_again(job) || job->is_cheap) {
+        return job->runs < most && may_run_again(job);
     }
-    return true;
+    bool is_steered = !job->is_repeatable || launcher_is_slow(&job->launcher);
+    return has_learnt || (!is_steered && has_open_findings(job->report)) ||
+           (!has_sources && job->runs < FEWEST_RUNS &&
+            !leads_count_fresh(job->report, &job->prover.leads));
+}
+
+static bool record_plainly(Confirmation *job, Error *error) {
+    bool done = true;
+    do {
+        done = record_and_search(job, &(Launch){.seed = next_seed(job)}, error);
+    } while (done && wants_plain_run(job, aiming_learn(&job->aiming)));
+    return done;
+}
+
+// No trace could be reordered into these, or its steps can't be followed. So threads are held at
+// their lines, for as long as that proves causes or turns up new leads.
+static bool steer(Confirmation *job, Error *error) {
+    unsigned most = job->options->runs + (job->is_cheap ? MOST_IDLE_RUNS : 0);
+    bool done = true;
+    while (done && job->runs < most && may_run_again(job)) {
+        aiming_add_leads(&job->aiming);
+        if (job->idle_runs >= MOST_IDLE_RUNS) {
+            break;
+        }
+        Arena *scratch = arena_create();
+        Launch launch = dynamic_steer(
+            &job->prover, scratch, job->steered_runs % 2 ? next_seed(job) : 0, job->process_count);
+        uint32_t confirmed = count_confirmed(job->report);
+        done = !launch.posts.count || record_and_search(job, &launch, error);
+        bool has_learnt = aiming_learn(&job->aiming) || count_confirmed(job->report) > confirmed;
+        job->idle_runs = !launch.posts.count ? MOST_IDLE_RUNS : has_learnt ? 0 : job->idle_runs + 1;
+        job->steered_runs += launch.posts.count > 0;
+        arena_destroy(scratch);
+    }
+    return done;
 }
 
 // A cheap program gets every strategy. A costly one gets a few runs, aimed at what is unproved.
 static bool explore_the_rest(Confirmation *job, Error *error) {
-    if ((!job->is_cheap && !has_open_findings(job->report)) || job->launcher.timeout_count) {
+    if ((!job->is_cheap && !has_open_findings(job->report)) || job->launcher.timeout_count ||
+        !job->is_repeatable || launcher_is_slow(&job->launcher)) {
         return true;
     }
     bool is_own_build = target_is_built_by_heddle(&job->launcher.target);
+    double run_limit =
+        job->launcher.timeout < DEFAULT_TIMEOUT ? job->launcher.timeout : DEFAULT_TIMEOUT;
     ExploreOptions options = {
         job->is_cheap ? NULL : &strategies[STRATEGY_DIRECTED],
         job->is_cheap ? EXPLORED_RUNS : DIRECTED_RUNS,
         job->options->seed,
         job->is_cheap ? EXPLORED_WORK : 0,
-        job->is_cheap ? EXPLORED_SECONDS : job->launcher.timeout,
+        job->is_cheap ? EXPLORED_SECONDS : run_limit,
         .is_time_a_budget = true,
         .bounds = {.timeouts = is_own_build ? DYNAMIC_TIMEOUTS : 0, .wake_ups = 1},
         .is_for_candidates = true,
@@ -178,53 +174,47 @@ static bool explore_the_rest(Confirmation *job, Error *error) {
     job->explored = result.tally.runs;
     report_count(job->report, "schedules", job->explored);
     vec_each(line, &result.reached) {
-        if (line->file) {
-            intern_string(job->report->arena, &job->reached,
-                          line_key(job->report->arena, line->file, line->line));
-        }
+        observations_reach(&job->prover.observations, line);
     }
     return true;
 }
 
-static void explain_leftovers(Confirmation *job) {
-    vec_each(finding, &job->report->findings) {
-        if (finding->evidence != EVIDENCE_CONFIRMED) {
-            finding->attempt = finding->evidence == EVIDENCE_PREDICTED || is_reached(job, finding)
-                                   ? ATTEMPT_NOT_REPRODUCED
-                                   : ATTEMPT_NOT_REACHED;
-        }
+static void tell_extent(const Confirmation *job) {
+    Arena *arena = job->report->arena;
+    Text more = {.arena = arena};
+    if (job->process_count > 1) {
+        text_printf(&more, " of %u processes with threads", job->process_count);
     }
-    if (job->has_threads) {
-        report_notice(
-            job->report, NOTICE_NOTE, NULL,
-            "searched the reorderings of %s%s; code that none of them reached is unproved",
-            counted(job->report->arena, job->runs, "recorded run"),
-            job->explored ? arena_printf(job->report->arena, ", and explored %s",
-                                         counted(job->report->arena, job->explored, "schedule"))
-                          : "");
+    if (job->steered_runs) {
+        text_printf(&more, ", %u of them steered", job->steered_runs);
     }
+    if (job->explored) {
+        text_printf(&more, ", and explored %s", counted(arena, job->explored, "schedule"));
+    }
+    report_notice(job->report, NOTICE_NOTE, NULL,
+                  "searched the reorderings of %s%s; code that none of them reached is unproved",
+                  counted(arena, job->runs, "recorded run"), text_string(&more));
 }
 
 bool job_confirm(const Target *target, const ConfirmOptions *options, Report *report,
                  Error *error) {
     Confirmation job = {options, report};
-    if (!dynamic_open(report->arena, target, &options->run, DEFAULT_TIMEOUT, &job.launcher,
-                      error)) {
+    if (!dynamic_open(report->arena, target, &options->run,
+                      target_is_built_by_heddle(target) ? DEFAULT_TIMEOUT : COMMAND_TIMEOUT,
+                      &job.launcher, error)) {
         return false;
     }
-    if (target->project.units.count) {
-        check_sources(&job, &target->project);
-    }
-    job.prover = dynamic_prover(report, &job.launcher, &job.accesses, &options->run);
-    bool done = record_and_search(&job, error);
-    while (done && wants_another_run(&job)) {
-        done = record_and_search(&job, error);
-    }
-    done = done &&
-           (!job.has_threads || (lay_ambushes(&job, error) && explore_the_rest(&job, error))) &&
-           dynamic_finish(&job.prover, &options->run, error);
+    job.prover = dynamic_prover(report, &job.launcher, &job.aiming.accesses, &options->run);
+    job.aiming = (Aiming){&job.prover, &options->run};
+    aiming_check_sources(&job.aiming);
+    bool done = record_plainly(&job, error) &&
+                (!job.process_count || (steer(&job, error) && explore_the_rest(&job, error))) &&
+                dynamic_finish(&job.prover, &options->run, error);
     if (done) {
-        explain_leftovers(&job);
+        aiming_explain_leftovers(&job.aiming);
+    }
+    if (done && job.process_count) {
+        tell_extent(&job);
     }
     launcher_close(&job.launcher);
     return done;

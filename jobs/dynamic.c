@@ -7,10 +7,7 @@
 #include "base/text.h"
 #include "core/project/compiler.h"
 #include "jobs/check.h"
-
-enum {
-    LONGEST_QUOTED_OUTPUT = 400
-};
+#include "witness/search.h"
 
 bool dynamic_open(Arena *arena, const Target *target, const RunOptions *options,
                   double default_timeout, Launcher *launcher, Error *error) {
@@ -19,6 +16,8 @@ bool dynamic_open(Arena *arena, const Target *target, const RunOptions *options,
         return false;
     }
     launcher->timeout = options->timeout > 0 ? options->timeout : default_timeout;
+    launcher->trace_limit = options->trace_limit;
+    launcher->sampled = options->sampled;
     return true;
 }
 
@@ -47,7 +46,51 @@ Prover dynamic_prover(Report *report, Launcher *launcher, const AccessIndex *acc
                     options->out_dir,
                     options->workers,
                     options->progress,
-                    .dumps = options->dump_smt != NULL};
+                    .dumps = options->dump_smt != NULL,
+                    options->detector,
+                    options->has_detector,
+                    .observations = {report->arena}};
+}
+
+typedef bool TraceTaker(Prover *prover, const Launch *launch, const Trace *trace, Error *error);
+
+static bool take_each(TraceTaker *take, Prover *prover, const Launch *launch,
+                      const Recording *recording, Error *error) {
+    bool done = true;
+    for (uint32_t i = 0; done && i < recording->processes.count; i++) {
+        Arena *arena = arena_create();
+        Trace trace;
+        done = recording_read(arena, recording, i, READ_EVENTS, &trace, error) &&
+               take(prover, launch, &trace, error);
+        arena_destroy(arena);
+    }
+    return done;
+}
+
+bool dynamic_search(Prover *prover, const Launch *launch, const Recording *recording,
+                    Error *error) {
+    return take_each(search_trace, prover, launch, recording, error);
+}
+
+bool dynamic_take_faults(Prover *prover, const Launch *launch, const Recording *recording,
+                         Error *error) {
+    return take_each(search_faults, prover, launch, recording, error);
+}
+
+Launch dynamic_steer(Prover *prover, Arena *arena, uint64_t seed, uint32_t process_count) {
+    static const double least_seconds = 2;
+    static const double most_seconds = 20;
+    double usual = prover->launcher->longest_run;
+    double seconds = usual < least_seconds  ? least_seconds
+                     : usual > most_seconds ? most_seconds
+                                            : usual;
+    bool expects_freed = false;
+    Launch launch = {.posts = leads_choose_posts(arena, prover->report, &prover->leads,
+                                                 seconds / (process_count ? process_count : 1),
+                                                 &expects_freed),
+                     .seed = seed};
+    launch.expected = expects_freed ? FAULT_USE_AFTER_FREE : 0;
+    return launch;
 }
 
 static bool write_queries(Arena *arena, const StringVec *queries, const char *path, Error *error) {
@@ -66,67 +109,6 @@ static bool write_queries(Arena *arena, const StringVec *queries, const char *pa
 
 bool dynamic_finish(Prover *prover, const RunOptions *options, Error *error) {
     prover_finish(prover);
-    if (prover->launcher) {
-        dynamic_judge_strays(prover->report, prover->launcher);
-    }
     return !options->dump_smt ||
            write_queries(prover->report->arena, &prover->queries, options->dump_smt, error);
-}
-
-static const char *quote_output(Arena *arena, const char *output) {
-    size_t length = output ? strlen(output) : 0;
-    while (length && output[length - 1] == '\n') {
-        length--;
-    }
-    size_t skipped = length > LONGEST_QUOTED_OUTPUT ? length - LONGEST_QUOTED_OUTPUT : 0;
-    return length ? arena_printf(arena, "; it printed:\n%.*s", (int)(length - skipped),
-                                 output + skipped)
-                  : "";
-}
-
-static bool has_lines(const Trace *trace) {
-    vec_each(site, &trace->sites) {
-        if (site->frames.count) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void dynamic_judge_strays(Report *report, const Launcher *launcher) {
-    if (launcher->stray_count) {
-        report_notice(
-            report, NOTICE_SKIPPED, NULL,
-            "the program left processes running, which were ended and not analysed; if it "
-            "is a daemon, keep it in the foreground");
-    }
-}
-
-void dynamic_judge_run(Report *report, const Trace *trace, bool expects_threads) {
-    Arena *arena = report->arena;
-    bool succeeded = trace->end == PROCESS_EXITED && trace->end_code == 0;
-    if (!trace->modules.count) {
-        report_notice(
-            report, NOTICE_SKIPPED, NULL,
-            "the program was linked with `heddle cc`, but none of it was compiled with it, "
-            "so no access is seen; clean it, and build it again");
-    } else if (trace->sites.count > 1 && !has_lines(trace)) {
-        report_notice(report, NOTICE_SKIPPED, NULL,
-                      "the program has no debug information, so no race can be replayed; build it "
-                      "again, and do not strip it");
-    } else if (trace->end == PROCESS_TIMED_OUT || trace->end == PROCESS_INTERRUPTED) {
-        report_notice(report, NOTICE_SKIPPED, NULL,
-                      "the program %s, so only the start of its run was analysed%s",
-                      trace_describe_end(arena, trace),
-                      trace->end == PROCESS_TIMED_OUT ? "; give it less work, or raise --timeout"
-                                                      : "");
-    } else if (trace->threads.count < 2 && trace->fault.kind != FAULT_DEADLOCK) {
-        report_notice(report, expects_threads || !succeeded ? NOTICE_SKIPPED : NOTICE_WARNING, NULL,
-                      "the program %s without starting a thread, so its run shows nothing; "
-                      "if it needs arguments, they go after `--`%s",
-                      trace_describe_end(arena, trace), quote_output(arena, trace->output));
-    } else if (!succeeded && !trace->fault.kind) {
-        report_notice(report, NOTICE_NOTE, NULL, "the recorded run %s%s",
-                      trace_describe_end(arena, trace), quote_output(arena, trace->output));
-    }
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "jobs/judge.h"
 #include "jobs/networking.h"
 #include "mc/explore/search.h"
 #include "witness/replay/steps.h"
@@ -207,10 +208,10 @@ static bool explain_idleness(Exploring *exploring, const RunTally *tally, Error 
         return true;
     }
     Trace trace;
-    if (!launch_run(&exploring->launcher, &(Launch){0}, report->arena, &trace, NULL, error)) {
+    if (!launch_run(&exploring->launcher, &(Launch){0}, report->arena, &trace, error)) {
         return false;
     }
-    dynamic_judge_run(report, &trace, true);
+    judge_trace(report, &trace, true);
     return true;
 }
 
@@ -220,7 +221,7 @@ static bool search(Exploring *exploring, Exploration *result, Error *error) {
                                    &exploring->job->verify.run);
     // The schedule's own fault may lie beyond the depth.
     return (!exploring->failing.steps.count || exploring->job->request.has_at ||
-            prover_try(&prover, &exploring->failing, error)) &&
+            prover_try(&prover, &exploring->failing, NULL, error)) &&
            explore(&prover, &exploring->search, result, error);
 }
 

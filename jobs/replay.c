@@ -6,10 +6,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "jobs/judge.h"
 #include "witness/replay/describe.h"
 
 enum {
-    DEFAULT_TIMEOUT = 120
+    DEFAULT_TIMEOUT = 300
 };
 
 static bool has_place(Arena *arena, const Launcher *launcher, const Frame *place) {
@@ -127,7 +128,7 @@ static void take_fault(const char *path, const Schedule *schedule, const Namer *
 static void tell_outcome(const char *path, const Schedule *schedule, const ReplayOptions *options,
                          const Launcher *launcher, const Trace *trace, Report *report) {
     report_count(report, "schedules", 1);
-    report_count(report, "events", trace->events.count);
+    report_count(report, "events", trace->event_count);
     if (trace->divergence) {
         tell_divergence(report, schedule, trace, options->is_strict);
     }
@@ -141,7 +142,7 @@ static void tell_outcome(const char *path, const Schedule *schedule, const Repla
     } else if (trace->end == PROCESS_TIMED_OUT ||
                (trace->threads.count < 2 && !schedule->choices.count &&
                 !schedule->target.network.is_modelled)) {
-        dynamic_judge_run(report, trace, true);
+        judge_trace(report, trace, true);
     } else {
         report_notice(report, NOTICE_NOTE, NULL, "the expected %s did not happen; the program %s",
                       rule_info(schedule->rule)->id, trace_describe_end(report->arena, trace));
@@ -173,7 +174,7 @@ bool job_replay(const char *path, const ReplayOptions *options, Report *report, 
     Trace trace;
     bool done = check_program(arena, path, &schedule, &launcher, error) &&
                 check_rebuilt(arena, &schedule, &launcher, error) &&
-                launch_run(&launcher, &launch, arena, &trace, NULL, error);
+                launch_run(&launcher, &launch, arena, &trace, error);
     if (done) {
         tell_outcome(path, &schedule, options, &launcher, &trace, report);
     }

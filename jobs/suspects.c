@@ -14,7 +14,7 @@ static void analyse(void *context, size_t index) {
     (void)index;
     Suspicion *suspicion = context;
     Arena *scratch = arena_create();
-    const Analysis *analysis = analysis_run(scratch, suspicion->program, suspicion->config);
+    const Analysis *analysis = analysis_run(scratch, suspicion->program, suspicion->config, NULL);
     check_all_rules(survey_of_analysis(scratch, analysis, &suspicion->candidates));
     arena_destroy(scratch);
 }

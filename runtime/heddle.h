@@ -1,5 +1,5 @@
 // Annotations for `heddle check`, and choices for `verify` and `explore`. They cost nothing: in a
-// build, each annotation expands to no text at all. Copy this file into your project; heddle itself
+// build, an annotation makes no code at all. Copy this file into your project; heddle itself
 // finds it without that.
 #ifndef HEDDLE_H
 #define HEDDLE_H
@@ -17,6 +17,19 @@ static __inline__ int heddle_choose_first(int count) {
     return 0;
 }
 #define heddle_choose(count) heddle_choose_first(count)
+#endif
+
+// For synchronisation that heddle can't see, such as inline assembly or a library that it did not
+// build: all that a thread did before the first happens before all that another does after the
+// second, if they name the same address. Runs heed these; static analysis does not.
+#ifdef __HEDDLE_RUNTIME__
+void heddle_happens_before(const volatile void *address);
+void heddle_happens_after(const volatile void *address);
+#define HEDDLE_HAPPENS_BEFORE(address) heddle_happens_before(address)
+#define HEDDLE_HAPPENS_AFTER(address) heddle_happens_after(address)
+#else
+#define HEDDLE_HAPPENS_BEFORE(address) ((void)0)
+#define HEDDLE_HAPPENS_AFTER(address) ((void)0)
 #endif
 
 #ifdef __cplusplus

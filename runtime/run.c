@@ -15,6 +15,7 @@
 #include "runtime/sched/plan.h"
 #include "runtime/sched/policy.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/sched/watchdog.h"
 
 enum {
     MOST_LIVE_THREADS = 1 << 20
@@ -22,6 +23,7 @@ enum {
 
 Run run;
 _Thread_local Thread *current_thread;
+_Thread_local Gate thread_gate;
 
 Thread *run_add_thread(Thread *parent) {
     uint32_t number = run.newest ? run.newest->number + 1 : 0;
@@ -32,6 +34,8 @@ Thread *run_add_thread(Thread *parent) {
     thread->explored.cause = parent ? run.serial + 1 : 0;
     thread->owner_mark = (uint8_t)(1 + thread->number % (UINT8_MAX - 1));
     thread->name = parent ? wire_child_name(parent->name, ++parent->children) : 0;
+    thread->parent_mark = parent ? parent->owner_mark : 0;
+    thread->birth_tick = run.tick;
     thread->process = parent ? parent->process : 0;
     thread->operation.kind = EVENT_START;
     thread->older = run.newest;
@@ -86,8 +90,20 @@ static void after_fork_in_parent(void) {
 
 static void after_fork_in_child(void) {
     current_thread = NULL;
+    thread_gate.open_until = 0;
+    run.is_forked |= run.active && !run.is_explored;
     run.active = run.is_explored = false;
     process_unpin();
+}
+
+static void schedule_first_thread(void) {
+    policy_start(run.header->seed);
+    Thread *self = run_add_thread(NULL);
+    self->handle = pthread_self();
+    run.holder = self;
+    run.active = true;
+    plan_start(log_is_planned());
+    thread_begin(self);
 }
 
 void run_start(uintptr_t pc) {
@@ -98,7 +114,7 @@ void run_start(uintptr_t pc) {
     started = true;
     int saved = errno;
     const char *path = secure_getenv(WIRE_VARIABLE);
-    if (path && log_claim(path)) {
+    if (path && log_claim(path, secure_getenv(BOARD_VARIABLE) != NULL)) {
         run.live = system_reserve(MOST_LIVE_THREADS * sizeof(Thread *));
         system_find_all();
         process_pin();
@@ -114,14 +130,24 @@ void run_start(uintptr_t pc) {
             filter_start();
         }
         clock_start();
-        policy_start(run.header->seed);
         pthread_atfork(NULL, after_fork_in_parent, after_fork_in_child);
-        Thread *self = run_add_thread(NULL);
-        self->handle = pthread_self();
-        run.holder = self;
-        run.active = true;
-        plan_start();
-        thread_begin(self);
+        schedule_first_thread();
+    }
+    errno = saved;
+}
+
+void run_start_again(void) {
+    int saved = errno;
+    run.is_forked = false;
+    if (log_claim_again()) {
+        run = (Run){.header = run.header,
+                    .live = system_reserve(MOST_LIVE_THREADS * sizeof(Thread *)),
+                    .touched_outside = true};
+        process_pin();
+        sites_start_again();
+        filter_start();
+        watchdog_forget();
+        schedule_first_thread();
     }
     errno = saved;
 }

@@ -77,6 +77,20 @@ typedef struct {
     bool is_ready; // It could have this turn, though that may be unfair.
 } Explored;
 
+// What the hook of a plain access needs to know of its thread, without entering the runtime.
+typedef struct {
+    _Atomic uint64_t open_until; // A tick. It is 0 wherever the thread may not touch the shadow.
+    uint8_t owner_mark;
+} Gate;
+
+// Of a thread that runtime/sched/steer.h keeps waiting.
+typedef struct {
+    struct Post *post; // NULL if it is not held.
+    uint64_t arrival, tick;
+    uint64_t since, patience; // On the real clock.
+    unsigned choices, early_wakes;
+} Hold;
+
 typedef struct Thread {
     volatile bool busy; // Inside the runtime, where hooks do nothing.
     uint8_t owner_mark; // Stands for it in the shadow. Never 0, but threads far apart share one.
@@ -84,7 +98,11 @@ typedef struct Thread {
     _Atomic uint64_t pending_signals; // Bit n-1 for signal n.
     _Atomic int doorbell;             // The futex on which it waits for the turn.
 
+    Gate *gate;
+
     uint32_t number, children, process;
+    uint8_t parent_mark;
+    uint64_t birth_tick;
     uint64_t name;
     pthread_t handle;
     pid_t kernel_id;
@@ -103,6 +121,10 @@ typedef struct Thread {
     uint64_t chances[CHOICE_KINDS]; // To make each kind of choice, so far.
     uint64_t priority;
     uint64_t postponed_until; // In choices of the scheduler.
+    Hold hold;
+    unsigned ignored[2];   // For reads and writes: how many annotations say to ignore them.
+    WireOrder order;       // As the trace last gave it.
+    uintptr_t deleting_pc; // Of the `delete` that it is in, or 0.
     struct {
         uintptr_t seen[SPIN_MEMORY];
         uint64_t stacks[SPIN_MEMORY]; // In an explored run: a hash from when each was last seen.
@@ -131,6 +153,7 @@ typedef struct {
     uint64_t serial;         // Synchronisation operations so far.
     WireHeader *header;      // NULL outside heddle.
     bool active;             // This process is the one that is scheduled.
+    bool is_forked;          // It is a child that will be, once it starts a thread.
     bool is_explored;        // It writes a journal, and no trace.
     Thread *_Atomic holder;
     Thread *newest;
@@ -143,8 +166,12 @@ typedef struct {
 extern Run run;
 extern _Thread_local Thread *current_thread __attribute__((tls_model("initial-exec")));
 
+extern _Thread_local Gate thread_gate __attribute__((tls_model("local-exec")));
+
 // `pc` is in the first module that `heddle cc` compiled, or 0.
 void run_start(uintptr_t pc);
+// In a child of `fork`, which is about to start a thread: gives it a trace and a scheduler.
+void run_start_again(void);
 // Adds a runnable thread that stands before its EVENT_START.
 Thread *run_add_thread(Thread *parent);
 void run_remove_thread(const Thread *thread);
@@ -155,6 +182,7 @@ void run_notice_theft(Thread *self);
 void run_raise_pending_signals(Thread *self);
 
 static inline void run_reenter(Thread *self) {
+    atomic_store_explicit(&thread_gate.open_until, 0, memory_order_relaxed);
     self->busy = true;
     atomic_signal_fence(memory_order_seq_cst);
     if (__builtin_expect(atomic_load_explicit(&self->theft, memory_order_relaxed), 0)) {
@@ -173,11 +201,27 @@ static inline Thread *run_enter(void) {
 }
 
 static inline void run_leave(Thread *self) {
+    atomic_store_explicit(&thread_gate.open_until,
+                          self->ignored[0] | self->ignored[1] ? 0 : run.attention_tick,
+                          memory_order_relaxed);
     atomic_signal_fence(memory_order_seq_cst);
     self->busy = false;
     atomic_signal_fence(memory_order_seq_cst);
     if (__builtin_expect(atomic_load_explicit(&self->pending_signals, memory_order_relaxed), 0)) {
         run_raise_pending_signals(self);
+    }
+}
+
+static inline void run_note_gap(unsigned gap) {
+    if (!(run.header->gaps & gap)) {
+        __sync_fetch_and_or(&run.header->gaps, gap);
+    }
+}
+
+// Any thread may call this, outside heddle too.
+static inline void run_note_fact(unsigned fact) {
+    if (run.header && !(run.header->facts & fact)) {
+        __sync_fetch_and_or(&run.header->facts, fact);
     }
 }
 

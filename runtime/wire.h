@@ -1,5 +1,6 @@
 // What the tool and the runtime exchange: one file that the tool fills with settings and a plan,
-// and to which the runtime appends records through a shared mapping. docs/formats.md describes it.
+// and to which the runtime appends records through a shared mapping. Each later process makes a
+// copy of its own, whose name ends in `.1`, `.2` and so on. docs/formats.md describes it.
 //
 // Invariant: the records up to WireHeader.records_end are whole, however the program ends. Traces
 // store the numbers in this file, so add to the enumerations and never renumber them.
@@ -14,8 +15,9 @@
 
 enum {
     WIRE_VERSION = 1,
-    WIRE_RECORD_LIMIT = 128 << 20, // Bytes of records, after which only a fault is still written.
+    WIRE_RECORD_LIMIT = 512 << 20, // Bytes of records, unless STOP_LIMIT says otherwise.
     WIRE_LONGEST_RECORD = 64,      // Without its text.
+    WIRE_MOST_POSTS = 1024,
     WIRE_LONGEST_TEXT = 4096,
     WIRE_DESCRIPTORS = 1,  // The `object` of an EVENT_USE of a descriptor, which is its `size`.
     WIRE_HALT_STATUS = 66, // The exit status of a program that was halted at a fault.
@@ -33,7 +35,7 @@ typedef enum {
     EVENT_JOIN = 5,
     EVENT_CANCEL = 6,
     EVENT_KILL = 7,
-    EVENT_EXIT = 8,
+    EVENT_EXIT = 8, // `value` is the status.
     EVENT_LOCK = 9, // A mutex, a spinlock, or the write side of a rwlock.
     EVENT_READ_LOCK = 10,
     EVENT_UNLOCK = 11, // `value` is 1 if the lock was held for reading.
@@ -52,7 +54,8 @@ typedef enum {
     EVENT_ATOMIC_UPDATE = 24,
     EVENT_SLEEP = 25,
     EVENT_YIELD = 26,
-    EVENT_INPUT = 27, // On a pipe, socket or the like. `object` is a pipe's inode, else 0.
+    EVENT_INPUT =
+        27, // On a pipe, socket or the like. `object` tells a pipe or an eventfd, else it is 0.
     EVENT_OUTPUT = 28,
 
     // A call on a stream, or on a descriptor that never waits; a look at a semaphore; or the
@@ -73,9 +76,24 @@ typedef enum {
     NOTE_FRAME = 73,    // One more caller of the last side.
     NOTE_HELD = 74,     // The last side holds lock `object`, for reading if `value` is 1.
     NOTE_PROCESS = 75,  // The next thread is the first of a process, whose name is the text.
-    NOTE_WORDS = 76, // The text says what a call on the modelled network did. Its event's `value`
-                     // counts these from 1.
+    NOTE_WORDS = 76,   // The text says what a call on the modelled network did. Its event's `value`
+                       // counts these from 1.
+    NOTE_PROGRAM = 77, // The text is the path of the process's executable.
+    NOTE_RELEASE = 78, // An annotation: what came before happens before a later NOTE_ACQUIRE of
+    NOTE_ACQUIRE = 79, // the same `object`.
+    NOTE_ORDER = 80,   // The thread's atomic operations have the WireOrder `object` from here on.
+    NOTE_FENCE = 81,   // With the WireOrder `object`.
+    NOTE_HOLD = 82,    // A thread is held at post `object`, at its `value`th arrival there.
+    NOTE_SIGHTING = 83, // A race with a thread that was so held. Two sides follow; the run goes on.
+    NOTE_REFINED = 84,  // The site had a page to itself, to which another thread has come.
+    NOTE_CALL = 85,     // The function around the site was called from site `object`.
 } WireKind;
+
+// What an atomic operation or a fence lacks of the order that C gives it by default.
+typedef enum {
+    ORDER_NO_ACQUIRE = 1,
+    ORDER_NO_RELEASE = 2,
+} WireOrder;
 
 enum {
     FLAG_FAILED = 1,       // The operation timed out, was interrupted, or found the object busy.
@@ -109,9 +127,18 @@ typedef enum {
 
 // What the trace lacks.
 enum {
-    GAP_LIMIT = 1,   // It reached WIRE_RECORD_LIMIT.
-    GAP_SAMPLED = 2, // Some site shared memory so often that its later accesses were dropped.
+    GAP_LIMIT = 1,   // It reached its limit.
+    GAP_THINNED = 2, // Two sites met so often that their later meetings were dropped.
     GAP_FOREIGN = 4, // A thread that libc started ran the program's code, unscheduled.
+    GAP_SAMPLED = 8, // STOP_SAMPLE left accesses out.
+};
+
+// What the process did.
+enum {
+    FACT_BOUND = 1,  // It gave a socket an address, or tried to.
+    FACT_TALKED = 2, // It made or took a connection, or moved a datagram.
+    FACT_HALTED =
+        4, // In the first file only: some process of the run has come to the expected fault.
 };
 
 typedef struct {
@@ -131,8 +158,8 @@ typedef struct {
     uint64_t records_end;
     uint64_t access_count;    // Recorded or not.
     uint32_t process;         // The id of the process that claimed the file.
-    uint32_t other_processes; // Threaded processes that found it claimed.
-    uint32_t gaps;
+    uint32_t other_processes; // In the first file: how many found it claimed.
+    uint16_t gaps, facts;
     uint32_t write_errno; // Why the file could not grow.
 
     // From the tool, once the run is over: a JSON description follows the records.
@@ -166,7 +193,25 @@ typedef enum {
                       // peers' cache is the `count` bytes before the records.
     STOP_PROCESS = 8, // Process number `kind` has `count` of the last arguments, from its name on.
     STOP_DEBUGGER = 9, // One runs the program, and a fault is to stop there.
+    STOP_LIMIT = 10,   // After `count` bytes of records, only faults are still written.
+    STOP_SAMPLE = 11,  // Busy sites are looked at for `count` millionths of the run.
+    // The steps and choices are for the `count`th process whose executable's wire_hash_path is
+    // `thread`, and not for the first of all. The runtime counts them in `sync`.
+    STOP_ONLY_IN = 12,
+    STOP_LOCAL = 13,   // What is accessed within the ranges is never shared. They are sorted.
+    STOP_SUSPECT = 14, // Accesses there are all looked at, field by field. Likewise sorted.
+    STOP_CALLS = 15,   // Note who calls whom, whenever a new site is met.
+    // Threads are held before the WirePost `kind` within the ranges, some of them for `count`
+    // microseconds. Unless `sync` is 0, a hold at that arrival of a thread is known to be of use.
+    // These are the last of the settings.
+    STOP_POST = 16,
 } WireStop;
+
+typedef enum {
+    POST_ACCESS = 0,
+    POST_LOCK = 1,
+    POST_NESTED_LOCK = 2, // Taken while another is held.
+} WirePost;
 
 enum {
     NETWORK_IS_SHARED = 1,
@@ -217,6 +262,10 @@ static inline bool wire_is_sync(unsigned kind) {
     return kind >= EVENT_START && kind <= EVENT_OUTPUT;
 }
 
+static inline bool wire_is_annotation(unsigned kind) {
+    return kind == NOTE_RELEASE || kind == NOTE_ACQUIRE;
+}
+
 static inline bool wire_is_atomic(unsigned kind) {
     return kind >= EVENT_ATOMIC_LOAD && kind <= EVENT_ATOMIC_UPDATE;
 }
@@ -245,7 +294,8 @@ static inline bool wire_kinds_race(unsigned left, unsigned right) {
 
 // `size` bytes of text follow these records.
 static inline bool wire_has_text(unsigned kind) {
-    return kind == NOTE_MODULE || kind == NOTE_FAULT || kind == NOTE_PROCESS || kind == NOTE_WORDS;
+    return kind == NOTE_MODULE || kind == NOTE_FAULT || kind == NOTE_PROCESS ||
+           kind == NOTE_WORDS || kind == NOTE_PROGRAM;
 }
 
 typedef struct {

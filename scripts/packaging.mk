@@ -13,10 +13,10 @@ install uninstall: export DESTDIR := $(DESTDIR)
 
 .PHONY: install uninstall deb test-install lint-shipping
 
-all: $(BUILD)/heddle-cc
+all: $(BUILD)/heddle-cc $(BUILD)/heddle-c++
 
-# Under this name, heddle is `heddle cc`.
-$(BUILD)/heddle-cc: | $(BUILD)/heddle
+# Under these names, heddle is `heddle cc` and `heddle c++`.
+$(BUILD)/heddle-cc $(BUILD)/heddle-c++: | $(BUILD)/heddle
 	@ln -sf heddle $@
 
 install: all

@@ -19,7 +19,7 @@ bool attempt_fault(Prover *prover, const Launch *launch, Rule rule, const char *
                    Error *error) {
     Arena *scratch = arena_create();
     Trace trace;
-    bool done = launch_run(prover->launcher, launch, scratch, &trace, NULL, error);
+    bool done = launch_run(prover->launcher, launch, scratch, &trace, error);
     if (done) {
         bool is_expected = trace.fault.kind == fault_of_rule(rule);
         *miss = is_expected ? NULL : describe_miss(prover->report->arena, launch, &trace);
@@ -38,7 +38,7 @@ bool attempt_cycle(Prover *prover, const Launch *launch, const Finding *finding,
     Report *report = prover->report;
     Arena *scratch = arena_create();
     Trace trace;
-    bool done = launch_run(prover->launcher, launch, scratch, &trace, NULL, error);
+    bool done = launch_run(prover->launcher, launch, scratch, &trace, error);
     if (done) {
         *miss =
             trace.fault.kind == FAULT_CYCLE ? NULL : describe_miss(report->arena, launch, &trace);

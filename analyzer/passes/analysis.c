@@ -1,6 +1,7 @@
 #include "analyzer/passes/analysis.h"
 
 #include "analyzer/passes/escape.h"
+#include "analyzer/passes/feedback.h"
 #include "base/text.h"
 
 typedef enum {
@@ -50,8 +51,12 @@ static const Analysis *run_from(Arena *arena, const Outlines *outlines, const Wr
     return analysis;
 }
 
-const Analysis *analysis_run(Arena *arena, const Program *program, const Config *config) {
+const Analysis *analysis_run(Arena *arena, const Program *program, const Config *config,
+                             const Feedback *feedback) {
     const Outlines *outlines = outlines_build(arena, program, config);
+    if (feedback) {
+        feedback_attach_calls(arena, outlines, &feedback->seen_calls);
+    }
     return run_from(arena, outlines, wrappers_find(arena, outlines), entries_find(arena, outlines));
 }
 

@@ -1,10 +1,11 @@
 // Runs the passes in order, and names their dumps.
 //
-// Invariant: the result depends on the program alone, and lives as long as the arena.
+// Invariant: the result depends on its arguments alone, and lives as long as the arena.
 #pragma once
 
 #include "analyzer/passes/accesses.h"
 #include "analyzer/passes/lock_order.h"
+#include "core/feedback.h"
 #include "core/report.h"
 
 typedef struct {
@@ -19,7 +20,9 @@ typedef struct {
     const LockOrder *lock_order;
 } Analysis;
 
-const Analysis *analysis_run(Arena *arena, const Program *program, const Config *config);
+// `feedback` may be NULL.
+const Analysis *analysis_run(Arena *arena, const Program *program, const Config *config,
+                             const Feedback *feedback);
 // The functions that lock and that the first analysis never enters, as a library; NULL if there
 // are none. So a library's code is seen even where a small example's `main` comes with it.
 const Analysis *analysis_of_the_rest(Arena *arena, const Analysis *first);

@@ -96,19 +96,26 @@ static void bind_arguments(Builder *builder, const Context *caller, const Event 
     }
 }
 
+static void add_callee(Builder *builder, Context *context, const Event *call, uint32_t function) {
+    const Outline *outline = builder->outlines->items[function];
+    const Instance *instance =
+        outline ? points_to_callee(builder->points_to, context->instance, call, outline) : NULL;
+    if (instance) {
+        bind_arguments(builder, context, call, outline);
+        vec_push(builder->arena, &context->callees[call->call_index],
+                 context_for(builder, instance));
+    }
+}
+
 static void resolve_call(Builder *builder, Context *context, const Event *call) {
     const Pointers *functions = context_value(context, call->address);
     for (uint32_t i = 0; i < functions->count; i++) {
-        const Object *function = functions->targets[i]->object;
-        const Outline *outline =
-            function->kind == OBJECT_FUNCTION ? builder->outlines->items[function->number] : NULL;
-        const Instance *instance =
-            outline ? points_to_callee(builder->points_to, context->instance, call, outline) : NULL;
-        if (instance) {
-            bind_arguments(builder, context, call, outline);
-            vec_push(builder->arena, &context->callees[call->call_index],
-                     context_for(builder, instance));
+        if (functions->targets[i]->object->kind == OBJECT_FUNCTION) {
+            add_callee(builder, context, call, functions->targets[i]->object->number);
         }
+    }
+    vec_each(callee, &call->seen_callees) {
+        add_callee(builder, context, call, *callee);
     }
 }
 

@@ -93,6 +93,7 @@ struct Event {
     bool is_guess;       // Assumed of a function whose body is not known.
     Term *address, *value, *place, *result;
     TermVec arguments;
+    IndexVec seen_callees; // Functions that a run was seen to enter here, whatever `address` says.
     const LibraryFunction *library; // That causes it, or NULL.
     const Instruction *source;      // NULL if no instruction of the user's causes it.
     const char *spelling;           // The object as the user wrote it; may be NULL.

@@ -287,6 +287,9 @@ static void describe_event(Builder *builder, Instance *instance, const Event *ev
             vec_push(builder->arena, &builder->indirect_calls, call);
             inclusion_watch(builder->solver, address, call);
         }
+        vec_each(callee, &event->seen_callees) {
+            connect(builder, call, *callee);
+        }
     }
 }
 

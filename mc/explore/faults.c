@@ -95,7 +95,7 @@ static bool prove_fault(const Proving *proving, Arena *arena, const Sighting *si
     Report *report = prover->report;
     Launch launch = launch_of(crew, arena, sighting);
     Trace trace;
-    if (!launch_run(prover->launcher, &launch, arena, &trace, NULL, error)) {
+    if (!launch_run(prover->launcher, &launch, arena, &trace, error)) {
         return false;
     }
     // A run that was halted may have left a file, over which the next fails at its start.

@@ -28,62 +28,62 @@ typedef struct {
     IntMap clock_of, newest_touch, pairs;
     Vec(Touch) touches;
     UnorderedVec found;
-} Detector;
+} RaceFinder;
 
-static uint32_t *clock_at(const Detector *detector, uint32_t number) {
-    return &detector->clocks.items[(size_t)number * detector->width];
+static uint32_t *clock_at(const RaceFinder *finder, uint32_t number) {
+    return &finder->clocks.items[(size_t)number * finder->width];
 }
 
-static uint32_t add_clocks(Detector *detector, uint32_t count) {
-    uint32_t first = detector->clocks.count / detector->width;
-    vec_reserve(detector->arena, &detector->clocks, (size_t)(first + count) * detector->width);
-    detector->clocks.count += count * detector->width;
+static uint32_t add_clocks(RaceFinder *finder, uint32_t count) {
+    uint32_t first = finder->clocks.count / finder->width;
+    vec_reserve(finder->arena, &finder->clocks, (size_t)(first + count) * finder->width);
+    finder->clocks.count += count * finder->width;
     return first;
 }
 
-static void join(const Detector *detector, uint32_t into, uint32_t from) {
-    uint32_t *target = clock_at(detector, into);
-    const uint32_t *source = clock_at(detector, from);
-    for (uint32_t i = 0; i < detector->width; i++) {
+static void join(const RaceFinder *finder, uint32_t into, uint32_t from) {
+    uint32_t *target = clock_at(finder, into);
+    const uint32_t *source = clock_at(finder, from);
+    for (uint32_t i = 0; i < finder->width; i++) {
         target[i] = source[i] > target[i] ? source[i] : target[i];
     }
 }
 
-static void acquire(const Detector *detector, uint32_t thread, uint64_t key) {
+static void acquire(const RaceFinder *finder, uint32_t thread, uint64_t key) {
     uint32_t number = 0;
-    if (int_map_get(&detector->clock_of, key, &number)) {
-        join(detector, thread, number);
+    if (int_map_get(&finder->clock_of, key, &number)) {
+        join(finder, thread, number);
     }
 }
 
-static void release(Detector *detector, uint32_t thread, uint64_t key) {
-    uint32_t fresh = detector->clocks.count / detector->width;
-    uint32_t number = int_map_get_or_put(detector->arena, &detector->clock_of, key, fresh);
-    join(detector, number == fresh ? add_clocks(detector, 1) : number, thread);
+static void release(RaceFinder *finder, uint32_t thread, uint64_t key) {
+    uint32_t fresh = finder->clocks.count / finder->width;
+    uint32_t number = int_map_get_or_put(finder->arena, &finder->clock_of, key, fresh);
+    join(finder, number == fresh ? add_clocks(finder, 1) : number, thread);
 }
 
-static void note_pair(Detector *detector, uint32_t earlier, uint32_t later) {
-    const Entry *entries = detector->journal->entries;
+static void note_pair(RaceFinder *finder, uint32_t earlier, uint32_t later) {
+    const Entry *entries = finder->journal->entries;
     uint64_t key =
         wire_child_name(entries[earlier].site, 0) + wire_child_name(entries[later].site, 0);
-    if (int_map_get_or_put(detector->arena, &detector->pairs, key, detector->found.count) ==
-        detector->found.count) {
-        vec_push(detector->arena, &detector->found, (Unordered){earlier, later});
+    if (int_map_get_or_put(finder->arena, &finder->pairs, key, finder->found.count) ==
+        finder->found.count) {
+        vec_push(finder->arena, &finder->found, (Unordered){earlier, later});
     }
 }
 
 // An older touch is dropped once whatever would race with it would race with the new one too.
-static void touch_granule(Detector *detector, uint64_t granule, Touch touch) {
-    const uint32_t *known = clock_at(detector, touch.thread);
-    int_map_get(&detector->newest_touch, granule, &touch.next);
+static void touch_granule(RaceFinder *finder, uint64_t granule, Touch touch) {
+    const uint32_t *known = clock_at(finder, touch.thread);
+    int_map_get(&finder->newest_touch, granule, &touch.next);
     for (uint32_t *link = &touch.next; *link;) {
-        Touch *old = &detector->touches.items[*link - 1];
+        Touch *old = &finder->touches.items[*link - 1];
         // A handler may run between any two accesses of its thread.
         bool is_past = old->entry < known[old->thread] &&
                        (old->thread != touch.thread || old->is_in_handler == touch.is_in_handler);
         if (!is_past && old->bytes & touch.bytes && (old->writes || touch.writes) &&
             (old->is_plain || touch.is_plain)) {
-            note_pair(detector, old->entry, touch.entry);
+            note_pair(finder, old->entry, touch.entry);
         }
         if (is_past && !(old->bytes & ~touch.bytes) && old->writes <= touch.writes &&
             old->is_plain <= touch.is_plain) {
@@ -92,15 +92,15 @@ static void touch_granule(Detector *detector, uint64_t granule, Touch touch) {
             link = &old->next;
         }
     }
-    vec_push(detector->arena, &detector->touches, touch);
-    int_map_put(detector->arena, &detector->newest_touch, granule, detector->touches.count);
+    vec_push(finder->arena, &finder->touches, touch);
+    int_map_put(finder->arena, &finder->newest_touch, granule, finder->touches.count);
 }
 
-static void touch_memory(Detector *detector, const Entry *entry, uint32_t index, uint64_t size) {
+static void touch_memory(RaceFinder *finder, const Entry *entry, uint32_t index, uint64_t size) {
     uint64_t end = entry->object + (size < LONGEST_RANGE ? size : LONGEST_RANGE);
     for (uint64_t at = entry->object; at < end; at += GRANULE - at % GRANULE) {
         uint64_t length = end - at < GRANULE ? end - at : GRANULE;
-        touch_granule(detector, at / GRANULE,
+        touch_granule(finder, at / GRANULE,
                       (Touch){index, 0, entry->thread,
                               (uint8_t)(((1U << length) - 1) << at % GRANULE),
                               wire_writes(entry->kind), wire_is_access(entry->kind),
@@ -108,37 +108,37 @@ static void touch_memory(Detector *detector, const Entry *entry, uint32_t index,
     }
 }
 
-static void synchronise(Detector *detector, const Entry *entry, uint64_t serial) {
+static void synchronise(RaceFinder *finder, const Entry *entry, uint64_t serial) {
     uint32_t thread = entry->thread;
     if (entry->cause) {
-        acquire(detector, thread, serial_key | entry->cause);
+        acquire(finder, thread, serial_key | entry->cause);
     }
     switch (entry->flags & FLAG_FAILED ? EVENT_YIELD : entry->kind) {
     case EVENT_LOCK:
-        acquire(detector, thread, readers_key | entry->object);
-        acquire(detector, thread, entry->object);
+        acquire(finder, thread, readers_key | entry->object);
+        acquire(finder, thread, entry->object);
         break;
     case EVENT_READ_LOCK:
     case EVENT_SEMAPHORE_WAIT:
     case EVENT_ONCE:
     case EVENT_ATOMIC_LOAD:
-        acquire(detector, thread, entry->object);
+        acquire(finder, thread, entry->object);
         break;
     case EVENT_UNLOCK:
-        release(detector, thread, (entry->value ? readers_key : 0) | entry->object);
+        release(finder, thread, (entry->value ? readers_key : 0) | entry->object);
         break;
     case EVENT_SEMAPHORE_POST:
     case EVENT_ONCE_DONE:
     case EVENT_ATOMIC_STORE:
-        release(detector, thread, entry->object);
+        release(finder, thread, entry->object);
         break;
     case EVENT_ATOMIC_UPDATE:
     case EVENT_BARRIER_ARRIVE:
     case EVENT_INPUT:
     case EVENT_OUTPUT: {
         uint64_t key = entry_is_descriptor(entry) ? WIRE_DESCRIPTORS : entry->object;
-        acquire(detector, thread, key);
-        release(detector, thread, key);
+        acquire(finder, thread, key);
+        release(finder, thread, key);
         break;
     }
     default:
@@ -146,31 +146,31 @@ static void synchronise(Detector *detector, const Entry *entry, uint64_t serial)
     }
     if (entry->kind == EVENT_CREATE || entry->kind == EVENT_END || entry->kind == EVENT_SIGNAL ||
         entry->kind == EVENT_BROADCAST || entry->kind == EVENT_BARRIER_ARRIVE) {
-        release(detector, thread, serial_key | serial);
+        release(finder, thread, serial_key | serial);
     }
 }
 
 UnorderedVec races_find(Arena *arena, const Journal *journal) {
-    Detector detector = {arena, journal, journal->thread_count};
+    RaceFinder finder = {arena, journal, journal->thread_count};
     if (journal->thread_count < 2 || journal->thread_count > MOST_THREADS) {
-        return detector.found;
+        return finder.found;
     }
-    add_clocks(&detector, journal->thread_count);
+    add_clocks(&finder, journal->thread_count);
     uint64_t serial = 0;
     journal_each(entry, journal) {
         if (entry->type != ENTRY_OPERATION || entry->kind == EVENT_USE) {
             continue;
         }
         uint32_t index = (uint32_t)(entry - journal->entries);
-        clock_at(&detector, entry->thread)[entry->thread] = index + 1;
+        clock_at(&finder, entry->thread)[entry->thread] = index + 1;
         if (wire_touches_memory(entry->kind)) {
-            touch_memory(&detector, entry, index, entry->size);
+            touch_memory(&finder, entry, index, entry->size);
         } else if (entry_has_object(entry) && !entry_is_descriptor(entry)) {
-            touch_memory(&detector, entry, index, 1);
+            touch_memory(&finder, entry, index, 1);
         }
         if (wire_is_sync(entry->kind)) {
-            synchronise(&detector, entry, ++serial);
+            synchronise(&finder, entry, ++serial);
         }
     }
-    return detector.found;
+    return finder.found;
 }

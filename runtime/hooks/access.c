@@ -4,9 +4,17 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/filter.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/sched/steer.h"
 
 static void take_slowly(Thread *self, Site *site, const Operation *access) {
-    if (run.tick >= run.attention_tick || site->recorded < FULLY_RECORDED) {
+    if (annotations_hide(self, access)) {
+        // It is still a point, since the thread may be spinning, but it can race with nothing.
+        scheduler_access_point(self, site, &(Operation){access->kind, .pc = access->pc});
+        run.tick++;
+        return;
+    }
+    if (run.tick >= run.attention_tick || site->recorded < FULLY_RECORDED || site->post ||
+        steer_is_holding()) {
         scheduler_access_point(self, site, access);
     }
     run.tick++;
@@ -24,8 +32,13 @@ void access_range(Thread *self, Operation access) {
 
 static __attribute__((noinline)) void access_slowly(uintptr_t address, size_t size, WireKind kind,
                                                     uintptr_t pc) {
-    Thread *self = current_thread;
-    run_reenter(self);
+    Thread *self = run_enter();
+    if (!self) {
+        if (run.active) {
+            thread_notice_foreign();
+        }
+        return;
+    }
     Site *site = site_find(pc);
     site->size = (uint8_t)size;
     if (run.is_explored && explorer_passes_over(self, site, address)) {
@@ -41,26 +54,17 @@ static __attribute__((noinline)) void access_slowly(uintptr_t address, size_t si
 // The common case calls nothing: a well-known site touches memory that its thread owns.
 static inline __attribute__((always_inline)) void access_fixed(uintptr_t address, size_t size,
                                                                WireKind kind, uintptr_t pc) {
-    Thread *self = current_thread;
-    if (!self || self->busy) {
-        if (!self && run.active) {
-            thread_notice_foreign();
-        }
-        return;
-    }
-    self->busy = true;
-    atomic_signal_fence(memory_order_seq_cst);
     const Site *site = site_slot(pc);
-    Shadow *shadow = NULL;
-    if (atomic_load_explicit(&self->theft, memory_order_relaxed) || site->pc != pc ||
-        site->recorded < FULLY_RECORDED || run.tick >= run.attention_tick ||
-        !(shadow = shadow_if_owned(self, address))) {
+    if (__builtin_expect(
+            run.tick < atomic_load_explicit(&thread_gate.open_until, memory_order_relaxed) &&
+                site->pc == pc && filter_absorbs(site, address, kind == EVENT_WRITE),
+            1)) {
+        // Read anew, so that it takes one instruction, which no handler can come between.
+        atomic_signal_fence(memory_order_seq_cst);
+        run.tick++;
+    } else {
         access_slowly(address, size, kind, pc);
-        return;
     }
-    run.tick++;
-    shadow_defer(shadow, site, address, kind == EVENT_WRITE);
-    run_leave(self);
 }
 
 static void report_flagged(WireKind kind, uint8_t flags, const void *address, size_t size,
@@ -121,6 +125,17 @@ EXPORTED void __tsan_read_range(const void *address, size_t size) {
 
 EXPORTED void __tsan_write_range(const void *address, size_t size) {
     report(EVENT_WRITE, address, size, CALLER);
+}
+
+// A constructor or destructor of C++ often stores the table that is there already.
+EXPORTED void __tsan_vptr_update(void *const *address, const void *table) {
+    if (*address != table) {
+        access_fixed((uintptr_t)address, sizeof table, EVENT_WRITE, CALLER);
+    }
+}
+
+EXPORTED void __tsan_vptr_read(void *const *address) {
+    access_fixed((uintptr_t)address, sizeof *address, EVENT_READ, CALLER);
 }
 
 // Each instrumented file calls this from a constructor.

@@ -1,7 +1,8 @@
 // The calls that -fsanitize=thread puts in place of atomic operations. Runs are sequentially
-// consistent, so the memory orders are ignored.
+// consistent, so the memory orders only go into the trace.
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/filter.h"
+#include "runtime/record/log.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/sched/spin.h"
 
@@ -9,6 +10,30 @@ typedef struct {
     Thread *self; // NULL outside heddle.
     uint64_t before;
 } Atomic;
+
+static WireOrder lacks_of(int order) {
+    switch (order & 0xFF) { // The upper bits are hints for the processor.
+    case __ATOMIC_RELAXED:
+        return ORDER_NO_ACQUIRE | ORDER_NO_RELEASE;
+    case __ATOMIC_CONSUME:
+    case __ATOMIC_ACQUIRE:
+        return ORDER_NO_RELEASE;
+    case __ATOMIC_RELEASE:
+        return ORDER_NO_ACQUIRE;
+    default:
+        return 0;
+    }
+}
+
+static void note_order(Thread *self, int order) {
+    unsigned kind = self->operation.kind;
+    unsigned relevant =
+        (wire_reads(kind) ? ORDER_NO_ACQUIRE : 0) | (wire_writes(kind) ? ORDER_NO_RELEASE : 0);
+    if ((self->order ^ lacks_of(order)) & relevant) {
+        self->order = (self->order & ~relevant) | (lacks_of(order) & relevant);
+        log_note(NOTE_ORDER, 0, self->order, 0, 0);
+    }
+}
 
 static Atomic begin(WireKind kind, const volatile void *address, size_t size,
                     const uint64_t *expected, uintptr_t pc) {
@@ -27,7 +52,7 @@ static Atomic begin(WireKind kind, const volatile void *address, size_t size,
     return (Atomic){self, memory_value((uintptr_t)address, size)};
 }
 
-static void end(Atomic atomic, bool as_planned) {
+static void end(Atomic atomic, bool as_planned, int order) {
     Thread *self = atomic.self;
     if (!self) {
         return;
@@ -38,6 +63,7 @@ static void end(Atomic atomic, bool as_planned) {
     if (memory_value(self->operation.object, self->operation.size) != atomic.before) {
         spin_made_progress(self);
     }
+    note_order(self, order);
     sync_end(self, atomic.before);
     run_leave(self);
 }
@@ -87,56 +113,59 @@ static Word128 load128(const volatile Word128 *at) {
     return with_wide_lock((volatile Word128 *)at, 0, NULL);
 }
 
-#define UPDATE_HOOK(bits, name, kind, result)                                                     \
-    EXPORTED Word##bits __tsan_atomic##bits##_##name(volatile Word##bits *at, Word##bits value) { \
-        Atomic atomic = begin(kind, at, sizeof *at, NULL, CALLER);                                \
-        Word##bits old = load##bits(at);                                                          \
-        for (Word##bits seen; (seen = swap_if##bits(at, old, (Word##bits)(result))) != old;) {    \
-            old = seen;                                                                           \
+#define UPDATE_HOOK(bits, name, kind, result)                                                   \
+    EXPORTED Word##bits __tsan_atomic##bits##_##name(volatile Word##bits *at, Word##bits value, \
+                                                     int order) {                               \
+        Atomic atomic = begin(kind, at, sizeof *at, NULL, CALLER);                              \
+        Word##bits old = load##bits(at);                                                        \
+        for (Word##bits seen; (seen = swap_if##bits(at, old, (Word##bits)(result))) != old;) {  \
+            old = seen;                                                                         \
+        }                                                                                       \
+        end(atomic, true, order);                                                               \
+        return old;                                                                             \
+    }
+
+#define COMPARE_HOOK(bits, name)                                                                  \
+    EXPORTED int __tsan_atomic##bits##_##name(volatile Word##bits *at, Word##bits *expected,      \
+                                              Word##bits desired, int order, int failure_order) { \
+        Word##bits wanted = *expected;                                                            \
+        Word##bits old = compare##bits(at, wanted, desired, order, failure_order, CALLER);        \
+        if (old != wanted) {                                                                      \
+            *expected = old;                                                                      \
         }                                                                                         \
-        end(atomic, true);                                                                        \
-        return old;                                                                               \
+        return old == wanted;                                                                     \
     }
 
-#define COMPARE_HOOK(bits, name)                                                             \
-    EXPORTED int __tsan_atomic##bits##_##name(volatile Word##bits *at, Word##bits *expected, \
-                                              Word##bits desired) {                          \
-        Word##bits wanted = *expected;                                                       \
-        Word##bits old = compare##bits(at, wanted, desired, CALLER);                         \
-        if (old != wanted) {                                                                 \
-            *expected = old;                                                                 \
-        }                                                                                    \
-        return old == wanted;                                                                \
-    }
-
-#define ATOMIC_HOOKS(bits)                                                          \
-    EXPORTED Word##bits __tsan_atomic##bits##_load(const volatile Word##bits *at) { \
-        Atomic atomic = begin(EVENT_ATOMIC_LOAD, at, sizeof *at, NULL, CALLER);     \
-        Word##bits value = load##bits(at);                                          \
-        end(atomic, true);                                                          \
-        return value;                                                               \
-    }                                                                               \
-    static Word##bits compare##bits(volatile Word##bits *at, Word##bits expected,   \
-                                    Word##bits desired, uintptr_t pc) {             \
-        uint64_t low_part = (uint64_t)expected;                                     \
-        Atomic atomic = begin(EVENT_ATOMIC_UPDATE, at, sizeof *at, &low_part, pc);  \
-        Word##bits old = swap_if##bits(at, expected, desired);                      \
-        end(atomic, old == expected);                                               \
-        return old;                                                                 \
-    }                                                                               \
-    EXPORTED Word##bits __tsan_atomic##bits##_compare_exchange_val(                 \
-        volatile Word##bits *at, Word##bits expected, Word##bits desired) {         \
-        return compare##bits(at, expected, desired, CALLER);                        \
-    }                                                                               \
-    COMPARE_HOOK(bits, compare_exchange_strong)                                     \
-    COMPARE_HOOK(bits, compare_exchange_weak)                                       \
-    UPDATE_HOOK(bits, store, EVENT_ATOMIC_STORE, value)                             \
-    UPDATE_HOOK(bits, exchange, EVENT_ATOMIC_UPDATE, value)                         \
-    UPDATE_HOOK(bits, fetch_add, EVENT_ATOMIC_UPDATE, old + value)                  \
-    UPDATE_HOOK(bits, fetch_sub, EVENT_ATOMIC_UPDATE, old - value)                  \
-    UPDATE_HOOK(bits, fetch_and, EVENT_ATOMIC_UPDATE, (old & value))                \
-    UPDATE_HOOK(bits, fetch_or, EVENT_ATOMIC_UPDATE, old | value)                   \
-    UPDATE_HOOK(bits, fetch_xor, EVENT_ATOMIC_UPDATE, old ^ value)                  \
+#define ATOMIC_HOOKS(bits)                                                                     \
+    EXPORTED Word##bits __tsan_atomic##bits##_load(const volatile Word##bits *at, int order) { \
+        Atomic atomic = begin(EVENT_ATOMIC_LOAD, at, sizeof *at, NULL, CALLER);                \
+        Word##bits value = load##bits(at);                                                     \
+        end(atomic, true, order);                                                              \
+        return value;                                                                          \
+    }                                                                                          \
+    static Word##bits compare##bits(volatile Word##bits *at, Word##bits expected,              \
+                                    Word##bits desired, int order, int failure_order,          \
+                                    uintptr_t pc) {                                            \
+        uint64_t low_part = (uint64_t)expected;                                                \
+        Atomic atomic = begin(EVENT_ATOMIC_UPDATE, at, sizeof *at, &low_part, pc);             \
+        Word##bits old = swap_if##bits(at, expected, desired);                                 \
+        end(atomic, old == expected, old == expected ? order : failure_order);                 \
+        return old;                                                                            \
+    }                                                                                          \
+    EXPORTED Word##bits __tsan_atomic##bits##_compare_exchange_val(                            \
+        volatile Word##bits *at, Word##bits expected, Word##bits desired, int order,           \
+        int failure_order) {                                                                   \
+        return compare##bits(at, expected, desired, order, failure_order, CALLER);             \
+    }                                                                                          \
+    COMPARE_HOOK(bits, compare_exchange_strong)                                                \
+    COMPARE_HOOK(bits, compare_exchange_weak)                                                  \
+    UPDATE_HOOK(bits, store, EVENT_ATOMIC_STORE, value)                                        \
+    UPDATE_HOOK(bits, exchange, EVENT_ATOMIC_UPDATE, value)                                    \
+    UPDATE_HOOK(bits, fetch_add, EVENT_ATOMIC_UPDATE, old + value)                             \
+    UPDATE_HOOK(bits, fetch_sub, EVENT_ATOMIC_UPDATE, old - value)                             \
+    UPDATE_HOOK(bits, fetch_and, EVENT_ATOMIC_UPDATE, (old & value))                           \
+    UPDATE_HOOK(bits, fetch_or, EVENT_ATOMIC_UPDATE, old | value)                              \
+    UPDATE_HOOK(bits, fetch_xor, EVENT_ATOMIC_UPDATE, old ^ value)                             \
     UPDATE_HOOK(bits, fetch_nand, EVENT_ATOMIC_UPDATE, ~(old & value))
 
 ATOMIC_HOOKS(8)
@@ -145,7 +174,12 @@ ATOMIC_HOOKS(32)
 ATOMIC_HOOKS(64)
 ATOMIC_HOOKS(128)
 
-EXPORTED void __tsan_atomic_thread_fence(void) {
+EXPORTED void __tsan_atomic_thread_fence(int order) {
+    Thread *self = run_enter();
+    if (self) {
+        log_note(NOTE_FENCE, 0, lacks_of(order), 0, 0);
+        run_leave(self);
+    }
     atomic_thread_fence(memory_order_seq_cst);
 }
 

@@ -49,6 +49,17 @@ static bool is_cancellable(void) {
     return state == PTHREAD_CANCEL_ENABLE;
 }
 
+int waiter_await(Thread *self, Operation wait, uint64_t deadline, bool may_be_cancelled) {
+    wait.kind = EVENT_WAKE;
+    wait.must_wait = is_unsignalled;
+    sync_begin(self, wait);
+    int result = await_signal(self, deadline, may_be_cancelled);
+    self->operation.flags |= result ? FLAG_FAILED : 0;
+    self->explored.cause = self->woken_by == NEVER ? 0 : self->woken_by;
+    sync_end(self, self->explored.cause);
+    return result;
+}
+
 static int wait_scheduled(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline,
                           uintptr_t pc) {
     Operation operation = {.kind = EVENT_WAIT,
@@ -65,16 +76,9 @@ static int wait_scheduled(pthread_cond_t *condition, pthread_mutex_t *mutex, uin
 
     int failure = mutex_unlock(mutex, pc);
     run_reenter(self);
-    int result = failure;
-    if (!failure) {
-        operation.kind = EVENT_WAKE;
-        operation.must_wait = is_unsignalled;
-        sync_begin(self, operation);
-        result = await_signal(self, deadline, is_cancellable() && !self->is_unwinding);
-        self->operation.flags |= result ? FLAG_FAILED : 0;
-        self->explored.cause = self->woken_by == NEVER ? 0 : self->woken_by;
-        sync_end(self, self->explored.cause);
-    }
+    int result =
+        failure ? failure
+                : waiter_await(self, operation, deadline, is_cancellable() && !self->is_unwinding);
     self->waiting_on = 0;
     run_leave(self);
     if (failure) {
@@ -132,15 +136,22 @@ static bool mark_waiter(uintptr_t condition, bool is_choice) {
     return waiter != NULL;
 }
 
+unsigned waiters_wake(Thread *self, uintptr_t object, unsigned most, uintptr_t pc) {
+    sync_begin(
+        self,
+        (Operation){.kind = most > 1 ? EVENT_BROADCAST : EVENT_SIGNAL, .object = object, .pc = pc});
+    sync_end(self, 0);
+    unsigned woken = 0;
+    while (woken < most && mark_waiter(object, most == 1)) {
+        woken++;
+    }
+    return woken;
+}
+
 int condition_signal(pthread_cond_t *condition, bool wakes_all, uintptr_t pc) {
     Thread *self = run_enter();
     if (self) {
-        sync_begin(self, (Operation){.kind = wakes_all ? EVENT_BROADCAST : EVENT_SIGNAL,
-                                     .object = (uintptr_t)condition,
-                                     .pc = pc});
-        sync_end(self, 0);
-        while (mark_waiter((uintptr_t)condition, !wakes_all) && wakes_all) {
-        }
+        waiters_wake(self, (uintptr_t)condition, wakes_all ? UINT32_MAX : 1, pc);
         run_leave(self);
     } else if (run.active && !current_thread) {
         thread_notice_foreign();

@@ -25,6 +25,11 @@ void report_stream_use(const void *stream, uintptr_t pc);
 // The point before an access of any size, and its record.
 void access_range(Thread *self, Operation access);
 
+// Whether the program has asked for the access to be ignored.
+bool annotations_hide(const Thread *self, const Operation *access);
+// Records a NOTE_RELEASE or NOTE_ACQUIRE.
+void annotations_order(WireKind kind, const volatile void *object, uintptr_t pc);
+
 // The bodies that POSIX and C11 threads share. They return 0 or an error number. A `time` of NULL
 // means no limit.
 int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
@@ -36,6 +41,10 @@ int mutex_unlock(pthread_mutex_t *mutex, uintptr_t pc);
 int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
                    const struct timespec *time, uintptr_t pc);
 int condition_signal(pthread_cond_t *condition, bool wakes_all, uintptr_t pc);
+// A wait for a signal on `object`, which the caller has recorded as EVENT_WAIT. These two hold
+// the turn. The first returns 0 or ETIMEDOUT, and the second how many it woke.
+int waiter_await(Thread *self, Operation wait, uint64_t deadline, bool may_be_cancelled);
+unsigned waiters_wake(Thread *self, uintptr_t object, unsigned most, uintptr_t pc);
 int once_run(pthread_once_t *once, void (*routine)(void), uintptr_t pc);
 int time_sleep(const struct timespec *length, struct timespec *left, uintptr_t pc);
 void time_yield(uintptr_t pc);

@@ -78,6 +78,13 @@ static void use_without_waiting(int descriptor, uintptr_t pc) {
     }
 }
 
+// What is written to a pipe or an eventfd is read from the same. All eventfds have one inode, whose
+// mode tells no type.
+static uintptr_t channel_of(int descriptor, const struct stat *file) {
+    bool is_anonymous = !(file->st_mode & S_IFMT) && !run.is_explored;
+    return S_ISFIFO(file->st_mode) ? file->st_ino : is_anonymous ? ~(uintptr_t)descriptor : 0;
+}
+
 // Returns whether to go on with the real call; if not, errno says why. MSG_WAITALL says that
 // the call may block even once its descriptor is ready.
 static bool await_descriptor(WireKind kind, int descriptor, int flags, uintptr_t pc) {
@@ -104,7 +111,7 @@ static bool await_descriptor(WireKind kind, int descriptor, int flags, uintptr_t
     }
     struct pollfd awaited = {.fd = descriptor, .events = is_input ? POLLIN : POLLOUT};
     Operation operation = {.kind = (uint8_t)kind,
-                           .object = S_ISFIFO(file.st_mode) ? file.st_ino : 0,
+                           .object = channel_of(descriptor, &file),
                            .pc = pc,
                            .descriptor_count = 1};
     int failure = await_ready(operation, &awaited, deadline, true);
@@ -126,6 +133,11 @@ static int flags_for_size(size_t size) {
     return size > PIPE_BUF ? MSG_WAITALL : 0;
 }
 
+static ssize_t talked(ssize_t result) {
+    run_note_fact(result >= 0 ? FACT_TALKED : 0);
+    return result;
+}
+
 #define INPUT(descriptor, flags, call) \
     (await_descriptor(EVENT_INPUT, descriptor, flags, CALLER) ? (call) : -1)
 #define OUTPUT(descriptor, flags, call) \
@@ -140,19 +152,19 @@ INTERPOSED ssize_t readv(int descriptor, const struct iovec *parts, int count) {
 }
 
 INTERPOSED ssize_t recv(int socket, void *buffer, size_t size, int flags) {
-    return filled(INPUT(socket, flags, REAL(recv)(socket, buffer, size, flags)), buffer, size,
-                  CALLER);
+    return filled(INPUT(socket, flags, talked(REAL(recv)(socket, buffer, size, flags))), buffer,
+                  size, CALLER);
 }
 
 INTERPOSED ssize_t recvfrom(int socket, void *buffer, size_t size, int flags, __SOCKADDR_ARG from,
                             socklen_t *from_size) {
     return filled(
-        INPUT(socket, flags, REAL(recvfrom)(socket, buffer, size, flags, from, from_size)), buffer,
-        size, CALLER);
+        INPUT(socket, flags, talked(REAL(recvfrom)(socket, buffer, size, flags, from, from_size))),
+        buffer, size, CALLER);
 }
 
 INTERPOSED ssize_t recvmsg(int socket, struct msghdr *message, int flags) {
-    return INPUT(socket, flags, REAL(recvmsg)(socket, message, flags));
+    return INPUT(socket, flags, talked(REAL(recvmsg)(socket, message, flags)));
 }
 
 INTERPOSED int eventfd_read(int descriptor, eventfd_t *value) {
@@ -161,17 +173,18 @@ INTERPOSED int eventfd_read(int descriptor, eventfd_t *value) {
 
 INTERPOSED int bind(int socket, __CONST_SOCKADDR_ARG address, socklen_t size) {
     run.touched_outside = true;
+    run_note_fact(FACT_BOUND);
     return REAL(bind)(socket, address, size);
 }
 
 INTERPOSED int accept(int socket, __SOCKADDR_ARG from, socklen_t *from_size) {
     run.touched_outside = true;
-    return INPUT(socket, 0, REAL(accept)(socket, from, from_size));
+    return INPUT(socket, 0, (int)talked(REAL(accept)(socket, from, from_size)));
 }
 
 INTERPOSED int accept4(int socket, __SOCKADDR_ARG from, socklen_t *from_size, int flags) {
     run.touched_outside = true;
-    return INPUT(socket, 0, REAL(accept4)(socket, from, from_size, flags));
+    return INPUT(socket, 0, (int)talked(REAL(accept4)(socket, from, from_size, flags)));
 }
 
 // The read of the buffer comes first: once the bytes are sent, the receiver may free it.
@@ -193,7 +206,7 @@ INTERPOSED ssize_t sendto(int socket, const void *buffer, size_t size, int flags
                           __CONST_SOCKADDR_ARG to, socklen_t to_size) {
     report_read(buffer, size, CALLER);
     return OUTPUT(socket, flags | flags_for_size(size),
-                  REAL(sendto)(socket, buffer, size, flags, to, to_size));
+                  talked(REAL(sendto)(socket, buffer, size, flags, to, to_size)));
 }
 
 INTERPOSED ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
@@ -212,7 +225,9 @@ static void note_output(int descriptor, uintptr_t pc) {
 INTERPOSED int connect(int socket, __CONST_SOCKADDR_ARG to, socklen_t to_size) {
     run.touched_outside = true;
     note_output(socket, CALLER);
-    return REAL(connect)(socket, to, to_size);
+    int result = REAL(connect)(socket, to, to_size);
+    run_note_fact(result == 0 || errno == EINPROGRESS ? FACT_TALKED : 0);
+    return result;
 }
 
 INTERPOSED int shutdown(int socket, int how) {
@@ -270,6 +285,41 @@ INTERPOSED int epoll_wait(int epoll, struct epoll_event *events, int most, int m
     }
     struct pollfd awaited = {.fd = epoll, .events = POLLIN};
     return await_any_briefly(&awaited, 1, milliseconds, CALLER)
+               ? REAL(epoll_wait)(epoll, events, most, 0)
+               : -1;
+}
+
+// The calls that also take a signal mask wait under that mask.
+static bool await_any_masked(struct pollfd *descriptors, size_t count,
+                             const struct timespec *length, const sigset_t *mask, uintptr_t pc) {
+    sigset_t usual;
+    unsigned handlers_before = current_thread->handlers_run;
+    pthread_sigmask(SIG_SETMASK, mask, &usual);
+    bool was_pending = current_thread->handlers_run != handlers_before;
+    bool goes_on = !was_pending && await_any(descriptors, count, length, pc);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    errno = goes_on ? errno : EINTR;
+    return goes_on;
+}
+
+INTERPOSED int ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec *length,
+                     const sigset_t *mask) {
+    if (!run_is_scheduled() || !clock_is_valid(length)) {
+        return REAL(ppoll)(descriptors, count, length, mask);
+    }
+    return await_any_masked(descriptors, count, length, mask, CALLER)
+               ? REAL(poll)(descriptors, count, 0)
+               : -1;
+}
+
+INTERPOSED int epoll_pwait(int epoll, struct epoll_event *events, int most, int milliseconds,
+                           const sigset_t *mask) {
+    if (!run_is_scheduled()) {
+        return REAL(epoll_pwait)(epoll, events, most, milliseconds, mask);
+    }
+    struct pollfd awaited = {.fd = epoll, .events = POLLIN};
+    struct timespec length = to_timespec((uint64_t)milliseconds * MILLISECOND);
+    return await_any_masked(&awaited, 1, milliseconds < 0 ? NULL : &length, mask, CALLER)
                ? REAL(epoll_wait)(epoll, events, most, 0)
                : -1;
 }

@@ -35,10 +35,12 @@ INTERPOSED void free(void *block) {
     Thread *self = block ? run_enter() : NULL;
     if (self) {
         size_t size = malloc_usable_size(block);
-        write_whole_block(self, block, size, CALLER);
-        filter_forget(self, (uintptr_t)block, size);
-        bool is_kept = sites_is_instrumented(CALLER) ? misuse_keep_freed(self, block, size, CALLER)
-                                                     : handles_keep_block(block);
+        uintptr_t pc =
+            self->deleting_pc && !sites_is_instrumented(CALLER) ? self->deleting_pc : CALLER;
+        write_whole_block(self, block, size, pc);
+        filter_forget((uintptr_t)block, size);
+        bool is_kept = sites_is_instrumented(pc) ? misuse_keep_freed(self, block, size, pc)
+                                                 : handles_keep_block(block);
         block = is_kept ? NULL : block;
         run_leave(self);
     }
@@ -67,7 +69,7 @@ INTERPOSED void *realloc(void *block, size_t size) {
         sites_is_instrumented(CALLER) && misuse_keep_freed(self, block, old_size, CALLER);
     void *moved = is_kept ? move_block(block, old_size, size) : REAL(realloc)(block, size);
     if (moved != block && (moved || !size)) {
-        filter_forget(self, (uintptr_t)block, old_size);
+        filter_forget((uintptr_t)block, old_size);
     }
     run_leave(self);
     return moved;
@@ -78,7 +80,7 @@ INTERPOSED int munmap(void *address, size_t size) {
     int result = REAL(munmap)(address, size);
     if (self) {
         if (result == 0) {
-            filter_forget(self, (uintptr_t)address, size);
+            filter_forget((uintptr_t)address, size);
         }
         run_leave(self);
     }

@@ -1,5 +1,6 @@
 // The start and end of the process, its children, and its processors.
 #include <assert.h>
+#include <dlfcn.h>
 #include <sched.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -15,15 +16,14 @@ enum {
     TURNS_BEFORE_EXIT = 8
 };
 
-static cpu_set_t allowed;
+static cpu_set_t allowed, pinned;
 static bool is_pinned;
 static uint64_t progress_at_exit;
 
 static bool pin_to(unsigned processor) {
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(processor, &one);
-    return system_call(SYS_sched_setaffinity, 0, sizeof one, (long)&one) == 0;
+    CPU_ZERO(&pinned);
+    CPU_SET(processor, &pinned);
+    return system_call(SYS_sched_setaffinity, 0, sizeof pinned, (long)&pinned) == 0;
 }
 
 void process_pin(void) {
@@ -67,7 +67,7 @@ static void before_exit(int status, uintptr_t pc) {
         for (int i = 0; i < TURNS_BEFORE_EXIT && !run.is_explored && scheduler_yield(self); i++) {
         }
         journal_note_status(status);
-        sync_end(self, 0);
+        sync_end(self, run.is_explored ? 0 : (uint8_t)status);
         progress_at_exit = run.tick + run.serial;
         run_leave(self);
     }
@@ -116,24 +116,47 @@ INTERPOSED void __assert_fail(const char *condition, const char *file, unsigned 
     __builtin_unreachable();
 }
 
-// These start processes without running fork handlers.
-WRAPPER(int, system, const char *command) {
+// These start processes without running fork handlers. A child would inherit the one processor.
+static void set_processors_free(bool is_free) {
     run.touched_outside = true;
-    return __real_system(command);
+    if (is_pinned) {
+        system_call(SYS_sched_setaffinity, 0, sizeof allowed, (long)(is_free ? &allowed : &pinned));
+    }
+}
+
+#define STARTING_A_PROCESS(call)     \
+    ({                               \
+        set_processors_free(true);   \
+        __auto_type result = (call); \
+        set_processors_free(false);  \
+        result;                      \
+    })
+
+WRAPPER(int, system, const char *command) {
+    return STARTING_A_PROCESS(__real_system(command));
 }
 
 WRAPPER(FILE *, popen, const char *command, const char *mode) {
-    run.touched_outside = true;
-    return __real_popen(command, mode);
+    return STARTING_A_PROCESS(__real_popen(command, mode));
 }
 
 #define SPAWN_WRAPPER(name)                                                                     \
     WRAPPER(int, name, pid_t *child, const char *path, const posix_spawn_file_actions_t *files, \
             const posix_spawnattr_t *attributes, char *const arguments[],                       \
             char *const environment[]) {                                                        \
-        run.touched_outside = true;                                                             \
-        return __real_##name(child, path, files, attributes, arguments, environment);           \
+        return STARTING_A_PROCESS(                                                              \
+            __real_##name(child, path, files, attributes, arguments, environment));             \
     }
 
 SPAWN_WRAPPER(posix_spawn)
 SPAWN_WRAPPER(posix_spawnp)
+
+INTERPOSED int dlclose(void *library) {
+    int result = REAL(dlclose)(library);
+    Thread *self = run_enter();
+    if (self) {
+        sites_drop_unloaded();
+        run_leave(self);
+    }
+    return result;
+}

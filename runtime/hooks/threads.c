@@ -9,6 +9,7 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
+#include "runtime/record/filter.h"
 #include "runtime/record/log.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/deadlock.h"
@@ -20,8 +21,8 @@ static pthread_key_t ending_key;
 static _Thread_local bool has_ended;
 
 void thread_notice_foreign(void) {
-    if (run.active && !current_thread && !has_ended && !(run.header->gaps & GAP_FOREIGN)) {
-        __sync_fetch_and_or(&run.header->gaps, GAP_FOREIGN);
+    if (run.active && !current_thread && !has_ended) {
+        run_note_gap(GAP_FOREIGN);
     }
 }
 
@@ -66,13 +67,15 @@ static void forget_stack(void) {
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, &stack, &size);
         pthread_attr_destroy(&attributes);
-        log_note(NOTE_FRESH, 0, (uintptr_t)stack, size, 0);
+        filter_forget((uintptr_t)stack, size);
     }
 }
 
 void thread_begin(Thread *self) {
     current_thread = self;
     self->kernel_id = gettid();
+    self->gate = &thread_gate;
+    thread_gate.owner_mark = self->owner_mark;
     if (self->number == 0) {
         pthread_key_create(&ending_key, end_thread);
     } else if (!run.is_explored) {
@@ -103,19 +106,13 @@ static void watch_unhooked_calls(void) {
     }
 }
 
-static void count_unscheduled_process(void) {
-    static pid_t counted;
-    if (run.header && !run.active && counted != getpid()) {
-        counted = getpid();
-        __sync_fetch_and_add(&run.header->other_processes, 1);
-    }
-}
-
 int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
                   void *argument, bool returns_int, uintptr_t pc) {
+    if (run.is_forked) {
+        run_start_again();
+    }
     Thread *self = run_enter();
     if (!self) {
-        count_unscheduled_process();
         return REAL(pthread_create)(handle, attributes, routine, argument);
     }
     sync_begin(self, (Operation){.kind = EVENT_CREATE, .pc = pc});

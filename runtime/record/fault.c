@@ -9,6 +9,7 @@
 #include "runtime/explore/snapshot.h"
 #include "runtime/record/log.h"
 #include "runtime/record/sites.h"
+#include "runtime/sched/misuse.h"
 #include "runtime/sched/scheduler.h"
 
 enum {
@@ -86,6 +87,13 @@ void fault_describe_self(Thread *self) {
     _Unwind_Backtrace(log_frame, &frames);
 }
 
+// The rest of a test suite may still hold the fault that the run is about.
+static void announce(WireFault fault) {
+    if (fault == FAULT_RACE || (misuse_is_expected(fault) && run.newest->number)) {
+        log_announce_halt();
+    }
+}
+
 void fault_end_run(int status) {
     if (run.is_explored) {
         server_end_run(status ? ENDING_UNANSWERED : ENDING_IDLE);
@@ -101,19 +109,15 @@ void fault_halt_after(WireFault fault, Thread *self, uint32_t thread, const Oper
     if (run.is_explored) {
         end_explored_run(fault, hash_place(&self->operation) + hash_place(cause));
     }
-    log_use_reserve();
+    log_use_reserve(true);
     log_text(NOTE_FAULT, fault, 0, "");
     fault_describe_self(self);
     describe_operation(thread, cause);
+    announce(fault);
     fault_end_run(WIRE_HALT_STATUS);
 }
 
-void fault_halt(WireFault fault, Thread *const *sides, size_t count) {
-    if (run.is_explored) {
-        end_explored_run(fault, hash_places(sides, count));
-    }
-    log_use_reserve();
-    log_text(NOTE_FAULT, fault, 0, "");
+static void describe_sides(Thread *const *sides, size_t count) {
     for (size_t i = 0; i < count && i < MOST_SIDES; i++) {
         if (sides[i]->state == THREAD_ENDED) {
             describe_position(sides[i]);
@@ -123,7 +127,24 @@ void fault_halt(WireFault fault, Thread *const *sides, size_t count) {
             scheduler_ask_description(sides[i]);
         }
     }
+}
+
+void fault_halt(WireFault fault, Thread *const *sides, size_t count) {
+    if (run.is_explored) {
+        end_explored_run(fault, hash_places(sides, count));
+    }
+    log_use_reserve(true);
+    log_text(NOTE_FAULT, fault, 0, "");
+    describe_sides(sides, count);
+    announce(fault);
     fault_end_run(WIRE_HALT_STATUS);
+}
+
+void fault_describe_sighting(uint64_t post, Thread *held, Thread *self) {
+    log_use_reserve(true);
+    log_note(NOTE_SIGHTING, 0, post, 0, held->hold.arrival);
+    describe_sides((Thread *const[]){held, self}, 2);
+    log_use_reserve(false);
 }
 
 void fault_report_own(Thread *self, WireFault fault, int signal_number, const char *text) {
@@ -134,10 +155,11 @@ void fault_report_own(Thread *self, WireFault fault, int signal_number, const ch
     }
     if (!reported) {
         reported = true;
-        log_use_reserve();
+        log_use_reserve(true);
         log_text(NOTE_FAULT, fault, (uint64_t)signal_number, text);
         self->operation = (Operation){.kind = EVENT_END};
         fault_describe_self(self);
+        announce(fault);
     }
 }
 

@@ -22,6 +22,8 @@ _Noreturn void fault_halt(WireFault fault, Thread *const *sides, size_t count);
 // The same for a fault of the calling thread, whose cause is a past operation of `thread`.
 _Noreturn void fault_halt_after(WireFault fault, Thread *self, uint32_t thread,
                                 const Operation *cause);
+// Describes a race of the calling thread with one that is held, and lets the program go on.
+void fault_describe_sighting(uint64_t post, Thread *held, Thread *self);
 // Describes a fault of the calling thread, which is about to end the process by itself.
 void fault_report_own(Thread *self, WireFault fault, int signal_number, const char *text);
 // What a parked thread does when it is asked: only it can walk its stack.

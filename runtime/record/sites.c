@@ -4,13 +4,17 @@
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
+#include <unwind.h>
 
 #include "runtime/explore/journal.h"
 #include "runtime/record/log.h"
+#include "runtime/sched/steer.h"
+#include "runtime/settings.h"
 
 enum {
     MOST_MODULES = BOARD_MODULES,
     NO_MODULE = MOST_MODULES,
+    RETIRED = 1, // In place of the address of a site that was unloaded.
 };
 
 typedef struct {
@@ -68,9 +72,79 @@ void sites_add_module(uintptr_t pc) {
     }
 }
 
+static int find_start(struct dl_phdr_info *info, size_t size, void *module) {
+    (void)size;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        if (info->dlpi_addr + info->dlpi_phdr[i].p_vaddr == ((const Module *)module)->start) {
+            return 1;
+        }
+    }
+    return 0;
+}
+
+void sites_drop_unloaded(void) {
+    for (uint16_t i = 0; i < module_count; i++) {
+        if (modules[i].end && !dl_iterate_phdr(find_start, &modules[i])) {
+            modules[i].end = 0;
+            for (Site *site = sites + 1; site < sites + SITE_SLOTS; site++) {
+                if (site->pc && site->module == i) {
+                    site_number(site); // The shadow may still hold accesses of it.
+                    site->pc = RETIRED;
+                }
+            }
+        }
+    }
+}
+
+void sites_start_again(void) {
+    for (Site *site = sites; site < sites + SITE_SLOTS; site++) {
+        if (site->pc) {
+            *site = (Site){0};
+        }
+    }
+    uint16_t count = module_count;
+    slots_used = sites_announced = module_count = 0;
+    for (uint16_t i = 0; i < count; i++) {
+        sites_add_module(modules[i].end ? modules[i].start : 0);
+    }
+}
+
+// A return address lies just past the call, which may be the first byte of another line.
+static uint64_t offset_of_call(const Site *site) {
+    return site->pc - 1 - modules[site->module].base;
+}
+
+static bool is_listed(const Site *site, WireStop stop) {
+    const WireStep *list = settings_find(stop);
+    if (!list || site->module == NO_MODULE) {
+        return false;
+    }
+    const WireRange *ranges = settings_ranges() + list->first_range;
+    uint64_t module = modules[site->module].hash;
+    uint32_t low = 0;
+    for (uint32_t high = list->range_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (ranges[middle].module != module ? ranges[middle].module < module
+                                            : ranges[middle].start <= offset_of_call(site)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low && site_is_within(site, list->first_range + low - 1, 1);
+}
+
+static void introduce(Site *site, uintptr_t pc) {
+    *site = (Site){.pc = pc, .module = module_around(pc), .care = CARE_FULL};
+    site->post = steer_find_post(site);
+    site->is_suspect = is_listed(site, STOP_SUSPECT);
+    site->is_local = !site->is_suspect && !site->post && is_listed(site, STOP_LOCAL);
+}
+
 Site *site_search(uintptr_t pc) {
     // Slot 0 stands for no place at all, and for every new site once the table is crowded.
     sites[0].module = NO_MODULE;
+    sites[0].care = CARE_FULL;
     for (uintptr_t slot = pc >> 2; pc; slot++) {
         Site *site = &sites[slot & (SITE_SLOTS - 1)];
         if (site->pc == pc) {
@@ -80,19 +154,14 @@ Site *site_search(uintptr_t pc) {
             continue;
         }
         if (slots_used >= SITE_SLOTS / 4 * 3) {
-            run.header->gaps |= GAP_SAMPLED;
+            run_note_gap(GAP_THINNED);
             break;
         }
         slots_used++;
-        *site = (Site){.pc = pc, .module = module_around(pc)};
+        introduce(site, pc);
         return site;
     }
     return sites;
-}
-
-// A return address lies just past the call, which may be the first byte of another line.
-static uint64_t offset_of_call(const Site *site) {
-    return site->pc - 1 - modules[site->module].base;
 }
 
 uint32_t site_number(Site *site) {
@@ -104,6 +173,34 @@ uint32_t site_number(Site *site) {
     return site->number;
 }
 
+typedef struct {
+    Site *callee;
+    bool has_passed_it;
+} Ascent;
+
+static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *state) {
+    Ascent *ascent = state;
+    uintptr_t pc = _Unwind_GetIP(context);
+    if (!ascent->has_passed_it) {
+        ascent->has_passed_it = pc == ascent->callee->pc;
+        return _URC_NO_REASON;
+    }
+    Site *caller = sites_is_instrumented(pc) ? site_find(pc) : NULL;
+    ascent->callee->has_caller = true;
+    if (caller && site_number(caller)) {
+        log_note(NOTE_CALL, site_number(ascent->callee), caller->number, 0, 0);
+    }
+    ascent->callee = caller;
+    return caller && !caller->has_caller ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+void site_note_callers(Site *site) {
+    if (!site->has_caller && !current_thread->handler_depth && settings_find(STOP_CALLS)) {
+        _Unwind_Backtrace(note_frame, &(Ascent){site});
+    }
+    site->has_caller = true;
+}
+
 SiteKey site_key(const Site *site) {
     return site->pc && site->module != NO_MODULE ? site_key_of(site->module, offset_of_call(site))
                                                  : 0;
@@ -113,8 +210,7 @@ bool site_is_within(const Site *site, uint32_t first_range, uint32_t range_count
     if (!site->pc || site->module == NO_MODULE) {
         return false;
     }
-    const WireStep *steps = (const WireStep *)(run.header + 1);
-    const WireRange *range = (const WireRange *)(steps + run.header->step_count) + first_range;
+    const WireRange *range = settings_ranges() + first_range;
     uint64_t offset = offset_of_call(site);
     for (; range_count; range_count--, range++) {
         if (offset >= range->start && offset < range->end &&

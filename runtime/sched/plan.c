@@ -10,7 +10,9 @@
 #include "runtime/sched/lasso.h"
 #include "runtime/sched/misuse.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/sched/steer.h"
 #include "runtime/sched/watch.h"
+#include "runtime/settings.h"
 
 enum {
     MOST_SPINS = 20000,       // In one step, while another thread could run.
@@ -18,29 +20,26 @@ enum {
     OUTSIDE_PATIENCE = 3000,  // Milliseconds to wait for input, or for a call to return.
 };
 
-static struct {
+typedef struct {
     const WireStep *first, *step, *end;
     uint64_t count, finished_count;
     uint64_t spins, start_tick, waited, most_accesses;
-} plan;
+} Plan;
 
-static bool is_setting(const WireStep *step) {
-    return step->stop == STOP_CHOICE || step->stop == STOP_EXPECT || step->stop >= STOP_NETWORK;
-}
+static Plan plan;
 
 uint64_t plan_word_count(unsigned process) {
-    const WireStep *step = (const WireStep *)(run.header + 1);
+    const WireStep *step = settings_first();
     while (step < plan.first && (step->stop != STOP_PROCESS || step->kind != process)) {
         step++;
     }
     return step < plan.first ? step->count : 0;
 }
 
-void plan_start(void) {
-    const WireStep *start = (const WireStep *)(run.header + 1);
-    plan.end = start + run.header->step_count;
-    plan.most_accesses = MOST_ACCESSES;
-    for (plan.step = start; plan_is_following() && is_setting(plan.step); plan.step++) {
+void plan_start(bool is_planned) {
+    const WireStep *start = settings_first();
+    plan = (Plan){.end = start + run.header->step_count, .most_accesses = MOST_ACCESSES};
+    for (plan.step = start; settings_include(plan.step); plan.step++) {
         if (plan.step->stop == STOP_NETWORK) {
             network_start(plan.step);
         }
@@ -53,7 +52,9 @@ void plan_start(void) {
         }
     }
     plan.first = plan.step;
-    choices_start(start, plan.first);
+    plan.end = is_planned ? plan.end : plan.first;
+    choices_start(start, is_planned ? plan.first : start);
+    steer_start();
     if (!plan_is_following()) {
         watch_start();
     }

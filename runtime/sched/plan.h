@@ -6,7 +6,8 @@
 
 #include "runtime/record/sites.h"
 
-void plan_start(void);
+// Unless the plan is for this process, only its settings count.
+void plan_start(bool is_planned);
 bool plan_is_following(void);
 // Whether the running thread has come to the end of its step, which moves the plan on. `site` is
 // that of a plain access, else NULL.

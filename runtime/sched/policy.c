@@ -2,6 +2,7 @@
 
 #include "runtime/sched/clock.h"
 #include "runtime/sched/idle.h"
+#include "runtime/sched/steer.h"
 
 typedef enum {
     POLICY_IN_TURN,
@@ -55,8 +56,11 @@ bool policy_preempts(Thread *self) {
 }
 
 bool policy_may_wake_early(const Thread *thread) {
-    if (thread->state != THREAD_BLOCKED || thread->operation.kind != EVENT_SLEEP ||
-        run.touched_outside) {
+    return !run.touched_outside && policy_sleeps_briefly(thread);
+}
+
+bool policy_sleeps_briefly(const Thread *thread) {
+    if (thread->state != THREAD_BLOCKED || thread->operation.kind != EVENT_SLEEP) {
         return false;
     }
     uint64_t deadline = thread->operation.deadline;
@@ -68,6 +72,12 @@ bool policy_may_wake_early(const Thread *thread) {
 // Higher is better; 0 if the thread can't run.
 static unsigned standing(const Thread *thread, const Thread *yielder, bool any_postponed) {
     bool is_seeded = chooser.policy != POLICY_IN_TURN;
+    if (thread->hold.post) {
+        return 0;
+    }
+    if (thread->state != THREAD_RUNNABLE && steer_would_wake(thread)) {
+        return 2;
+    }
     if (thread->state != THREAD_RUNNABLE) {
         return !policy_may_wake_early(thread) ? 0 : is_seeded ? 3 : any_postponed ? 2 : 0;
     }
@@ -94,6 +104,7 @@ static uint64_t merit(const Thread *thread, const Thread *from) {
 
 Thread *policy_choose(Thread *from, bool yields) {
     chooser.choices++;
+    steer_note_choice(from);
     // A thread that has slept once competes as before, but one that polls must let the others by.
     bool polls = from->state == THREAD_RUNNABLE ||
                  (from->operation.kind == EVENT_SLEEP && next_random() % 2);
@@ -119,6 +130,7 @@ Thread *policy_choose(Thread *from, bool yields) {
     }
     if (best) {
         best->postponed_until = 0;
+        steer_note_waking(best);
         idle_end_wait(best);
     }
     return best;

@@ -12,7 +12,8 @@ void policy_admit(Thread *thread);
 bool policy_preempts(Thread *self);
 // Returns NULL if no thread can run. One that yields is chosen only if no other can be.
 Thread *policy_choose(Thread *from, bool yields);
-// Whether the thread is in a sleep that may be cut short.
+bool policy_sleeps_briefly(const Thread *thread);
+// Whether the thread is in a sleep that may be cut short for no reason.
 bool policy_may_wake_early(const Thread *thread);
 // Keeps the thread back while others have work, but not for ever.
 void policy_postpone(Thread *thread);

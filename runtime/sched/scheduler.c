@@ -4,6 +4,7 @@
 #include "runtime/explore/journal.h"
 #include "runtime/explore/snapshot.h"
 #include "runtime/record/fault.h"
+#include "runtime/record/filter.h"
 #include "runtime/record/log.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/idle.h"
@@ -12,6 +13,7 @@
 #include "runtime/sched/plan.h"
 #include "runtime/sched/policy.h"
 #include "runtime/sched/spin.h"
+#include "runtime/sched/steer.h"
 #include "runtime/sched/watch.h"
 
 enum {
@@ -66,7 +68,7 @@ static Thread *choose_next(Thread *from, bool yields) {
         if (next) {
             return next;
         }
-        if (!was_following) {
+        if (!was_following && !steer_wait()) {
             idle_wait();
         }
     }
@@ -133,7 +135,7 @@ static void reach_point(Thread *self, Site *site, bool is_stuck) {
     bool switches = plan_is_following() && plan_step_ends(self, site, is_stuck);
     bool yields = false;
     if (!switches && !plan_is_following()) {
-        yields = watch_postpones(self) || is_stuck;
+        yields = watch_postpones(self) || steer_holds(self, site) || is_stuck;
         switches = run.is_explored
                        ? explorer_arrives(self, site) || yields
                        : yields || (wire_is_sync(self->operation.kind) && policy_preempts(self));
@@ -148,6 +150,7 @@ static void reach_point(Thread *self, Site *site, bool is_stuck) {
 
 void scheduler_access_point(Thread *self, Site *site, const Operation *access) {
     self->operation = *access;
+    filter_probe(site);
     reach_point(self, site, spin_at_access(self, site));
     run.attention_tick =
         plan_is_following() || watch_is_on() || misuse_watches_memory() ? 0 : spin_next_probe();

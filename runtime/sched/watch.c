@@ -5,6 +5,7 @@
 #include "runtime/record/log.h"
 #include "runtime/sched/plan.h"
 #include "runtime/sched/policy.h"
+#include "runtime/sched/steer.h"
 
 enum {
     MOST_POSTPONEMENTS = 2000
@@ -42,8 +43,20 @@ static void halt_if_racing(Thread *thread, int side) {
     }
 }
 
+bool watch_is_expecting(void) {
+    return run.header->watched[0][1] && run.header->watched[1][1];
+}
+
+void watch_halt_if_racing(Thread *self) {
+    for (int side = 0; side < 2; side++) {
+        if (stands_at_side(self, side)) {
+            halt_if_racing(self, side);
+        }
+    }
+}
+
 void watch_start(void) {
-    if (!run.header->watched[0][1] || !run.header->watched[1][1]) {
+    if (!watch_is_expecting() || steer_is_on()) {
         return;
     }
     postponements_left = MOST_POSTPONEMENTS;

@@ -10,6 +10,9 @@
 void watch_start(void);
 // Both must touch memory.
 bool watch_operations_race(const Operation *left, const Operation *right);
+// Whether the run has an expected race.
+bool watch_is_expecting(void);
+void watch_halt_if_racing(Thread *self);
 bool watch_is_on(void);
 // Whether the running thread should wait before its operation.
 bool watch_postpones(Thread *self);

@@ -30,12 +30,16 @@ static uint64_t progress(void) {
 }
 
 // The holder marks itself busy and then looks for a theft, with no fence between. The system-wide
-// barrier here makes up for that, so one of the two always sees the other.
+// barrier here makes up for that, so one of the two always sees the other. Most accesses look only
+// at the gate, which the holder can't open again without seeing the theft.
 static bool take_turn(Thread *holder) {
     holder->theft = THEFT_ASKED;
     system_call(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED);
     int asked = THEFT_ASKED;
     bool is_outside = !holder->busy && run.holder == holder;
+    if (is_outside) {
+        holder->gate->open_until = 0;
+    }
     return atomic_compare_exchange_strong(&holder->theft, &asked,
                                           is_outside ? THEFT_DONE : THEFT_NONE) &&
            is_outside;
@@ -85,6 +89,10 @@ void watchdog_ensure(void) {
         watchdog_start();
         run_leave(self);
     }
+}
+
+void watchdog_forget(void) {
+    is_running = false;
 }
 
 bool watchdog_is_running(void) {

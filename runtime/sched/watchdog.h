@@ -10,6 +10,8 @@ void watchdog_start(void);
 // The same from outside the runtime, before a call that may block. A run that can be restored
 // starts no watchdog until then.
 void watchdog_ensure(void);
+// In a child of `fork`, which does not have its parent's.
+void watchdog_forget(void);
 bool watchdog_is_running(void);
 // Whether some thread that has lost the turn is computing, and not asleep.
 bool watchdog_sees_work(void);

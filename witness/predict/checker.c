@@ -3,7 +3,8 @@
 typedef struct {
     uint32_t done; // How many of its nodes.
     bool is_created, has_ended;
-    uint64_t waiting_since; // The step of its condition wait, or its barrier's round.
+    uint64_t waiting_since; // The step of its condition wait.
+    uint64_t round_awaited; // Of its barrier.
 } ThreadState;
 
 // A lock, semaphore, barrier or condition variable.
@@ -63,12 +64,12 @@ static const char *run_on_object(Machine *machine, const Event *event) {
         is_allowed = !event->value || object->last_signal > thread->waiting_since;
         return is_allowed ? NULL : "a thread wakes that was not signalled";
     case EVENT_BARRIER_ARRIVE:
-        thread->waiting_since = object->round;
+        thread->round_awaited = object->round + 1;
         object->count = (object->count + 1) % (int64_t)(event->value ? event->value : 1);
         object->round += object->count == 0;
         return NULL;
     case EVENT_BARRIER_LEAVE:
-        return object->round > thread->waiting_since ? NULL : "a thread leaves a barrier early";
+        return object->round >= thread->round_awaited ? NULL : "a thread leaves a barrier early";
     case EVENT_SEMAPHORE_WAIT:
     case EVENT_SEMAPHORE_POST:
         object->count += event->kind == EVENT_SEMAPHORE_POST ? 1 : -1;
@@ -109,6 +110,9 @@ static const char *run_node(Machine *machine, const Node *node) {
     if (event->kind == EVENT_JOIN && !machine->threads[event->object].has_ended) {
         return "a thread is joined before it ends";
     }
+    if (wire_is_annotation(event->kind)) {
+        return NULL;
+    }
     return wire_touches_memory(event->kind) ? run_on_memory(machine, node)
                                             : run_on_object(machine, event);
 }
@@ -147,13 +151,17 @@ static const char *check_goal(Machine *machine, Rule rule, const Goal *goal) {
     bool conflicts = left->thread != right->thread && wire_kinds_race(left->kind, right->kind) &&
                      left->object < right->object + right->size &&
                      right->object < left->object + left->size;
-    return rule == RULE_DEADLOCK || conflicts ? NULL : "the accesses do not conflict";
+    return rule != RULE_DATA_RACE || conflicts ? NULL : "the accesses do not conflict";
 }
 
 const char *witness_check(const Model *model, Rule rule, const Goal *goal, const IndexVec *order) {
     Machine machine = {arena_create(), model};
     machine.threads = arena_array(machine.arena, ThreadState, model->thread_count);
-    machine.threads[0].is_created = true;
+    for (uint32_t i = 0; i < model->thread_count; i++) {
+        const TraceThread *thread = &model->trace->threads.items[i];
+        machine.threads[i] =
+            (ThreadState){.is_created = !i || thread->was_created, thread->had_ended};
+    }
     fill_semaphores(&machine);
     const char *flaw = NULL;
     for (uint32_t i = 0; i < order->count && !flaw; i++) {

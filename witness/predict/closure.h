@@ -7,5 +7,8 @@
 
 #include "witness/predict/slice.h"
 
-// Returns whether the targets stay out. Then the slice's open nodes are the order in which to run.
+// Whether the targets stay out. `reach` is for each thread how many of its nodes run: it holds a
+// start of the trace, or zeros, and receives the closure.
+bool closure_reach(const Model *model, const Goal *goal, uint32_t *reach);
+// The same, as a slice whose open nodes are the order in which to run.
 bool closure_find(Arena *arena, const Model *model, const Goal *goal, Slice *slice);

@@ -67,7 +67,8 @@ static IndexVec find_nested_acquires(Arena *scratch, Search *search) {
     Tally nestings = {0};
     vec_each(section, &model->sections) {
         const Node *node = &model->nodes.items[section->acquire];
-        if (node->lockset == 0 || node->event->flags & FLAG_MAY_FAIL) {
+        if (node->lockset == 0 || node->event->flags & FLAG_MAY_FAIL ||
+            section->acquire < model->trace->preamble_count) {
             continue;
         }
         uint32_t key[] = {node->thread, node->lockset, section->lock, node->event->site};

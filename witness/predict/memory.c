@@ -120,6 +120,7 @@ static void settle_value(Memory *memory, uint32_t cell_index, uint64_t contents)
         value->has_many_threads |=
             model->nodes.items[writer].thread != model->nodes.items[value->first_writer].thread;
     }
+    value->is_nonzero = contents != 0;
     *own = equal;
     memory->is_settled.items[cell_index] = true;
 }
@@ -172,7 +173,8 @@ static void add_nodes(Memory *memory, uint32_t event_count) {
         } else if (wire_touches_memory(event->kind)) {
             add_uses(memory, event);
         }
-        if (wire_is_sync(event->kind) || model->uses.count > first_use) {
+        if (wire_is_sync(event->kind) || wire_is_annotation(event->kind) ||
+            model->uses.count > first_use) {
             IndexVec *own = &model->threads[event->thread];
             Node node = {event,
                          .thread = event->thread,

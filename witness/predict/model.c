@@ -7,7 +7,7 @@
 #include "witness/predict/sections.h"
 
 // Past this many words of clocks, later nodes are left out.
-static const uint64_t most_clock_words = 200000000;
+static const uint64_t most_clock_words = 120000000;
 
 // Posts or arrivals that are not yet matched.
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     uint32_t last_wait;
     IndexVec needs;          // For its next node.
     IndexVec needs_to_leave; // For when it leaves its barrier.
-    const uint32_t *clock;
+    const uint32_t *clock, *past;
 } ThreadOrder;
 
 typedef struct {
@@ -112,6 +112,27 @@ static void order_output(Ordering *order, uint32_t index, const Event *event) {
     int_map_put(order->scratch, &order->last_of, event->object, index);
 }
 
+// An address has the last release of each thread.
+static void order_release(Ordering *order, uint32_t index, const Event *event) {
+    IndexVec *releases = &queue_of(order, ~event->object)->nodes;
+    vec_each(release, releases) {
+        if (order->model->nodes.items[*release].thread == event->thread) {
+            *release = index;
+            return;
+        }
+    }
+    vec_push(order->scratch, releases, index);
+}
+
+static void order_acquire(Ordering *order, uint32_t index, const Event *event) {
+    uint32_t queue = 0;
+    if (int_map_get(&order->queue_of, ~event->object, &queue)) {
+        vec_each(release, &order->queues.items[queue].nodes) {
+            need(order, index, *release);
+        }
+    }
+}
+
 static void order_success(Ordering *order, uint32_t index, const Event *event) {
     Model *model = order->model;
     ThreadOrder *thread = &order->threads[event->thread];
@@ -153,6 +174,13 @@ static void order_success(Ordering *order, uint32_t index, const Event *event) {
     case EVENT_ONCE_DONE:
         int_map_put(order->scratch, &order->last_of, event->object, index);
         break;
+    case NOTE_RELEASE:
+        order_release(order, index, event);
+        break;
+    case NOTE_ACQUIRE:
+    case EVENT_ATOMIC_LOAD:
+        order_acquire(order, index, event);
+        break;
     case EVENT_INPUT:
         order_input(order, index, event);
         break;
@@ -189,33 +217,50 @@ static void order_by_values(Ordering *order, uint32_t index) {
     }
 }
 
-static void advance_clock(Ordering *order, uint32_t index) {
+// `*clock` is shared with earlier nodes until `*own` holds a copy.
+static void join_clock(Ordering *order, const uint32_t **clock, uint32_t **own, const Node *source,
+                       const uint32_t *source_clock) {
+    if (source->thread < (*clock)[0] && source->position < (*clock)[1 + source->thread]) {
+        return;
+    }
+    uint32_t length = source_clock[0] > source->thread ? source_clock[0] : source->thread + 1;
+    if (!*own || length > (*own)[0]) {
+        length = length > (*clock)[0] ? length : (*clock)[0];
+        *own = arena_array(order->arena, uint32_t, 1 + length);
+        memcpy(*own, *clock, (1 + (*clock)[0]) * sizeof **own);
+        (*own)[0] = length;
+        *clock = *own;
+        order->clock_words += length;
+    }
+    uint32_t *joined = *own;
+    for (uint32_t thread = 1; thread <= source_clock[0]; thread++) {
+        joined[thread] =
+            joined[thread] > source_clock[thread] ? joined[thread] : source_clock[thread];
+    }
+    joined[1 + source->thread] = source->position + 1;
+}
+
+static void advance_clocks(Ordering *order, uint32_t index) {
     Model *model = order->model;
     Node *node = &model->nodes.items[index];
-    node->clock = order->threads[node->thread].clock;
-    uint32_t *joined = NULL;
+    ThreadOrder *thread = &order->threads[node->thread];
+    uint32_t *own_clock = NULL;
+    uint32_t *own_past = NULL;
     for (uint32_t i = 0; i < node->edge_count; i++) {
-        uint32_t source_index = model->edges.items[node->first_edge + i];
-        const Node *source = &model->nodes.items[source_index];
-        if (model_precedes(model, source_index, index)) {
-            continue;
-        }
-        uint32_t length = source->clock[0] > source->thread ? source->clock[0] : source->thread + 1;
-        if (!joined || length > joined[0]) {
-            length = length > node->clock[0] ? length : node->clock[0];
-            joined = arena_array(order->arena, uint32_t, 1 + length);
-            memcpy(joined, node->clock, (1 + node->clock[0]) * sizeof *joined);
-            joined[0] = length;
-            node->clock = joined;
-            order->clock_words += length;
-        }
-        for (uint32_t thread = 1; thread <= source->clock[0]; thread++) {
-            joined[thread] =
-                joined[thread] > source->clock[thread] ? joined[thread] : source->clock[thread];
-        }
-        joined[1 + source->thread] = source->position + 1;
+        const Node *source = &model->nodes.items[model->edges.items[node->first_edge + i]];
+        join_clock(order, &thread->clock, &own_clock, source, source->clock);
+        join_clock(order, &thread->past, &own_past, source, source->past);
     }
-    order->threads[node->thread].clock = node->clock;
+    each_use(use, model, node) {
+        const Node *writer = use->seen == NONE || use->writer == NONE
+                                 ? node
+                                 : &model->nodes.items[model->uses.items[use->writer].node];
+        if (writer->thread != node->thread) {
+            join_clock(order, &thread->past, &own_past, writer, writer->past);
+        }
+    }
+    node->clock = thread->clock;
+    node->past = thread->past;
 }
 
 static void order_node(Ordering *order, uint32_t index) {
@@ -229,7 +274,7 @@ static void order_node(Ordering *order, uint32_t index) {
         order_success(order, index, node->event);
     }
     order_by_values(order, index);
-    advance_clock(order, index);
+    advance_clocks(order, index);
     if (wire_is_sync(node->event->kind)) {
         vec_push(order->scratch, &order->serials, index);
     }
@@ -292,10 +337,11 @@ Model *model_build(Arena *arena, const Trace *trace) {
     Ordering order = {arena, arena_create(), model, .last_node = {NONE, NONE}};
     order.threads = arena_array(order.scratch, ThreadOrder, model->thread_count);
     for (uint32_t i = 0; i < model->thread_count; i++) {
-        order.threads[i].clock = empty_clock;
+        order.threads[i].clock = order.threads[i].past = empty_clock;
     }
     order_nodes(&order);
     trim_to_nodes(model);
+    sections_list_users(arena, model);
     arena_destroy(order.scratch);
     return model;
 }
@@ -305,7 +351,7 @@ const uint32_t *model_lockset(const Model *model, uint32_t lockset, uint32_t *co
     return (const uint32_t *)(const void *)interned_text(&model->locksets, lockset);
 }
 
-static bool share_a_lock(const Model *model, uint32_t first, uint32_t second) {
+bool model_locksets_exclude(const Model *model, uint32_t first, uint32_t second) {
     uint32_t left_count = 0;
     uint32_t right_count = 0;
     const uint32_t *left = model_lockset(model, first, &left_count);
@@ -334,5 +380,5 @@ bool model_may_meet(const Model *model, uint32_t first, uint32_t second) {
     const Node *right = &model->nodes.items[second];
     return left->thread != right->thread && !must_run_before_arrival(model, first, second) &&
            !must_run_before_arrival(model, second, first) &&
-           !share_a_lock(model, left->lockset, right->lockset);
+           !model_locksets_exclude(model, left->lockset, right->lockset);
 }

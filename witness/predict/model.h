@@ -7,10 +7,11 @@
 #include "base/map.h"
 #include "witness/trace/trace.h"
 
-// A synchronisation operation, or an access to memory that is shared.
+// A synchronisation operation, an annotation, or an access to memory that is shared.
 typedef struct {
     const Event *event;
     const uint32_t *clock; // Its length, then for each thread how many nodes precede this one.
+    const uint32_t *past;  // The same, if every read is to keep its write.
     uint32_t thread, position;
     uint32_t lockset; // Held just before it.
     uint32_t section; // That it begins or ends, or NONE.
@@ -35,7 +36,7 @@ typedef struct {
 // Who stores a value.
 typedef struct {
     uint32_t first_writer; // A node, or NONE if the cell starts with the value.
-    bool has_many_threads;
+    bool has_many_threads, is_nonzero;
 } Value;
 
 // A critical section.
@@ -44,6 +45,15 @@ typedef struct {
     uint32_t acquire, release; // The release may be NONE.
     bool shared;
 } Section;
+
+// The sections of one thread on one lock, those that only read apart.
+typedef struct {
+    uint32_t thread;
+    bool shared;
+    IndexVec sections;
+} LockUser;
+
+typedef Vec(LockUser) LockUserVec;
 
 // If `node` runs, `first` comes before `second`: a wait before its signal, or a failed try before
 // the release.
@@ -62,6 +72,8 @@ typedef struct {
     Vec(Value) values;
     Vec(Section) sections; // In the order of their acquires.
     uint32_t lock_count;
+    LockUserVec *lock_users; // For each lock.
+    uint32_t *last_locksets; // For each thread, at its end.
     Vec(Guard) guards;
     Interner locksets;    // Sorted arrays of `lock * 2 + shared`. The first is empty.
     uint64_t events_left; // How many of the trace's last events were too much to take in.
@@ -87,6 +99,7 @@ static inline uint32_t model_previous(const Model *model, uint32_t index) {
 
 // Whether nothing that is already known keeps two threads from standing at these nodes at once.
 bool model_may_meet(const Model *model, uint32_t first, uint32_t second);
+bool model_locksets_exclude(const Model *model, uint32_t first, uint32_t second);
 const uint32_t *model_lockset(const Model *model, uint32_t lockset, uint32_t *count);
 
 // Runs its body with `use` pointing at each of the node's uses.

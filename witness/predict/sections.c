@@ -103,15 +103,34 @@ static void take_node(Sections *state, uint32_t index) {
     }
 }
 
+void sections_list_users(Arena *arena, Model *model) {
+    Arena *scratch = arena_create();
+    IntMap user_of = {0};
+    model->lock_users = arena_array(arena, LockUserVec, model->lock_count);
+    for (uint32_t i = 0; i < model->sections.count; i++) {
+        const Section *section = &model->sections.items[i];
+        LockUserVec *users = &model->lock_users[section->lock];
+        uint32_t thread = model->nodes.items[section->acquire].thread;
+        uint32_t user = int_map_get_or_put(
+            scratch, &user_of, pair_key(section->lock, thread * 2 + section->shared), users->count);
+        if (user == users->count) {
+            vec_push(arena, users, (LockUser){thread, section->shared});
+        }
+        vec_push(arena, &users->items[user].sections, i);
+    }
+    arena_destroy(scratch);
+}
+
 void sections_build(Arena *arena, Model *model) {
     Arena *scratch = arena_create();
     Sections state = {arena, scratch, model,
                       .held = arena_array(scratch, IndexVec, model->thread_count),
-                      .locksets = arena_array(scratch, uint32_t, model->thread_count)};
+                      .locksets = arena_array(arena, uint32_t, model->thread_count)};
     intern_bytes(arena, &model->locksets, "", 0);
     for (uint32_t i = 0; i < model->nodes.count; i++) {
         take_node(&state, i);
     }
     model->lock_count = state.holds.count;
+    model->last_locksets = state.locksets;
     arena_destroy(scratch);
 }

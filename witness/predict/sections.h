@@ -5,3 +5,5 @@
 
 // Fills in the sections and locksets. A try that failed is given the section that it ran into.
 void sections_build(Arena *arena, Model *model);
+// Once the sections are final.
+void sections_list_users(Arena *arena, Model *model);

@@ -98,8 +98,11 @@ Slice slice_of_prefix(Arena *arena, const Model *model, const Goal *goal, uint32
     for (uint32_t i = 0; i < goal->count; i++) {
         earliest = goal->targets[i] < earliest ? goal->targets[i] : earliest;
     }
+    uint32_t preamble = model->trace->preamble_count;
     Slice slice = {model, *goal, arena_array(arena, uint32_t, model->thread_count),
-                   .frozen_end = earliest > margin ? earliest - margin : 0, .is_whole = true};
+                   .frozen_end =
+                       earliest > (uint64_t)preamble + margin ? earliest - margin : preamble,
+                   .is_whole = true};
     for (uint32_t thread = 0; thread < model->thread_count; thread++) {
         const IndexVec *nodes = &model->threads[thread];
         uint32_t *low = &slice.reach[thread];

@@ -1,12 +1,13 @@
 #include "witness/predict/suspects.h"
 
+#include <string.h>
+
 #include "base/hash.h"
 
 enum {
     FIRST_SIGHTINGS = 3,
     SMALL_MODEL = 1000,
     MOST_VARIANTS = 4,
-    MOST_RECENT = 128, // Accesses remembered for one cell.
 };
 
 static bool is_kept_sighting(uint64_t sighting) {
@@ -34,11 +35,16 @@ static uint32_t variant_of(Suspects *suspects, const uint32_t *key, size_t size,
     return variant;
 }
 
-void suspects_add(Suspects *suspects, Rule rule, const Goal *goal) {
+static bool is_same_pair(const Goal *left, const Goal *right) {
+    return left->targets[0] == right->targets[0] && left->targets[1] == right->targets[1];
+}
+
+Suspect *suspects_add(Suspects *suspects, Rule rule, const Goal *goal) {
+    const uint32_t harmed[] = {goal->victim, goal->rival};
+    const uint32_t *nodes = rule_is_harm(rule) ? harmed : goal->targets;
     uint32_t key[1 + MOST_TARGETS] = {rule};
     for (uint32_t i = 0; i < goal->count; i++) {
-        key[1 + i] =
-            suspects->site_lines[suspects->model->nodes.items[goal->targets[i]].event->site];
+        key[1 + i] = suspects->site_lines[suspects->model->nodes.items[nodes[i]].event->site];
     }
     qsort(key + 1, goal->count, sizeof *key, compare_indexes);
     size_t size = (1 + goal->count) * sizeof *key;
@@ -49,55 +55,23 @@ void suspects_add(Suspects *suspects, Rule rule, const Goal *goal) {
     }
     Suspect *suspect = &suspects->list.items[index];
     const Goal *last = suspect->goal_count ? &suspect->goals[suspect->goal_count - 1] : NULL;
-    bool is_repeat = last && rule == RULE_DATA_RACE && last->targets[0] == goal->targets[0] &&
-                     last->targets[1] == goal->targets[1];
+    bool is_repeat = last && rule == RULE_DATA_RACE && is_same_pair(last, goal);
     if (!is_repeat && is_kept_sighting(++suspect->sightings) && suspect->goal_count < MOST_GOALS) {
         suspect->goals[suspect->goal_count++] = *goal;
     }
+    return suspect;
 }
 
-// C lets a handler share a `volatile sig_atomic_t`, and a trace can't tell one from an int.
-static bool may_be_signal_flag(const Event *event) {
-    return event->flags & FLAG_IN_HANDLER && event->size == sizeof(int);
-}
-
-static void compare_with_recent(Suspects *suspects, Arena *scratch, IndexVec *recent,
-                                uint32_t index) {
-    const Model *model = suspects->model;
-    const Event *event = model->nodes.items[index].event;
-    uint32_t kept = 0;
-    uint32_t first = recent->count == MOST_RECENT;
-    for (uint32_t i = first; i < recent->count; i++) {
-        uint32_t other = recent->items[i];
-        const Event *earlier = model->nodes.items[other].event;
-        if (wire_kinds_race(earlier->kind, event->kind) && model_may_meet(model, other, index)) {
-            suspects_add(suspects, RULE_DATA_RACE, &(Goal){{other, index}, 2});
-        }
-        if (earlier->thread != event->thread || earlier->site != event->site ||
-            earlier->kind != event->kind ||
-            model->nodes.items[other].lockset != model->nodes.items[index].lockset) {
-            recent->items[kept++] = other;
-        }
+void suspect_prefer(Suspect *suspect, const Goal *goal) {
+    uint32_t place = 0;
+    while (place < suspect->goal_count && !is_same_pair(&suspect->goals[place], goal)) {
+        place++;
     }
-    recent->count = kept;
-    vec_push(scratch, recent, index);
-}
-
-// Each access meets the latest one of every other thread and site that touched the same cell.
-void suspects_add_races(Suspects *suspects) {
-    const Model *model = suspects->model;
-    Arena *scratch = arena_create();
-    IndexVec *recent = arena_array(scratch, IndexVec, model->cells.count);
-    for (uint32_t index = 0; index < model->nodes.count; index++) {
-        const Node *node = &model->nodes.items[index];
-        if (may_be_signal_flag(node->event)) {
-            continue;
-        }
-        each_use(use, model, node) {
-            compare_with_recent(suspects, scratch, &recent[use->cell], index);
-        }
-    }
-    arena_destroy(scratch);
+    place -= place == MOST_GOALS;
+    suspect->goal_count += place == suspect->goal_count;
+    memmove(suspect->goals + 1, suspect->goals, place * sizeof *goal);
+    suspect->goals[0] = *goal;
+    suspect->is_closed = true;
 }
 
 Suspects suspects_find(Arena *arena, const Model *model) {

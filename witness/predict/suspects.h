@@ -1,4 +1,5 @@
-// Suspects: sets of source lines at which threads might stand at once, to race or to deadlock.
+// Suspects: sets of source lines at which threads might stand at once, to race, to deadlock, or
+// to go on in a harmful order.
 //
 // These are what the cheap tests leave: order that is already known, and locks held in common.
 #pragma once
@@ -14,6 +15,9 @@ enum {
 typedef struct {
     uint32_t targets[MOST_TARGETS];
     uint32_t count;
+    // For harm: the access that suffers, the other thread's write or free, and for a split the
+    // access before the victim, else NONE. The first target is in the victim's thread.
+    uint32_t victim, rival, opener;
 } Goal;
 
 typedef struct {
@@ -22,6 +26,7 @@ typedef struct {
     Goal goals[MOST_GOALS];
     uint32_t goal_count;
     uint64_t sightings;
+    bool is_closed; // The closure of the first goal is a witness.
 } Suspect;
 
 typedef struct {
@@ -35,9 +40,17 @@ typedef struct {
     bool is_cut_short;    // The search for cycles ran out of its budget.
 } Suspects;
 
+// Races and deadlocks.
 Suspects suspects_find(Arena *arena, const Model *model);
+void suspects_add_harms(Suspects *suspects);
+
+static inline bool rule_is_harm(Rule rule) {
+    return rule != RULE_DATA_RACE && rule != RULE_DEADLOCK;
+}
 
 // For the searches.
-void suspects_add(Suspects *suspects, Rule rule, const Goal *goal);
+Suspect *suspects_add(Suspects *suspects, Rule rule, const Goal *goal);
+// The goal is known to have a witness.
+void suspect_prefer(Suspect *suspect, const Goal *goal);
 void suspects_add_races(Suspects *suspects);
 void suspects_add_cycles(Suspects *suspects);

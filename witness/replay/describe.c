@@ -66,6 +66,12 @@ static Stand stand_of(const Namer *namer, const TraceSide *stood, Rule rule) {
         side->object = named.spelling;
         stand.subject = named.subject;
     }
+    // A template of C++'s library is no place to show a finding.
+    vec_each(frame, &side->path) {
+        if (side->at.file && starts_with(side->at.file, "/usr/include/")) {
+            side->at = frame->at;
+        }
+    }
     if (!side->at.file && side->path.count) {
         side->at = side->path.items[0].at;
     } else if (!side->at.file && side->held.count) {
@@ -209,4 +215,15 @@ Finding describe_witness(const Namer *namer, const Model *model, Rule rule,
 Finding describe_goal(const Namer *namer, const Model *model, Rule rule, const Goal *goal) {
     TraceSideVec sides = sides_of_goal(namer->arena, model, goal);
     return describe(namer, rule, &sides, NULL);
+}
+
+Finding describe_meeting(const Namer *namer, const Meeting *meeting) {
+    TraceSideVec sides = {0};
+    for (int i = 0; i < 2; i++) {
+        vec_push(namer->arena, &sides, (TraceSide){meeting->events[i]});
+    }
+    Finding finding = describe(namer, RULE_DATA_RACE, &sides, NULL);
+    // Which locks each side held is not kept, only that they had none in common.
+    finding.message = arena_printf(namer->arena, "%s in common", finding.message);
+    return finding;
 }

@@ -1,6 +1,7 @@
 // A fault or a witness as a finding. It is EVIDENCE_PREDICTED: only the caller knows of a replay.
 #pragma once
 
+#include "witness/detect/detector.h"
 #include "witness/predict/predict.h"
 #include "witness/replay/names.h"
 
@@ -10,3 +11,5 @@ Finding describe_fault(const Namer *namer);
 Finding describe_witness(const Namer *namer, const Model *model, Rule rule, const Witness *witness);
 // As describe_witness, but with no locks or steps: enough to tell its cause.
 Finding describe_goal(const Namer *namer, const Model *model, Rule rule, const Goal *goal);
+// The same for two accesses that a detector has flagged.
+Finding describe_meeting(const Namer *namer, const Meeting *meeting);

@@ -88,3 +88,9 @@ Named name_event(const Namer *namer, const Event *event) {
     }
     return named;
 }
+
+bool name_is_critical(const AccessIndex *accesses, const Trace *trace, const Event *event) {
+    Location at = trace_site_location(trace, event->site);
+    const SourceUse *use = find_use(&(Namer){.accesses = accesses}, event, &at, NULL);
+    return use && use->is_critical;
+}

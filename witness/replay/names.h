@@ -21,6 +21,8 @@ typedef struct {
 
 // For an access, or an operation on a lock, condition variable, semaphore or barrier.
 Named name_event(const Namer *namer, const Event *event);
+// Whether what the event reads decides if the program fails.
+bool name_is_critical(const AccessIndex *accesses, const Trace *trace, const Event *event);
 Location name_site(const Namer *namer, uint32_t site);
 const char *name_thread(const Namer *namer, uint64_t thread);
 // Appends the functions around a site, from the innermost.

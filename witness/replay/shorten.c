@@ -60,7 +60,7 @@ bool shorten_run(Launcher *launcher, Arena *arena, const Launch *launch, Trace *
             break;
         }
         Trace shorter;
-        if (!launch_run(launcher, &trial, arena, &shorter, NULL, error)) {
+        if (!launch_run(launcher, &trial, arena, &shorter, error)) {
             return false;
         }
         ScheduleStepVec taken = movable_steps(arena, &shorter);

@@ -63,13 +63,37 @@ static Event next_synchronisation(uint32_t thread, uint32_t sync) {
 
 static Event event_after(const Model *model, const Node *node) {
     const IndexVec *nodes = &model->threads[node->thread];
-    if (node->position + 1 < nodes->count) {
-        return *model->nodes.items[nodes->items[node->position + 1]].event;
+    for (uint32_t position = node->position + 1; position < nodes->count; position++) {
+        const Event *next = model->nodes.items[nodes->items[position]].event;
+        if (!wire_is_annotation(next->kind)) {
+            return *next;
+        }
     }
     return next_synchronisation(node->thread, node->event->sync + wire_is_sync(node->event->kind));
 }
 
-ScheduleStepVec steps_of_witness(Arena *arena, const Model *model, const Witness *witness) {
+// Runs the node's thread past it, until it holds no lock.
+static void run_past(StepMaker *maker, const Model *model, uint32_t index, uint32_t more) {
+    const Node *node = &model->nodes.items[index];
+    const IndexVec *own = &model->threads[node->thread];
+    uint32_t position = node->position;
+    while (position + 1 < own->count && model->nodes.items[own->items[position + 1]].lockset) {
+        position++;
+    }
+    const Event *last = model->nodes.items[own->items[position]].event;
+    Event stop = next_synchronisation(node->thread, last->sync + wire_is_sync(last->kind) + more);
+    add_step(maker, &stop, 0);
+}
+
+static void add_harmful_order(StepMaker *maker, const Model *model, const Goal *goal) {
+    if (goal->opener != NONE) {
+        run_past(maker, model, goal->rival, 0);
+    }
+    run_past(maker, model, goal->victim, 1);
+}
+
+ScheduleStepVec steps_of_witness(Arena *arena, const Model *model, Rule rule,
+                                 const Witness *witness) {
     StepMaker maker = maker_for(arena, model->trace);
     const IndexVec *order = &witness->order;
     for (uint32_t i = 0; i < order->count; i++) {
@@ -79,6 +103,9 @@ ScheduleStepVec steps_of_witness(Arena *arena, const Model *model, const Witness
             Event stop = event_after(model, node);
             add_step(&maker, &stop, 0);
         }
+    }
+    if (rule_is_harm(rule)) {
+        add_harmful_order(&maker, model, &witness->goal);
     }
     return maker.steps;
 }

@@ -4,8 +4,10 @@
 #include "core/schedule.h"
 #include "witness/predict/predict.h"
 
-// Each thread runs as far as its next node, which leaves the goal's threads at their targets.
-ScheduleStepVec steps_of_witness(Arena *arena, const Model *model, const Witness *witness);
+// Each thread runs as far as its next node, which leaves the goal's threads at their targets. For
+// harm, they then go on in the harmful order.
+ScheduleStepVec steps_of_witness(Arena *arena, const Model *model, Rule rule,
+                                 const Witness *witness);
 // Their names and files are copied, so the steps outlive the trace.
 ScheduleStepVec steps_taken(Arena *arena, const Trace *trace);
 // Only those that end at the stops among these events.

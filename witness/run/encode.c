@@ -20,6 +20,7 @@ typedef struct {
     Arena *arena;
     const Launcher *launcher;
     RangeVec ranges;
+    uint32_t first_range; // Of those that belong to the lines below.
     Interner lines;
     IndexVec line_ends; // Where each line's ranges end.
 } RangeTable;
@@ -38,7 +39,7 @@ static void find_ranges(RangeTable *table, const Location *line, uint32_t span[2
         }
         vec_push(table->arena, &table->line_ends, table->ranges.count);
     }
-    span[0] = id ? table->line_ends.items[id - 1] : 0;
+    span[0] = id ? table->line_ends.items[id - 1] : table->first_range;
     span[1] = table->line_ends.items[id] - span[0];
 }
 
@@ -102,6 +103,63 @@ static void encode_network(const Target *target, Text *file) {
     }
 }
 
+static int compare_ranges(const void *left_item, const void *right_item) {
+    const WireRange *left = left_item;
+    const WireRange *right = right_item;
+    int order = COMPARE(left->module, right->module);
+    return order ? order : COMPARE(left->start, right->start);
+}
+
+static void add_step(Text *file, WireStep step) {
+    text_add_bytes(file, &step, sizeof step);
+}
+
+static void encode_lines(Arena *arena, const Launcher *launcher, const LocationVec *lines,
+                         WireStop stop, RangeVec *ranges, Text *file) {
+    uint32_t first = ranges->count;
+    vec_each(line, lines) {
+        vec_each(binary, &launcher->binaries) {
+            symbols_line_ranges(launcher->symbols, *binary, line, arena, ranges);
+        }
+    }
+    if (ranges->count > first) {
+        qsort(ranges->items + first, ranges->count - first, sizeof(WireRange), compare_ranges);
+        add_step(file, (WireStep){.stop = stop, 0, first, ranges->count - first});
+    }
+}
+
+static void encode_recording(RangeTable *table, const Launch *launch, Text *file) {
+    const Launcher *launcher = table->launcher;
+    if (launcher->trace_limit) {
+        add_step(file, (WireStep){.count = launcher->trace_limit, STOP_LIMIT});
+    }
+    // A step's stop may lie at any access.
+    if (launcher->sampled && !launch->steps.count) {
+        add_step(file, (WireStep){.count = launcher->sampled, STOP_SAMPLE});
+    }
+    if (launch->process.program) {
+        add_step(file, (WireStep){wire_hash_path(launch->process.program), 0,
+                                  launch->process.occurrence, STOP_ONLY_IN});
+    }
+    if (launch->notes_calls) {
+        add_step(file, (WireStep){.stop = STOP_CALLS});
+    }
+    encode_lines(table->arena, launcher, &launcher->local_lines, STOP_LOCAL, &table->ranges, file);
+    encode_lines(table->arena, launcher, &launcher->suspect_lines, STOP_SUSPECT, &table->ranges,
+                 file);
+    table->first_range = table->ranges.count;
+}
+
+static void encode_posts(RangeTable *table, const PostVec *posts, Text *file) {
+    for (uint32_t i = 0; i < posts->count && i < WIRE_MOST_POSTS; i++) {
+        const Post *post = &posts->items[i];
+        uint32_t span[2] = {0};
+        find_ranges(table, &post->at, span);
+        add_step(file, (WireStep){0, post->arrival, post->patience, STOP_POST, post->kind, span[0],
+                                  span[1]});
+    }
+}
+
 Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *launch) {
     RangeTable table = {arena, launcher};
     WireHeader header = {
@@ -129,6 +187,8 @@ Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *launch)
         WireStep encoded = encode_choice(choice);
         text_add_bytes(&file, &encoded, sizeof encoded);
     }
+    encode_recording(&table, launch, &file);
+    encode_posts(&table, &launch->posts, &file);
     vec_each(step, &launch->steps) {
         WireStep encoded = encode_step(&table, step);
         text_add_bytes(&file, &encoded, sizeof encoded);

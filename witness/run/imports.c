@@ -33,7 +33,7 @@ static const char harmless_symbols[] =
     "*time *time_r clock sched_getcpu __errno_location "
     // Starting, ending and unwinding.
     "__libc_start_main __cxa_* __gmon_start__ _ITM_* _Unwind_* __gcc_* __stack_chk_* __atomic_* "
-    "*setjmp *longjmp* raise abort _exit atexit heddle_process_* "
+    "*setjmp *longjmp* raise abort _exit atexit heddle_process_* _Zd[al]Pv* "
     // The runtime's own. The last of them spoil a snapshot when the program calls them.
     "dl_iterate_phdr dladdr dlsym dlvsym realpath posix_fallocate backtrace sbrk ?etcontext "
     "makecontext swapcontext getgr* getpw* gethostbyname getprotobyname ttyname "

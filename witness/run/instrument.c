@@ -60,8 +60,7 @@ static void add_compile_flags(Arena *arena, const Toolchain *toolchain, StringVe
     } else {
         // Given as a flag, -fsanitize=thread would also have gcc link its own runtime.
         vec_push(arena, command, arena_printf(arena, "-specs=%s/gcc.specs", toolchain->runtime));
-        add_words(arena, command,
-                  "--param=tsan-instrument-func-entry-exit=0 -Wno-tsan -U__SANITIZE_THREAD__");
+        add_words(arena, command, "--param=tsan-instrument-func-entry-exit=0 -Wno-tsan");
     }
     add_words(arena, command,
               "-g -fno-lto -fno-optimize-sibling-calls -fasynchronous-unwind-tables "
@@ -70,7 +69,7 @@ static void add_compile_flags(Arena *arena, const Toolchain *toolchain, StringVe
     vec_push(arena, command, "-idirafter");
     vec_push(arena, command, path_join(arena, toolchain->runtime, "public"));
     vec_each(name, &toolchain->wrapped) {
-        if (strcmp(*name, "main") != 0) {
+        if (strcmp(*name, "main") != 0 && **name != '_') {
             vec_push(arena, command, arena_printf(arena, "-fno-builtin-%s", *name));
         }
     }
@@ -89,9 +88,10 @@ static void add_link_flags(Arena *arena, const Toolchain *toolchain, bool is_lib
     }
     add_words(arena, command, "-x none");
     vec_push(arena, command, toolchain_library(arena, toolchain));
-    add_words(
-        arena, command,
-        "-Wl,--export-dynamic-symbol=__tsan_*,--export-dynamic-symbol=__wrap_* -pthread -ldl");
+    add_words(arena, command,
+              "-Wl,--export-dynamic-symbol=__tsan_*,--export-dynamic-symbol=__wrap_*,"
+              "--export-dynamic-symbol=heddle_happens_*,--export-dynamic-symbol=*Annotate* "
+              "-pthread -ldl");
 }
 
 static bool has_input(const StringVec *arguments) {
@@ -156,6 +156,11 @@ bool toolchain_command(Arena *arena, const Toolchain *toolchain, const StringVec
         add_compile_flags(arena, toolchain, command);
         if (links) {
             add_link_flags(arena, toolchain, is_library, command);
+        }
+        // The runtime refers to these only weakly, which takes nothing out of an archive.
+        if (links && has_any(arguments, "-static-libstdc++")) {
+            add_words(arena, command,
+                      "-Wl,-u,__cxa_guard_acquire,-u,_ZdlPv,-u,_ZdlPvm,-u,_ZdaPv,-u,_ZdaPvm");
         }
     }
     return true;

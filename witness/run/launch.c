@@ -5,14 +5,15 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/path.h"
-#include "base/strays.h"
 #include "core/out_dir.h"
 #include "runtime/net/net_terms.h"
 #include "witness/run/build.h"
 #include "witness/run/debugger.h"
 #include "witness/run/encode.h"
+#include "witness/run/overseer.h"
 
 static bool load_peer_cache(Arena *arena, TargetNetwork *network, Error *error) {
     if (!network->cache_path) {
@@ -63,26 +64,33 @@ void launcher_close(Launcher *launcher) {
 }
 
 Launch launch_of_schedule(const Schedule *schedule) {
-    Launch launch = {schedule->steps, .choices = schedule->choices,
-                     .expected = fault_of_rule(schedule->rule)};
+    Launch launch = {schedule->steps,
+                     .choices = schedule->choices,
+                     schedule->process,
+                     schedule->posts,
+                     .expected = fault_of_rule(schedule->rule),
+                     .seed = schedule->seed};
     for (int side = 0; side < 2 && schedule->rule == RULE_DATA_RACE; side++) {
         launch.watched[side] = schedule->places.items[side].at;
     }
     return launch;
 }
 
+// A steered run may take longer, by as much as its threads are held.
+static double time_limit(const Launcher *launcher, const Launch *launch) {
+    return launcher->timeout * (launch->posts.count ? 2 : 1);
+}
+
 static bool run_with_file(Arena *arena, Launcher *launcher, const Launch *launch,
-                          ProcessResult *result, FileContents *recorded, Error *error) {
-    const char *path = NULL;
-    int descriptor =
-        file_create_beside(arena, path_join(arena, launcher->scratch, "trace"), &path, error);
-    if (descriptor < 0) {
+                          Recording *recording, Error *error) {
+    const char *folder = directory_create_scratch(arena, launcher->scratch, error);
+    if (!folder) {
         return false;
     }
+    const char *path = path_join(arena, folder, "trace");
     Text opening = encode_launch(arena, launcher, launch);
-    bool is_ready =
-        file_write_all(descriptor, launcher->scratch, opening.data, opening.length, error);
-    close(descriptor);
+    bool is_ready = file_write(path, opening.data, opening.length, error);
+    Overseer overseer = overseer_open(arena, path, launcher->symbols, launch->listener);
     ProcessSpec spec = {
         .arguments = launcher->command,
         .directory = launcher->target.directory,
@@ -90,17 +98,27 @@ static bool run_with_file(Arena *arena, Launcher *launcher, const Launch *launch
         .inherit_input = launch->inherits_input,
         .fixed_addresses = true,
         .output = launch->shows_output ? OUTPUT_TO_STDERR : OUTPUT_KEEP_TAIL,
-        .timeout = launcher->timeout,
+        .timeout = time_limit(launcher, launch),
+        .oversee = launch->is_debugged ? NULL : overseer_look,
+        .context = &overseer,
     };
     vec_push(arena, &spec.environment, arena_printf(arena, WIRE_VARIABLE "=%s", path));
     if (launch->is_debugged) {
         is_ready = is_ready && debugger_wrap(arena, launch->debugged_function, &spec, error);
     }
-    IndexVec children = strays_expect(arena);
-    bool ran = is_ready && process_run(arena, &spec, result, error);
-    launcher->stray_count += strays_end(arena, &children);
-    ran = ran && file_read(arena, path, recorded, error);
-    unlink(path);
+    ProcessResult result = {0};
+    double start = clock_seconds();
+    bool ran = is_ready && process_run(arena, &spec, &result, error);
+    *recording = (Recording){launcher->command.items[0],
+                             .stray_count = overseer_close(&overseer),
+                             launcher->symbols,
+                             launcher->sampled,
+                             result.end,
+                             result.code,
+                             ran ? text_string(&result.errors) : "",
+                             clock_seconds() - start};
+    ran = ran && recording_collect(arena, path, recording, error);
+    directory_remove(folder);
     return ran;
 }
 
@@ -118,55 +136,81 @@ void launcher_learn_binary(Launcher *launcher, const char *path) {
     }
 }
 
-static bool check_attached(Arena *arena, const Launcher *launcher, const Trace *trace,
-                           Error *error) {
-    if (trace->header.write_errno) {
-        return fail(error, "%s: cannot write the trace: %s",
-                    path_for_display(arena, launcher->scratch),
-                    strerror((int)trace->header.write_errno));
+void launcher_learn_trace(Launcher *launcher, const Trace *trace) {
+    vec_each(module, &trace->modules) {
+        launcher_learn_binary(launcher, module->path);
     }
-    if (trace->header.process) {
+}
+
+bool launcher_learn_recording(Launcher *launcher, const Recording *recording, Error *error) {
+    Arena *scratch = arena_create();
+    bool done = true;
+    for (uint32_t i = 0; done && i < recording->processes.count; i++) {
+        Trace trace;
+        done = recording_read(scratch, recording, i, READ_OUTLINE, &trace, error);
+        launcher_learn_trace(launcher, &trace);
+    }
+    arena_destroy(scratch);
+    return done;
+}
+
+static bool check_attached(Arena *arena, const Launcher *launcher, const Recording *recording,
+                           Error *error) {
+    vec_each(process, &recording->processes) {
+        if (process->header.write_errno) {
+            return fail(error, "%s: cannot write the trace: %s",
+                        path_for_display(arena, launcher->scratch),
+                        strerror((int)process->header.write_errno));
+        }
+    }
+    if (recording->processes.items[0].header.process) {
         return true;
     }
-    size_t length = strlen(trace->output);
+    size_t length = strlen(recording->output);
     return fail(error,
                 "`%s` %s, and ran nothing that was built with `heddle cc`; build it as in "
                 "`make CC=\"heddle cc\"`%s%s",
-                launcher->command.items[0], trace_describe_end(arena, trace),
-                length ? "\nIt printed:\n" : "", trace->output + (length > 500 ? length - 500 : 0));
+                launcher->command.items[0],
+                process_describe_end(arena, recording->end, recording->end_code),
+                length ? "\nIt printed:\n" : "",
+                recording->output + (length > 500 ? length - 500 : 0));
 }
 
-bool launch_run(Launcher *launcher, const Launch *launch, Arena *arena, Trace *trace,
-                FileContents *recorded, Error *error) {
-    ProcessResult result;
-    FileContents file;
+bool launch_record(Launcher *launcher, const Launch *launch, Arena *arena, Recording *recording,
+                   Error *error) {
+    *recording = (Recording){0};
     interrupt_hold();
-    bool ran = run_with_file(arena, launcher, launch, &result, &file, error);
+    bool ran = run_with_file(arena, launcher, launch, recording, error);
     interrupt_release();
     if (!launch->outlives_interrupt) {
         interrupt_deliver();
     }
-    if (!ran || !trace_decode(arena, launcher->command.items[0], file, trace, error)) {
+    if (!ran) {
         return false;
     }
     launcher->run_count++;
-    if (trace->threads.count < 2 && !trace->fault.kind && !launcher->barren_end) {
-        launcher->barren_end = process_describe_end(launcher->arena, result.end, result.code);
+    launcher->timeout_count += recording->end == PROCESS_TIMED_OUT;
+    if (!launch->posts.count && !launch->steps.count &&
+        recording->seconds > launcher->longest_run) {
+        launcher->longest_run = recording->seconds;
     }
-    launcher->timeout_count += result.end == PROCESS_TIMED_OUT;
-    trace->end = result.end;
-    trace->end_code = result.code;
-    trace->output = text_string(&result.errors);
-    vec_each(module, &trace->modules) {
-        launcher_learn_binary(launcher, module->path);
+    return check_attached(arena, launcher, recording, error);
+}
+
+bool launch_run(Launcher *launcher, const Launch *launch, Arena *arena, Trace *trace,
+                Error *error) {
+    Recording recording;
+    WireFault wanted = launch->watched[0].file ? FAULT_RACE : launch->expected;
+    bool done = launch_record(launcher, launch, arena, &recording, error) &&
+                recording_read_principal(arena, &recording, wanted, launch->process, trace, error);
+    recording_close(&recording);
+    if (done) {
+        trace->records = (Records){0};
+        launcher_learn_trace(launcher, trace);
     }
-    for (uint32_t i = 1; i < trace->sites.count; i++) {
-        TraceSite *site = &trace->sites.items[i];
-        site->frames = symbols_frames(launcher->symbols, trace->modules.items[site->module].path,
-                                      site->offset);
+    if (done && trace->threads.count < 2 && !trace->fault.kind && !launcher->barren_end &&
+        !launch->process.program) {
+        launcher->barren_end = process_describe_end(launcher->arena, trace->end, trace->end_code);
     }
-    if (recorded) {
-        *recorded = file;
-    }
-    return check_attached(arena, launcher, trace, error);
+    return done;
 }

@@ -167,6 +167,16 @@ static Location call_location(Symbols *symbols, Dwarf_Die *unit, Dwarf_Die *inli
                       number_of(inlined, DW_AT_call_line), number_of(inlined, DW_AT_call_column)};
 }
 
+static bool is_container(Dwarf_Die *die, Dwarf_Die *unit) {
+    int tag = dwarf_tag(die);
+    int language = dwarf_srclang(unit);
+    bool is_cxx = language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+                  language == DW_LANG_C_plus_plus_14;
+    return is_cxx &&
+           (tag == DW_TAG_namespace || tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
+            tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block);
+}
+
 // Appends the frames inside `scope`, and leaves in `at` the place where the last one was called.
 static void add_frames(Symbols *symbols, Dwarf_Die *unit, Dwarf_Die *scope, uint64_t offset,
                        Location *at, FrameVec *frames) {
@@ -174,6 +184,13 @@ static void add_frames(Symbols *symbols, Dwarf_Die *unit, Dwarf_Die *scope, uint
     for (int end = dwarf_child(scope, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
         int tag = dwarf_tag(&child);
         bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+        // In C++, code may be described inside a namespace, or a class such as a lambda's.
+        if (is_container(&child, unit) && !frames->count && dwarf_haspc(&child, offset) != 1) {
+            add_frames(symbols, unit, &child, offset, at, frames);
+        }
+        if (frames->count) {
+            return;
+        }
         if ((!is_function && tag != DW_TAG_lexical_block) || dwarf_haspc(&child, offset) != 1) {
             continue;
         }

@@ -1,14 +1,18 @@
-// A recorded run: its events in the order in which they happened, and how it ended.
+// A recorded process: its events in the order in which they happened, and how it ended.
 #pragma once
 
 #include "base/file.h"
 #include "base/process.h"
-#include "core/finding.h"
-#include "runtime/wire.h"
+#include "core/schedule.h"
+#include "witness/trace/records.h"
 
 #define NONE UINT32_MAX
 
-// An access, a synchronisation operation, or a NOTE_STOP, NOTE_FRESH or NOTE_HANDLER.
+enum {
+    LONGEST_KEPT_TRACE = 400000 // In events. A longer one is read piece by piece.
+};
+
+// An access, a synchronisation operation, or a note whose place among those matters.
 typedef struct {
     uint64_t object, size, value;
     uint64_t ordinal; // Which access since the thread last synchronised, from 1.
@@ -17,10 +21,20 @@ typedef struct {
     uint8_t kind, flags;
 } Event;
 
+typedef Vec(Event) EventVec;
+
+// An access that was recorded after later records.
+typedef struct {
+    uint64_t tick, object;
+    uint32_t site;
+    uint8_t size, kind, flags;
+} LateAccess;
+
 typedef struct {
     const char *name;
     uint32_t spawn_site;
-    uint32_t sync_count;
+    uint32_t sync_count, children;
+    bool was_created, had_ended; // Before the window, if the trace is one.
 } TraceThread;
 
 typedef struct {
@@ -54,9 +68,33 @@ typedef struct {
     Vec(TraceSide) sides;
 } TraceFault;
 
+// A thread came to a post, by its place among the launch's, for the `count`th time.
+typedef struct {
+    uint64_t post, count;
+} Arrival;
+
+typedef Vec(Arrival) ArrivalVec;
+
+typedef struct {
+    uint32_t caller, callee; // Sites: the call, and one in the function that it entered.
+} TraceCall;
+
+// A race that a run went on from. Its first side was held.
+typedef struct {
+    Arrival arrival;
+    TraceFault race;
+} SeenRace;
+
 typedef struct {
     WireHeader header;
-    Vec(Event) events;
+    Records records;
+    ProcessName process;
+    uint64_t event_count;
+    Vec(LateAccess) late; // By their ticks.
+    // Of a long trace, only those that lead to a fault: the last ones, and the earlier NOTE_STOPs.
+    EventVec events;
+    bool lacks_stops;
+    uint32_t preamble_count; // If it is a window.
     Vec(TraceThread) threads;
     Vec(TraceModule) modules;
     Vec(TraceSite) sites; // The first stands for no place.
@@ -65,15 +103,37 @@ typedef struct {
     TraceFault fault;
     WireDivergence divergence; // 0 if the plan was followed.
     uint64_t diverged_step;
+    Vec(SeenRace) sightings;
+    ArrivalVec last_holds; // At a few different posts, the latest last.
+    IndexVec refined_sites;
+    Vec(TraceCall) calls;
+    bool has_worked; // Some thread but the first has ended, or come back from a wait.
+    int exit_status;
 
+    // Of the whole command.
     ProcessEnd end;
     int end_code;
     const char *output; // The end of what the program printed, if that was kept.
 } Trace;
 
-// Reads the header and the records of a trace file, but gives the sites no frames. `name`
-// describes the file in errors.
-bool trace_decode(Arena *arena, const char *name, FileContents file, Trace *trace, Error *error);
+// C lets a handler share a `volatile sig_atomic_t`, and a trace can't tell one from an int.
+static inline bool event_may_be_signal_flag(const Event *event) {
+    return event->flags & FLAG_IN_HANDLER && event->size == sizeof(int);
+}
+
+// A crash before the first thread is no matter of scheduling.
+static inline bool trace_has_fault_of_threads(const Trace *trace) {
+    return trace->fault.kind && (trace->threads.count > 1 || trace->fault.kind == FAULT_DEADLOCK);
+}
+
+// Its steps then depend on when its peers speak.
+static inline bool trace_talks_to_others(const Trace *trace) {
+    return trace->header.follows_wall_clock && trace->header.facts & (FACT_BOUND | FACT_TALKED);
+}
+
+static inline bool trace_is_long(const Trace *trace) {
+    return trace->event_count > LONGEST_KEPT_TRACE;
+}
 
 // The innermost line of a site; unknown if it has none.
 Location trace_site_location(const Trace *trace, uint32_t site);

@@ -1,11 +1,17 @@
-// Traces as users keep them: the runtime's records, then a JSON description of the program and of
-// each site, under one checksum. Such a file can be analysed without the program.
+// Traces as users keep them: each process's packed records, then a JSON description of the program
+// and of each site, under one checksum. Such a file can be analysed without the program.
 #pragma once
 
 #include "core/target.h"
-#include "witness/trace/trace.h"
+#include "witness/trace/recording.h"
 
-// `recorded` is the file that the trace was decoded from.
-bool trace_save(const Trace *trace, FileContents recorded, const Target *target, const char *path,
-                Error *error);
+enum {
+    TRACE_FILE_VERSION = 2
+};
+
+bool recording_save(const Recording *recording, const Target *target, const char *path,
+                    Error *error);
+bool recording_load(Arena *arena, const char *path, Recording *recording, Target *target,
+                    Error *error);
+// Only the principal trace of the file.
 bool trace_load(Arena *arena, const char *path, Trace *trace, Target *target, Error *error);
