@@ -54,7 +54,7 @@ void aiming_index_binaries(Aiming *aiming) {
     const Launcher *launcher = aiming->prover->launcher;
     if (!launcher->target.project.units.count) {
         aiming->accesses =
-            dynamic_index(launcher->arena, &launcher->target, launcher, aiming->options);
+            dynamic_index(launcher->arena, &launcher->target, launcher->symbols, aiming->options);
     }
 }
 

@@ -131,7 +131,8 @@ static bool steer(Confirmation *job, Error *error) {
     bool done = true;
     while (done && job->runs < most && may_run_again(job)) {
         aiming_add_leads(&job->aiming);
-        if (job->idle_runs >= MOST_IDLE_RUNS) {
+        if (job->idle_runs >= MOST_IDLE_RUNS &&
+            !leads_count_fresh(job->report, &job->prover.leads)) {
             break;
         }
         Arena *scratch = arena_create();
@@ -192,7 +193,7 @@ static void tell_extent(const Confirmation *job) {
         text_printf(&more, ", and explored %s", counted(arena, job->explored, "schedule"));
     }
     report_notice(job->report, NOTICE_NOTE, NULL,
-                  "searched the reorderings of %s%s; code that none of them reached is unproved",
+                  "searched %s%s; code that none of them reached is unproved",
                   counted(arena, job->runs, "recorded run"), text_string(&more));
 }
 

@@ -21,13 +21,13 @@ bool dynamic_open(Arena *arena, const Target *target, const RunOptions *options,
     return true;
 }
 
-AccessIndex dynamic_index(Arena *arena, const Target *target, const Launcher *launcher,
+AccessIndex dynamic_index(Arena *arena, const Target *target, Symbols *symbols,
                           const RunOptions *options) {
     Project project = target->project;
-    if (!project.units.count && launcher) {
+    if (!project.units.count) {
         project = (Project){compiler_choose(NULL)};
-        vec_each(binary, &launcher->binaries) {
-            symbols_units(launcher->symbols, *binary, &project.units);
+        vec_each(binary, &target->binaries) {
+            symbols_units(symbols, *binary, &project.units);
         }
     }
     AccessIndex accesses = {0};
@@ -49,7 +49,8 @@ Prover dynamic_prover(Report *report, Launcher *launcher, const AccessIndex *acc
                     .dumps = options->dump_smt != NULL,
                     options->detector,
                     options->has_detector,
-                    .observations = {report->arena}};
+                    .observations = {report->arena},
+                    launcher ? launcher->symbols : NULL};
 }
 
 typedef bool TraceTaker(Prover *prover, const Launch *launch, const Trace *trace, Error *error);

@@ -23,9 +23,8 @@ typedef struct {
 // Builds the target if need be. `default_timeout` is 0 for none.
 bool dynamic_open(Arena *arena, const Target *target, const RunOptions *options,
                   double default_timeout, Launcher *launcher, Error *error);
-// The uses in the target's sources: those that it names, or else those of the launcher's binaries.
-// `launcher` may be NULL.
-AccessIndex dynamic_index(Arena *arena, const Target *target, const Launcher *launcher,
+// The uses in the target's sources: those that it names, or else those of its binaries.
+AccessIndex dynamic_index(Arena *arena, const Target *target, Symbols *symbols,
                           const RunOptions *options);
 Prover dynamic_prover(Report *report, Launcher *launcher, const AccessIndex *accesses,
                       const RunOptions *options);

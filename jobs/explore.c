@@ -227,8 +227,8 @@ static bool search(Exploring *exploring, Exploration *result, Error *error) {
 
 static bool search_and_tell(Exploring *exploring, Error *error) {
     Report *report = exploring->report;
-    exploring->accesses = dynamic_index(report->arena, &exploring->networking.target,
-                                        &exploring->launcher, &exploring->job->verify.run);
+    exploring->accesses = dynamic_index(report->arena, &exploring->launcher.target,
+                                        exploring->launcher.symbols, &exploring->job->verify.run);
     Exploration result;
     if (!search(exploring, &result, error)) {
         return false;

@@ -71,7 +71,7 @@ bool job_record(const Target *target, const RecordOptions *options, Report *repo
     }
     LiveListener listener = {options->run.detector, take_alarm, &recorder};
     if (options->run.has_detector) {
-        recorder.accesses = dynamic_index(report->arena, target, launcher, &options->run);
+        recorder.accesses = dynamic_index(report->arena, target, launcher->symbols, &options->run);
     }
     progress_clear(options->run.progress);
     Launch launch = {.listener = options->run.has_detector ? &listener : NULL,

@@ -136,7 +136,7 @@ static void tell_outcome(const char *path, const Schedule *schedule, const Repla
         take_cycle(path, schedule, report);
     } else if (trace->fault.kind) {
         AccessIndex accesses =
-            dynamic_index(report->arena, &launcher->target, launcher, &options->run);
+            dynamic_index(report->arena, &launcher->target, launcher->symbols, &options->run);
         take_fault(path, schedule, &(Namer){report->arena, trace, &accesses, launcher->symbols},
                    report);
     } else if (trace->end == PROCESS_TIMED_OUT ||

@@ -53,9 +53,11 @@ bool job_witness(const char *path, const RunOptions *options, bool replays, Repo
         launcher->start_time = header->start_time;
         launcher->longest_run = recording.seconds;
     }
-    AccessIndex accesses = dynamic_index(report->arena, &target, launcher, options);
+    Symbols *symbols = symbols_create(report->arena);
+    AccessIndex accesses = dynamic_index(report->arena, &target, symbols, options);
     Prover prover = dynamic_prover(report, launcher, &accesses, options);
     prover.predicts_harm = true;
+    prover.symbols = symbols;
     bool done = dynamic_search(&prover, &(Launch){.seed = header->seed}, &recording, error) &&
                 (!launcher || steer(&prover, recording.processes.count, error)) &&
                 dynamic_finish(&prover, options, error);
@@ -65,6 +67,7 @@ bool job_witness(const char *path, const RunOptions *options, bool replays, Repo
                       "its memory, so its earlier accesses went uncompared; `heddle confirm` would "
                       "record again");
     }
+    symbols_close(symbols);
     if (launcher) {
         launcher_close(launcher);
     }

@@ -13,8 +13,7 @@ enum {
 };
 
 Namer prover_namer(const Prover *prover, Arena *arena, const Trace *trace) {
-    return (Namer){arena, trace, prover->accesses,
-                   prover->launcher ? prover->launcher->symbols : NULL};
+    return (Namer){arena, trace, prover->accesses, prover->symbols};
 }
 
 Finding prover_describe(const Prover *prover, Arena *arena, const Trace *trace) {

@@ -24,6 +24,7 @@ typedef struct {
     bool shows_alarms;  // What the detector flags stays a candidate, and nothing else is a suspect.
     bool predicts_harm; // Besides races and deadlocks.
     Observations observations;
+    Symbols *symbols; // May be NULL.
 
     // The rest starts as zero.
     Tally misses;        // By subject: witnesses that did not replay.

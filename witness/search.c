@@ -1,10 +1,8 @@
 #include "witness/search.h"
 
 #include "base/text.h"
-#include "core/causes.h"
+#include "witness/alarms.h"
 #include "witness/questions.h"
-#include "witness/replay/describe.h"
-#include "witness/replay/proof.h"
 #include "witness/trace/windows.h"
 
 static void note_gaps(Report *report, const Trace *trace, const Detector *detector) {
@@ -29,46 +27,6 @@ static void note_gaps(Report *report, const Trace *trace, const Detector *detect
             "a run shared more memory than the detector follows, so accesses that lie far "
             "apart may have gone uncompared");
     }
-}
-
-static void add_alarm(Prover *prover, Finding sketch, Confidence confidence) {
-    const Finding *known = causes_find(&prover->report->findings, &sketch);
-    if (known && known->evidence > EVIDENCE_CANDIDATE) {
-        return;
-    }
-    sketch.evidence = EVIDENCE_CANDIDATE;
-    sketch.confidence = confidence;
-    sketch.message = arena_printf(prover->report->arena, "%s, by %s alone", sketch.message,
-                                  detector_title(prover->detector));
-    prover_add(prover, &sketch);
-}
-
-// Where no window holds both accesses, or the steps can't be planned, the alarm is all there is.
-static void take_alarm(Prover *prover, const Trace *trace, const Meeting *meeting) {
-    bool is_far = trace_is_long(trace) && meeting->distance > WINDOW_OVERLAP;
-    bool is_lead = prover->launcher && (is_far || !trace_is_repeatable(trace));
-    Location lines[] = {trace_site_location(trace, meeting->events[0].site),
-                        trace_site_location(trace, meeting->events[1].site)};
-    if ((!is_far && !is_lead && !prover->shows_alarms) ||
-        observations_contact(&prover->observations, lines, lines + 1) == CONTACT_FLAGGED) {
-        return;
-    }
-    Namer namer = prover_namer(prover, prover->report->arena, trace);
-    Finding sketch = describe_meeting(&namer, meeting);
-    if (is_lead) {
-        const Finding *known = causes_find(&prover->report->findings, &sketch);
-        Lead lead = {sketch, .strength = known && known->confidence != CONFIDENCE_LOW};
-        for (int side = 0; side < 2; side++) {
-            vec_push(namer.arena, &lead.posts,
-                     (Post){name_site(&namer, meeting->events[side].site)});
-        }
-        leads_add(prover->report, &prover->leads, lead);
-    }
-    if (prover->shows_alarms || is_far) {
-        add_alarm(prover, sketch,
-                  prover->shows_alarms || !is_lead ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW);
-    }
-    prover->far_apart += is_far;
 }
 
 static bool search_windows(Prover *prover, const Trace *trace, const Detector *detector,
@@ -116,11 +74,12 @@ bool search_trace(Prover *prover, const Launch *launch, const Trace *trace, Erro
     const Detector *detector =
         trace->threads.count > 1 ? detector_run(arena, prover->detector, trace) : NULL;
     note_gaps(report, trace, detector);
-    bool done = !detector || search_windows(prover, trace, detector, error);
-    for (uint32_t i = 0; done && detector && i < detector_meetings(detector)->count; i++) {
-        if (detector_meetings(detector)->items[i].is_flagged) {
-            take_alarm(prover, trace, &detector_meetings(detector)->items[i]);
-        }
+    // A long run that was steered mostly repeats a plain one, and what is new in it can only be
+    // steered at in turn. For that, the detector is enough.
+    bool is_searched = !launch->posts.count || !trace_is_long(trace);
+    bool done = !detector || !is_searched || search_windows(prover, trace, detector, error);
+    if (done && detector) {
+        alarms_take(prover, trace, detector, is_searched);
     }
     observations_take(&prover->observations, trace, detector);
     arena_destroy(arena);

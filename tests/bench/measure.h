@@ -13,5 +13,8 @@ typedef struct {
 
 // Runs in `directory`, with no input or output.
 Cost measure(Arena *arena, const StringVec *command, const char *directory);
+// The same, with its standard output in a file.
+Cost measure_into(Arena *arena, const StringVec *command, const char *directory,
+                  const char *output);
 // The fastest of a few runs.
 Cost measure_best(Arena *arena, const StringVec *command, const char *directory);

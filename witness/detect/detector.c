@@ -1,6 +1,5 @@
 #include "witness/detect/detector.h"
 
-#include "witness/detect/timeline.h"
 #include "witness/trace/events.h"
 
 enum {
@@ -43,6 +42,7 @@ struct Detector {
     IndexVec free_cells;
     IntMap meeting_of;
     MeetingVec meetings;
+    Inversions inversions;
     uint32_t position; // Counts the events, and may wrap.
     bool is_full, has_news;
 };
@@ -50,6 +50,7 @@ struct Detector {
 Detector *detector_create(Arena *arena, DetectorKind kind) {
     Detector *detector = arena_new(arena, Detector);
     *detector = (Detector){arena, kind, timeline_create(arena, kind)};
+    detector->inversions = (Inversions){arena, detector->timeline};
     vec_push(arena, &detector->cells, (Cell){0});
     return detector;
 }
@@ -123,6 +124,10 @@ static Event event_of(const Remembered *access, uint64_t granule) {
                    .flags = access->flags};
 }
 
+static uint64_t key_of(uint32_t site, uint32_t other_site) {
+    return site < other_site ? pair_key(site, other_site) : pair_key(other_site, site);
+}
+
 static void meet(Detector *detector, const Cell *cell, const Remembered *earlier,
                  const Remembered *later, const Event *event, uint64_t granule) {
     bool is_guarded =
@@ -130,8 +135,7 @@ static void meet(Detector *detector, const Cell *cell, const Remembered *earlier
     bool is_flagged = !is_guarded && (detector->kind == DETECTOR_ERASER
                                           ? cell->state == CELL_MODIFIED && !cell->candidates
                                           : !is_ordered(detector, earlier, later->thread));
-    uint64_t key = earlier->site < later->site ? pair_key(earlier->site, later->site)
-                                               : pair_key(later->site, earlier->site);
+    uint64_t key = key_of(earlier->site, later->site);
     uint32_t index =
         int_map_get_or_put(detector->arena, &detector->meeting_of, key, detector->meetings.count);
     bool is_new = index == detector->meetings.count;
@@ -210,6 +214,10 @@ bool detector_take(Detector *detector, const Event *event) {
     } else if (wire_is_access(event->kind)) {
         take_access(detector, event);
     } else if (event->kind != NOTE_STOP) {
+        if ((wire_is_acquire(event->kind) || event->kind == EVENT_UNLOCK) &&
+            !(event->flags & FLAG_FAILED)) {
+            inversions_take(&detector->inversions, event, detector->position);
+        }
         timeline_acquire(detector->timeline, event);
         if (wire_is_atomic(event->kind)) {
             take_access(detector, event);
@@ -221,6 +229,16 @@ bool detector_take(Detector *detector, const Event *event) {
 
 const MeetingVec *detector_meetings(const Detector *detector) {
     return &detector->meetings;
+}
+
+bool detector_flags(const Detector *detector, uint32_t site, uint32_t other_site) {
+    uint32_t index = 0;
+    return int_map_get(&detector->meeting_of, key_of(site, other_site), &index) &&
+           detector->meetings.items[index].is_flagged;
+}
+
+const InversionVec *detector_inversions(const Detector *detector) {
+    return &detector->inversions.found;
 }
 
 bool detector_is_full(const Detector *detector) {

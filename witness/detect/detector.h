@@ -2,15 +2,7 @@
 // number, so they serve a long trace and a running program alike.
 #pragma once
 
-#include "witness/trace/trace.h"
-
-typedef enum {
-    DETECTOR_HYBRID, // No lock in common, and nothing but locks puts the accesses in order.
-    DETECTOR_HB,     // Nothing puts them in order, by the memory orders that C gives.
-    DETECTOR_ERASER, // No one lock was held at all accesses, since a second thread first came.
-} DetectorKind;
-
-#define DETECTOR_NAMES "hybrid hb eraser"
+#include "witness/detect/inversions.h"
 
 // Two sites whose accesses, in different threads, conflicted.
 typedef struct {
@@ -27,6 +19,8 @@ Detector *detector_create(Arena *arena, DetectorKind kind);
 // An access may come after later events. Returns whether a meeting has just been flagged.
 bool detector_take(Detector *detector, const Event *event);
 const MeetingVec *detector_meetings(const Detector *detector);
+bool detector_flags(const Detector *detector, uint32_t site, uint32_t other_site);
+const InversionVec *detector_inversions(const Detector *detector);
 // Whether the program touched more memory than is followed.
 bool detector_is_full(const Detector *detector);
 // "the hybrid detector".

@@ -2,7 +2,15 @@
 #pragma once
 
 #include "base/map.h"
-#include "witness/detect/detector.h"
+#include "witness/trace/trace.h"
+
+typedef enum {
+    DETECTOR_HYBRID, // No lock in common, and nothing but locks puts the accesses in order.
+    DETECTOR_HB,     // Nothing puts them in order, by the memory orders that C gives.
+    DETECTOR_ERASER, // No one lock was held at all accesses, since a second thread first came.
+} DetectorKind;
+
+#define DETECTOR_NAMES "hybrid hb eraser"
 
 // A thread's epoch, which changes whenever it releases something, and its lockset.
 typedef struct {

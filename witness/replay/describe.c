@@ -227,3 +227,12 @@ Finding describe_meeting(const Namer *namer, const Meeting *meeting) {
     finding.message = arena_printf(namer->arena, "%s in common", finding.message);
     return finding;
 }
+
+Finding describe_inversion(const Namer *namer, const Inversion *inversion) {
+    TraceSideVec sides = {0};
+    for (int i = 0; i < 2; i++) {
+        vec_push(namer->arena, &sides, (TraceSide){inversion->sides[i].acquire});
+        vec_push(namer->arena, &vec_last(&sides).held, inversion->sides[i].held);
+    }
+    return describe(namer, RULE_DEADLOCK, &sides, NULL);
+}

@@ -13,3 +13,4 @@ Finding describe_witness(const Namer *namer, const Model *model, Rule rule, cons
 Finding describe_goal(const Namer *namer, const Model *model, Rule rule, const Goal *goal);
 // The same for two accesses that a detector has flagged.
 Finding describe_meeting(const Namer *namer, const Meeting *meeting);
+Finding describe_inversion(const Namer *namer, const Inversion *inversion);
