@@ -113,6 +113,7 @@ static void write_steering(Places *places, json_object *root, const Schedule *sc
         write_place(places, object, &post->at);
         json_set_number(object, "patience", post->patience);
         json_set_number(object, "arrival", post->arrival);
+        json_set_number(object, "reach", post->reach);
         keep_on_one_line(object);
     }
 }
@@ -276,6 +277,7 @@ static Post read_post(JsonReader *reader, Places *places, json_object *object) {
     Post post = {read_place(reader, places, object), 0,
                  json_read_number(reader, object, "patience", longest_patience),
                  json_read_number(reader, object, "arrival", largest_count)};
+    post.reach = json_read_number(reader, object, "reach", INT64_MAX);
     while (post.kind < COUNT_OF(post_names) && !same_string(kind, post_names[post.kind])) {
         post.kind++;
     }

@@ -77,6 +77,7 @@ typedef struct {
     PostKind kind;
     uint64_t patience; // In microseconds, for which a held thread may wait for input to the others.
     uint64_t arrival;  // Which of a thread's arrivals is known to be of use, from 1; or 0.
+    uint64_t reach;    // For how many operations of the others a first or useful hold may last.
 } Post;
 
 typedef Vec(Post) PostVec;

@@ -1,6 +1,7 @@
 #include "jobs/confirm.h"
 
 #include "base/interrupt.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "jobs/aiming.h"
 #include "jobs/judge.h"
@@ -13,6 +14,7 @@ enum {
     // A run with more accesses than this is costly enough to repeat only for a reason.
     CHEAP_ACCESSES = 2000000,
     CHEAP_EVENTS = 50000,
+    QUICK_SECONDS = 1,
     FEWEST_RUNS = 3,
     MOST_TIMEOUTS = 2,
     MOST_IDLE_RUNS = 2, // Steered ones in a row that teach nothing.
@@ -32,7 +34,8 @@ typedef struct {
     unsigned runs, steered_runs, idle_runs;
     uint32_t process_count; // With threads, in the first run.
     uint64_t explored;
-    bool is_cheap, is_repeatable;
+    bool is_quick, is_repeatable;
+    bool is_cheap; // It is quick, and no script stands in the way of restoring its runs.
 } Confirmation;
 
 static bool has_open_findings(const Report *report) {
@@ -52,23 +55,33 @@ static uint32_t count_confirmed(const Report *report) {
     return count;
 }
 
+static bool starts_directly(const Confirmation *job, const Recording *recording) {
+    const char *program = launcher_program(&job->launcher);
+    return program && recording->processes.count == 1 &&
+           same_string(path_resolve(job->report->arena, program),
+                       recording->processes.items[0].name.program);
+}
+
 static bool size_up(Confirmation *job, const Recording *recording, Error *error) {
     Arena *scratch = arena_create();
     bool done = true;
-    job->is_cheap =
-        target_is_built_by_heddle(&job->launcher.target) && recording->end != PROCESS_TIMED_OUT;
+    bool is_own_build = target_is_built_by_heddle(&job->launcher.target);
+    job->is_quick =
+        recording->end != PROCESS_TIMED_OUT && (is_own_build || recording->seconds < QUICK_SECONDS);
     job->is_repeatable = true;
     for (uint32_t i = 0; done && i < recording->processes.count; i++) {
         Trace trace;
         done = recording_read(scratch, recording, i, READ_OUTLINE, &trace, error);
         launcher_learn_trace(&job->launcher, &trace);
         job->process_count += trace.threads.count > 1;
-        job->is_cheap &=
+        job->is_quick &=
             trace.header.access_count < CHEAP_ACCESSES && trace.event_count < CHEAP_EVENTS;
         // An explored run schedules only the first process.
         job->is_repeatable &= !trace_talks_to_others(&trace) && (!i || trace.threads.count < 2);
     }
     arena_destroy(scratch);
+    job->is_cheap =
+        job->is_quick && (is_own_build || (job->is_repeatable && starts_directly(job, recording)));
     // The explorer does better, where it can be afforded.
     job->prover.predicts_harm = !job->is_cheap || !job->is_repeatable;
     aiming_index_binaries(&job->aiming);
@@ -111,7 +124,8 @@ static bool wants_plain_run(const Confirmation *job, bool has_learnt) {
         return job->runs < most && may_run_again(job);
     }
     bool is_steered = !job->is_repeatable || launcher_is_slow(&job->launcher);
-    return has_learnt || (!is_steered && has_open_findings(job->report)) ||
+    return has_learnt || (job->is_quick && job->is_repeatable) ||
+           (!is_steered && has_open_findings(job->report)) ||
            (!has_sources && job->runs < FEWEST_RUNS &&
             !leads_count_fresh(job->report, &job->prover.leads));
 }

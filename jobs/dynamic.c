@@ -90,6 +90,9 @@ Launch dynamic_steer(Prover *prover, Arena *arena, uint64_t seed, uint32_t proce
                                                  seconds / (process_count ? process_count : 1),
                                                  &expects_freed),
                      .seed = seed};
+    vec_each(post, &launch.posts) {
+        post->reach = prover->longest_trace;
+    }
     launch.expected = expects_freed ? FAULT_USE_AFTER_FREE : 0;
     return launch;
 }

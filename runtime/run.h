@@ -86,7 +86,7 @@ typedef struct {
 // Of a thread that runtime/sched/steer.h keeps waiting.
 typedef struct {
     struct Post *post; // NULL if it is not held.
-    uint64_t arrival, tick;
+    uint64_t arrival, tick, serial;
     uint64_t since, patience; // On the real clock.
     unsigned choices, early_wakes;
 } Hold;

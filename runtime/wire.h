@@ -203,6 +203,7 @@ typedef enum {
     STOP_CALLS = 15,   // Note who calls whom, whenever a new site is met.
     // Threads are held before the WirePost `kind` within the ranges, some of them for `count`
     // microseconds. Unless `sync` is 0, a hold at that arrival of a thread is known to be of use.
+    // That and the first ones may last for `thread` synchronisation operations of the others.
     // These are the last of the settings.
     STOP_POST = 16,
 } WireStop;

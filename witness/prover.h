@@ -34,6 +34,7 @@ typedef struct {
     Leads leads;
     StringVec queries; // With `dumps`, each as SMT-LIB.
     bool has_seen_threads;
+    uint64_t longest_trace; // In events, of the long ones that were not steered.
     uint64_t undecided, unasked, unreplayed, far_apart;
     uint64_t planned_replays, harm_replays, lead_queries;
 } Prover;

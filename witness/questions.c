@@ -32,6 +32,7 @@ typedef struct {
     Arena *arena;
     const Model *model;
     Vec(Question) questions;
+    Tally closed_causes; // By subject: questions that are sure to have a witness.
 } Search;
 
 static uint32_t *misses_of(Prover *prover, const Finding *finding) {
@@ -114,6 +115,23 @@ static Finding describe_suspect(const Namer *namer, const Model *model, Rule rul
                               : describe_goal(namer, model, rule, goal);
 }
 
+// A cause needs only one story, and without replays its other witnesses just add their lines.
+static bool only_adds_lines(Search *search, const Question *question, const Finding *known) {
+    const Finding *sketch = &question->sketch;
+    if (sketch->rule != RULE_DATA_RACE) {
+        return false;
+    }
+    if (plans_steps(search) || (known && known->evidence >= EVIDENCE_PREDICTED)) {
+        return known &&
+               known->evidence >= (plans_steps(search) ? EVIDENCE_CONFIRMED : EVIDENCE_PREDICTED);
+    }
+    uint32_t *closed =
+        tally_of(search->arena, &search->closed_causes, sketch->subject, strlen(sketch->subject));
+    bool is_told = *closed > 0;
+    *closed += question->prediction.suspect->is_closed;
+    return is_told;
+}
+
 // Those that static analysis suspects too come first.
 static void pose_questions(Search *search, const Suspects *suspects, const Detector *detector) {
     Prover *prover = search->prover;
@@ -136,6 +154,7 @@ static void pose_questions(Search *search, const Suspects *suspects, const Detec
             suspect->is_closed && !plans_steps(search) && search->model->nodes.count > CHEAP_MODEL
                 ? EFFORT_CLOSURE
                 : effort_for(search, &question.sketch, known);
+        question.prediction.drops_order = only_adds_lines(search, &question, known);
         if (known) {
             vec_push(search->arena, &search->questions, question);
         } else {

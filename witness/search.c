@@ -61,6 +61,10 @@ bool search_faults(Prover *prover, const Launch *launch, const Trace *trace, Err
 bool search_trace(Prover *prover, const Launch *launch, const Trace *trace, Error *error) {
     Report *report = prover->report;
     report_count(report, "events", trace->event_count);
+    if (trace_is_long(trace) && !launch->posts.count &&
+        trace->event_count > prover->longest_trace) {
+        prover->longest_trace = trace->event_count;
+    }
     prover->has_seen_threads |= trace->threads.count > 1;
     if (prover->launcher) {
         launcher_learn_trace(prover->launcher, trace);

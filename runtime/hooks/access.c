@@ -98,13 +98,13 @@ void report_write(const void *address, size_t size, uintptr_t pc) {
     report(EVENT_WRITE, address, size, pc);
 }
 
-#define ACCESS_HOOK(name, size, kind)                             \
-    EXPORTED void __tsan_##name(const void *address) {            \
-        if ((size) > GRANULE) {                                   \
-            report(kind, address, size, CALLER);                  \
-        } else {                                                  \
-            access_fixed((uintptr_t)address, size, kind, CALLER); \
-        }                                                         \
+// A vector's access counts as two, which the common case can take.
+#define ACCESS_HOOK(name, size, kind)                                                        \
+    EXPORTED void __tsan_##name(const void *address) {                                       \
+        access_fixed((uintptr_t)address, (size) > GRANULE ? GRANULE : (size), kind, CALLER); \
+        if ((size) > GRANULE) {                                                              \
+            access_fixed((uintptr_t)address + GRANULE, GRANULE, kind, CALLER);               \
+        }                                                                                    \
     }
 
 #define ACCESS_HOOKS(size)                              \

@@ -161,8 +161,12 @@ bool steer_holds(Thread *self, const Site *site) {
     if (!is_chosen(self, post, arrival)) {
         return false;
     }
-    self->hold =
-        (Hold){post, arrival, run.tick, system_time(CLOCK_MONOTONIC), take_patience(post, arrival)};
+    self->hold = (Hold){post,
+                        arrival,
+                        run.tick,
+                        run.serial,
+                        system_time(CLOCK_MONOTONIC),
+                        take_patience(post, arrival)};
     steer_held_count++;
     if (wire_touches_memory(self->operation.kind)) {
         filter_disown(self, self->operation.object, self->operation.size);
@@ -215,6 +219,9 @@ static uint64_t patience_left(const Thread *held) {
 // be far off.
 static bool is_passed_over(Hold *hold, bool another_polls) {
     bool is_rare = hold->arrival <= RARE_ARRIVALS || hold->arrival == hold->post->setting->sync;
+    if (is_rare && run.serial - hold->serial < hold->post->setting->thread) {
+        return run.tick - hold->tick > (uint64_t)MOST_ACCESSES * RARE_FACTOR;
+    }
     hold->choices += another_polls || !is_rare ? RARE_FACTOR : 1;
     return hold->choices > MOST_CHOICES * RARE_FACTOR ||
            run.tick - hold->tick > (uint64_t)MOST_ACCESSES * (is_rare ? RARE_FACTOR : 1);

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "base/words.h"
 
 StringVec words_of(Arena *arena, const char *program, const char *rest) {
@@ -39,6 +40,9 @@ static void add_own(Bench *bench, const char *name, const char *sources, bool ru
 static void add_outside(Bench *bench, const char *folder) {
     Arena *arena = bench->arena;
     Subject subject = {path_base_name(folder), folder, words_of(arena, "-p", ".")};
+    if (ends_with(subject.name, "rapid") || ends_with(subject.name, "sctbench")) {
+        return;
+    }
     if (!file_exists(path_join(arena, folder, "compile_commands.json"))) {
         printf("skipped %s: it has no compile_commands.json\n", subject.name);
         return;

@@ -106,7 +106,6 @@ void print_witness(const Bench *bench) {
            "events", "seconds", "events grew", "time grew", "MB");
     double last_events = 0;
     double last_seconds = 0;
-    // Accesses at busy lines are thinned, so the longest run is asked for more than it keeps.
     static const unsigned sizes[] = {100000, 1000000, 10000000, 30000000};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         Arena *arena = arena_create();

@@ -1,7 +1,7 @@
 // `heddle confirm` proves what the cases mark, and nothing else.
 #include "base/file.h"
 #include "base/text.h"
-#include "tests/support/proofs.h"
+#include "tests/support/programs.h"
 
 SCRATCH_SUITE(confirm);
 
@@ -230,4 +230,35 @@ Test(confirm, ends_a_daemon_that_the_program_leaves_behind) {
     assert_status(outcome, 3);
     assert_contains(outcome.errors, "left processes running");
     cr_assert(!file_exists(read_file("id")));
+}
+
+Test(confirm, learns_a_call_that_static_analysis_could_not_follow) {
+    write_program("a.c", "#include <dlfcn.h>\n"
+                         "int rare; void hidden(void) { if (done)\n"
+                         "  rare++; }\n"
+                         "void *work(void *a) {\n"
+                         "  long address = 0; sscanf(a, \"%ld\", &address);\n"
+                         "  ((void (*)(void))address)(); return a; }\n"
+                         "int main() { char text[32]; sprintf(text, \"%ld\", "
+                         "(long)dlsym(RTLD_DEFAULT, \"hidden\"));\n"
+                         "  GO(t, work, text); work(text); JOIN(t); }");
+    assert_status(run_heddle_on("cc -rdynamic a.c -o a"), 0);
+    assert_lacks(run_heddle_on("check a.c").output, "`rare`");
+    Outcome outcome = run_heddle_on("confirm a.c --exec ./a");
+    assert_contains(outcome.output, "`rare`");
+    assert_contains(outcome.errors, "a test should run a.c:4 in `hidden`");
+}
+
+Test(confirm, doubts_a_candidate_whose_sides_always_held_one_lock) {
+    write_program("a.c", "int total; pthread_mutex_t *locks[2];\n"
+                         "void *work(void *a) { pthread_mutex_t *own = locks[a != 0]; LOCK(own);\n"
+                         "  total++; UNLOCK(own); return a; }\n"
+                         "int main(int count, char **words) { locks[0] = &m;\n"
+                         "  locks[1] = count > 1 ? &n : &m;\n"
+                         "  GO(t, work, words); LOCK(&m);\n"
+                         "  total--; UNLOCK(&m); JOIN(t); }");
+    assert_contains(run_heddle_on("check a.c").output, "`total`");
+    Outcome outcome = run_heddle_on("confirm a.c");
+    assert_lacks(outcome.output, "`total`");
+    assert_contains(outcome.errors, "held the same lock");
 }

@@ -1,17 +1,8 @@
 // `heddle explore`: what it finds, and what it says of the rest.
 #include "base/words.h"
-#include "tests/support/proofs.h"
+#include "tests/support/programs.h"
 
 SCRATCH_SUITE(explore);
-
-#define PRELUDE                                                                            \
-    "#define _GNU_SOURCE\n#include <assert.h>\n#include <fcntl.h>\n#include <pthread.h>\n" \
-    "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"  \
-    "#include <sys/socket.h>\n#include <unistd.h>\n#include \"heddle.h\"\n"                \
-    "#define GO(t, f, a) pthread_t t; pthread_create(&t, 0, f, a)\n"                       \
-    "#define JOIN(t) pthread_join(t, 0)\n"                                                 \
-    "#define LOCK pthread_mutex_lock\n#define UNLOCK pthread_mutex_unlock\n"               \
-    "pthread_mutex_t m, n; pthread_cond_t c; _Atomic int done;\n"
 
 typedef struct {
     const char *rule, *flags, *program;
@@ -42,7 +33,7 @@ static json_object *assert_found(const char *words, const char *rule) {
 // With -DBUG=1 each must have a fault of its rule that replays, and with -DBUG=0 none.
 static void assert_twins(const Twins *rows, size_t count) {
     for (const Twins *row = rows; row < rows + count; row++) {
-        write_file("twin.c", arena_printf(test_arena(), PRELUDE "%s\n", row->program));
+        write_program("twin.c", row->program);
         Outcome clean =
             run_explore(arena_printf(test_arena(), "twin.c -DBUG=0 --runs=100 %s", row->flags));
         cr_assert_eq(clean.status, 0, "%s\n%.2000s%s", row->program, clean.output, clean.errors);
@@ -191,7 +182,7 @@ Test(explore, correct_programs_with_odd_habits_are_clean) {
         "pthread_cancel(t); JOIN(t); }",
     };
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
-        write_file("odd.c", arena_printf(test_arena(), PRELUDE "%s\n", programs[i]));
+        write_program("odd.c", programs[i]);
         Outcome outcome = run_heddle("explore", "odd.c", "--runs=200", "--timeout=20");
         cr_assert_eq(outcome.status, 0, "%s\n%s%s", programs[i], outcome.output, outcome.errors);
     }
@@ -220,8 +211,8 @@ Test(explore, livelock_and_starvation_are_seen_only_when_asked_for) {
         assert_status(run_explore(arena_printf(test_arena(), "%s --runs=20 --max-turns=500", name)),
                       0);
     }
-    write_file(
-        "count.c", PRELUDE
+    write_program(
+        "count.c",
         "void *f(void *a) { for (int i = 0; i < 300; i++) { LOCK(&m); UNLOCK(&m); } return a; }\n"
         "int main() { GO(t, f, 0); f(0); JOIN(t); }");
     assert_status(run_explore("count.c --liveness --runs=50"), 0);
@@ -256,18 +247,18 @@ Test(explore, the_cause_of_a_failure_is_named) {
                     "reads `seats` at seats.c:12");
     assert_contains(json_object_to_json_string(json_at(proof, "relatedLocations")),
                     "\"startLine\": 21");
-    write_file("late.c", PRELUDE "int *_Atomic p; void *f(void *a) { return (void *)(long)*p; }\n"
-                                 "int main() { GO(t, f, 0); p = calloc(1, 4); JOIN(t); }");
+    write_program("late.c", "int *_Atomic p; void *f(void *a) { return (void *)(long)*p; }\n"
+                            "int main() { GO(t, f, 0); p = calloc(1, 4); JOIN(t); }");
     cr_assert_str_eq(json_text_at(assert_found("late.c", "crash"), "properties.cause"),
                      "order-violation");
 }
 
 Test(explore, a_schedule_is_shrunk_to_the_fewest_switches) {
-    write_file("noisy.c", PRELUDE
-               "_Atomic int noise, x;\n"
-               "void *f(void *a) { for (int i = 0; i < 10; i++) noise++; int v = x; x = v + 1; "
-               "return a; }\n"
-               "int main() { GO(t, f, 0); GO(u, f, 0); JOIN(t); JOIN(u); assert(x == 2); }");
+    write_program("noisy.c",
+                  "_Atomic int noise, x;\n"
+                  "void *f(void *a) { for (int i = 0; i < 10; i++) noise++; int v = x; x = v + 1; "
+                  "return a; }\n"
+                  "int main() { GO(t, f, 0); GO(u, f, 0); JOIN(t); JOIN(u); assert(x == 2); }");
     json_object *proof = assert_found("noisy.c --strategy=random --until=any", "assertion");
     json_object *schedule = parse_json(read_file(json_text_at(proof, "properties.schedule")));
     cr_assert_eq(json_length(json_at(schedule, "steps")), 5);
@@ -292,16 +283,16 @@ Test(explore, each_strategy_says_what_its_runs_amount_to) {
                     "bug of depth 2 with a probability of at least");
     assert_contains(run_explore("conn_limit_fixed.c --strategy=pos --runs=50").output,
                     "Others may hold more");
-    write_file("dice.c", PRELUDE "void *f(void *a) { done = rand(); return a; }\nint main() { "
-                                 "GO(t, f, 0); f(0); JOIN(t); }");
+    write_program("dice.c", "void *f(void *a) { done = rand(); return a; }\nint main() { "
+                            "GO(t, f, 0); f(0); JOIN(t); }");
     assert_contains(run_explore("dice.c --strategy=dpor").output, "proves nothing, since `rand`");
 }
 
 // Each assertion fails if a run sees anything of the one before.
 Test(explore, a_restored_run_starts_as_a_new_process_does) {
     write_file("input", "first\nsecond\n");
-    write_file(
-        "fresh.c", PRELUDE
+    write_program(
+        "fresh.c",
         "static char big[64 << 20]; int given = 7, exits; __thread int own; pthread_key_t key;\n"
         "void end(void) { assert(!exits++); }\n"
         "void *f(void *a) { assert(!own++); done++; LOCK(&m); pthread_cond_wait(&c, &m); return a; "
@@ -330,22 +321,22 @@ Test(explore, a_program_built_elsewhere_is_explored_alone_or_under_a_script) {
 }
 
 Test(explore, a_search_that_did_nothing_is_never_clean) {
-    write_file("usage.c", PRELUDE "int main(int count) { puts(\"give a file\"); return 2; }");
+    write_program("usage.c", "int main(int count) { puts(\"give a file\"); return 2; }");
     Outcome outcome = run_explore("usage.c");
     assert_status(outcome, 3);
     assert_contains(outcome.errors, "give a file");
-    write_file("stuck.c", PRELUDE "int main() { for (;;); }");
+    write_program("stuck.c", "int main() { for (;;); }");
     outcome = run_explore("stuck.c --timeout=0.3");
     assert_status(outcome, 3);
     assert_contains(outcome.errors, "time limit");
-    write_file("once.c", PRELUDE "void *f(void *a) { return a; }\n"
-                                 "int main() { assert(open(\"used\", O_CREAT | O_EXCL, 0600) >= "
-                                 "0); GO(t, f, 0); JOIN(t); }");
+    write_program("once.c", "void *f(void *a) { return a; }\n"
+                            "int main() { assert(open(\"used\", O_CREAT | O_EXCL, 0600) >= "
+                            "0); GO(t, f, 0); JOIN(t); }");
     outcome = run_explore("once.c");
     assert_status(outcome, 3);
     assert_contains(outcome.errors, "a job that can be repeated");
-    write_file(
-        "waits.c", PRELUDE
+    write_program(
+        "waits.c",
         "int p[2]; void *f(void *a) { if (!done) write(p[1], \"x\", 1); return a; }\n"
         "int main() { pipe(p); GO(t, f, 0); done = 1; read(p[0], &(char){0}, 1); JOIN(t); }");
     outcome = run_explore("waits.c --runs=30");

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "tests/support/proofs.h"
+#include "tests/support/programs.h"
 #include "witness/trace/trace_file.h"
 
 SCRATCH_SUITE(witness);
@@ -136,4 +136,56 @@ Test(witness, private_work_leaves_almost_no_trace) {
     Trace trace = load_trace("t");
     cr_assert_geq(trace.header.access_count, 4000000);
     cr_assert_lt(trace.events.count, 10000);
+}
+
+Test(witness, predicts_harm_that_needs_no_race) {
+    static const char *const rows[][3] = {
+        {"use-after-free", "use-after-free",
+         "int *p; void *use(void *a) { LOCK(&m); int *q = p; UNLOCK(&m); LOCK(&n);\n"
+         "  *q = 1; UNLOCK(&n); return a; }\n"
+         "void *drop(void *a) { LOCK(&n);\n"
+         "  free(a); UNLOCK(&n); return 0; }\n"
+         "int main() { p = calloc(1, 4); GO(t, use, 0); GO(u, drop, p); JOIN(t); JOIN(u); }"},
+        {"crash", "crash",
+         "int x, *p = &x; void *use(void *a) { LOCK(&m);\n"
+         "  *p = 1; UNLOCK(&m); return a; }\n"
+         "void *clear(void *a) { LOCK(&m);\n"
+         "  p = 0; UNLOCK(&m); return a; }\n"
+         "int main() { GO(t, use, 0); GO(u, clear, 0); JOIN(t); JOIN(u); }"},
+        {"atomicity-violation", "assertion",
+         "int sum; void *add(void *a) { LOCK(&m);\n"
+         "  int seen = sum; UNLOCK(&m); LOCK(&m);\n"
+         "  sum = seen + 1; UNLOCK(&m); return a; }\n"
+         "int main() { GO(t, add, 0); GO(u, add, 0); JOIN(t); JOIN(u);\n"
+         "  assert(sum == 2); }"},
+        {"order-violation", "assertion",
+         "int size; void *set(void *a) { LOCK(&m);\n"
+         "  size = 8; UNLOCK(&m); return a; }\n"
+         "void *use(void *a) { LOCK(&m);\n"
+         "  assert(size > 0); UNLOCK(&m); return a; }\n"
+         "int main() { GO(t, set, 0); GO(u, use, 0); JOIN(t); JOIN(u); }"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        write_program("a.c", rows[i][2]);
+        assert_contains(run_heddle_on("record a.c -o t").errors, "exited with status 0");
+        assert_contains(run_heddle_on("witness t --no-replay --all").output,
+                        arena_printf(test_arena(), "[%s, predicted", rows[i][0]));
+        Outcome outcome = run_heddle_on("witness t --format=sarif");
+        cr_assert_str_eq(json_text_at(confirmed_results(outcome.output), "0.ruleId"), rows[i][1],
+                         "%s", rows[i][0]);
+        assert_status(replay_first_proof(outcome), 1);
+    }
+}
+
+// Each was recorded from tests/cases/threads/lock_order_hides_race.c.
+Test(witness, reads_every_version_of_the_format) {
+    for (unsigned version = 1; version <= TRACE_FILE_VERSION; version++) {
+        Outcome outcome =
+            run_heddle("witness", "--no-replay",
+                       project_path(arena_printf(test_arena(), "tests/cases/formats/trace-%u.trace",
+                                                 version)));
+        assert_status(outcome, 1);
+        assert_contains(outcome.output, "lock_order_hides_race.c:10");
+        assert_contains(outcome.output, "[data-race, predicted]");
+    }
 }

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "base/words.h"
+#include "tests/support/programs.h"
 
 #define MARK "// expect: "
 
@@ -92,21 +92,13 @@ void assert_proved_as_marked(const char *path, const char *compiler) {
     assert_as_marked(name, run_heddle("confirm", "--format=sarif", "--cc", compiler, name));
 }
 
-static Outcome run_joined(const char *start, const char *words) {
-    StringVec command = {0};
-    vec_push(test_arena(), &command, heddle_path());
-    words_split(test_arena(), start, &command);
-    words_split(test_arena(), words, &command);
-    vec_push(test_arena(), &command, NULL);
-    return run_words(command.items);
-}
-
 Outcome run_verify(const char *words) {
-    return run_joined("verify --format=sarif --memory=1000", words);
+    return run_heddle_on(
+        arena_printf(test_arena(), "verify --format=sarif --memory=1000 %s", words));
 }
 
 Outcome run_explore(const char *words) {
-    return run_joined("explore --format=sarif", words);
+    return run_heddle_on(arena_printf(test_arena(), "explore --format=sarif %s", words));
 }
 
 void assert_verified_as_marked(const char *path, const char *flags) {

@@ -19,7 +19,8 @@ typedef struct {
     Arena *arena;
     const Model *model;
     ThreadState *threads;
-    IntMap object_of, contents;
+    IntMap object_of;
+    uint32_t *contents; // For each cell, its value plus 1 once it is written.
     Vec(Object) objects;
     uint64_t step;
 } Machine;
@@ -81,13 +82,14 @@ static const char *run_on_object(Machine *machine, const Event *event) {
 
 static const char *run_on_memory(Machine *machine, const Node *node) {
     each_use(use, machine->model, node) {
-        uint32_t value = machine->model->cells.items[use->cell].initial_value;
-        int_map_get(&machine->contents, use->cell, &value);
+        uint32_t written = machine->contents[use->cell];
+        uint32_t value =
+            written ? written - 1 : machine->model->cells.items[use->cell].initial_value;
         if (use->seen != NONE && use->seen != value) {
             return "a read sees another value than it did";
         }
         if (use->stored != NONE) {
-            int_map_put(machine->arena, &machine->contents, use->cell, use->stored);
+            machine->contents[use->cell] = use->stored + 1;
         }
     }
     return NULL;
@@ -157,12 +159,15 @@ static const char *check_goal(Machine *machine, Rule rule, const Goal *goal) {
 const char *witness_check(const Model *model, Rule rule, const Goal *goal, const IndexVec *order) {
     Machine machine = {arena_create(), model};
     machine.threads = arena_array(machine.arena, ThreadState, model->thread_count);
+    machine.contents = arena_array(machine.arena, uint32_t, model->cells.count);
     for (uint32_t i = 0; i < model->thread_count; i++) {
         const TraceThread *thread = &model->trace->threads.items[i];
         machine.threads[i] =
             (ThreadState){.is_created = !i || thread->was_created, thread->had_ended};
     }
-    fill_semaphores(&machine);
+    if (model->has_semaphores) {
+        fill_semaphores(&machine);
+    }
     const char *flaw = NULL;
     for (uint32_t i = 0; i < order->count && !flaw; i++) {
         flaw = run_node(&machine, &model->nodes.items[order->items[i]]);

@@ -159,6 +159,7 @@ static void order_success(Ordering *order, uint32_t index, const Event *event) {
         break;
     case EVENT_SEMAPHORE_WAIT:
     case EVENT_SEMAPHORE_POST:
+        model->has_semaphores = true;
         order_semaphore(order, index, event);
         break;
     case EVENT_BARRIER_ARRIVE:

@@ -75,6 +75,7 @@ typedef struct {
     LockUserVec *lock_users; // For each lock.
     uint32_t *last_locksets; // For each thread, at its end.
     Vec(Guard) guards;
+    bool has_semaphores;
     Interner locksets;    // Sorted arrays of `lock * 2 + shared`. The first is empty.
     uint64_t events_left; // How many of the trace's last events were too much to take in.
 } Model;

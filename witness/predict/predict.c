@@ -45,13 +45,16 @@ static void describe_query(const Search *search, const Goal *goal, Text *dump) {
 static Verdict take_order(const Search *search, Arena *scratch, const Slice *slice,
                           const IndexVec *found) {
     Prediction *prediction = search->prediction;
-    IndexVec order = witness_tidy(scratch, slice, found);
+    IndexVec order =
+        (prediction->drops_order ? witness_complete : witness_tidy)(scratch, slice, found);
     if (witness_check(search->model, prediction->suspect->rule, &slice->goal, &order)) {
         prediction->rejected_count++;
         return VERDICT_UNDECIDED;
     }
     prediction->witness = (Witness){slice->goal};
-    vec_append(search->arena, &prediction->witness.order, &order);
+    if (!prediction->drops_order) {
+        vec_append(search->arena, &prediction->witness.order, &order);
+    }
     return VERDICT_FOUND;
 }
 

@@ -19,7 +19,8 @@ typedef enum {
 typedef struct {
     const Suspect *suspect;
     Effort effort;
-    bool dumps;                          // Keep the queries.
+    bool drops_order; // The witness is checked, but will be neither shown nor replayed.
+    bool dumps;       // Keep the queries.
     uint32_t goals_closed, goals_solved; // A later search goes on from here.
     Verdict verdict;
     Witness witness;

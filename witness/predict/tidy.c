@@ -161,13 +161,25 @@ static void add_in_long_runs(Arena *arena, const Model *model, const IndexVec *o
     }
 }
 
-IndexVec witness_tidy(Arena *arena, const Slice *slice, const IndexVec *order) {
+static IndexVec frozen_start(Arena *arena, const Slice *slice) {
     IndexVec witness = {0};
+    vec_reserve(arena, &witness, slice->frozen_end + slice->open.count);
     for (uint32_t index = 0; index < slice->frozen_end; index++) {
         if (slice_has(slice, index)) {
             vec_push(arena, &witness, index);
         }
     }
+    return witness;
+}
+
+IndexVec witness_complete(Arena *arena, const Slice *slice, const IndexVec *order) {
+    IndexVec witness = frozen_start(arena, slice);
+    vec_append(arena, &witness, order);
+    return witness;
+}
+
+IndexVec witness_tidy(Arena *arena, const Slice *slice, const IndexVec *order) {
+    IndexVec witness = frozen_start(arena, slice);
     IndexVec kept = keep_needed(arena, slice, order);
     add_in_long_runs(arena, slice->model, &kept, &witness);
     return witness;

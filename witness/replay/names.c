@@ -76,6 +76,11 @@ Named name_event(const Namer *namer, const Event *event) {
     if (use) {
         named = (Named){use->at, use->spelling, use->subject};
     }
+    // Sources that were found through a binary are read without its macros.
+    if (use && variable && same_string(use->spelling, use->subject) &&
+        !strstr(variable, use->spelling)) {
+        named = (Named){use->at};
+    }
     // "*counter" says less than the variable that it leads to.
     bool is_obscure = !named.spelling || (named.spelling[0] == '*' && !named.subject);
     // One spelling, such as `account->lock`, may stand for several locks that a report must tell

@@ -102,7 +102,8 @@ static Launch steered_launch(Arena *arena, const Launch *first, const Trace *see
             !(launch.posts.count &&
               location_same_line(&launch.posts.items[0].at, &launch.watched[side]))) {
             vec_push(arena, &launch.posts,
-                     (Post){launch.watched[side], BEFORE_ACCESS, patience, 1});
+                     (Post){launch.watched[side], BEFORE_ACCESS, patience, 1,
+                            first->posts.count ? first->posts.items[0].reach : 0});
         }
     }
     return launch;

@@ -155,8 +155,8 @@ static void encode_posts(RangeTable *table, const PostVec *posts, Text *file) {
         const Post *post = &posts->items[i];
         uint32_t span[2] = {0};
         find_ranges(table, &post->at, span);
-        add_step(file, (WireStep){0, post->arrival, post->patience, STOP_POST, post->kind, span[0],
-                                  span[1]});
+        add_step(file, (WireStep){post->reach, post->arrival, post->patience, STOP_POST, post->kind,
+                                  span[0], span[1]});
     }
 }
 
