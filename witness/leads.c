@@ -60,6 +60,15 @@ uint32_t leads_count_fresh(Report *report, const Leads *leads) {
     return count;
 }
 
+void leads_doubt_failures(Report *report, const Leads *leads) {
+    vec_each(lead, &leads->items) {
+        Finding *known = lead->tries ? causes_find(&report->findings, &lead->sketch) : NULL;
+        if (known && known->evidence == EVIDENCE_PREDICTED) {
+            known->confidence = CONFIDENCE_LOW;
+        }
+    }
+}
+
 // Until the last step, a post's patience is its weight.
 static void add_posts(Arena *arena, Lead *lead, Interner *known, PostVec *posts) {
     uint64_t weight = lead->strength == LEAD_STRONG ? STRONG_WEIGHT : 1;

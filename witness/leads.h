@@ -26,6 +26,8 @@ typedef struct {
 void leads_add(Report *report, Leads *leads, Lead lead);
 // How many have not been tried at all, and are not proved.
 uint32_t leads_count_fresh(Report *report, const Leads *leads);
+// Makes each prediction doubtful that steering has tried in vain.
+void leads_doubt_failures(Report *report, const Leads *leads);
 // The posts for the next steered run, whose holds may take about `seconds`; none if no lead is
 // left.
 // `*expects_freed` says whether the run should look for the use of freed memory.

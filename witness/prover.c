@@ -149,6 +149,9 @@ void prover_finish(Prover *prover) {
         report_notice(report, NOTICE_WARNING, NULL, "no run was left to steer at %s; raise --runs",
                       counted(report->arena, unfollowed, "suspect"));
     }
+    if (prover->launcher && !prover->launcher->barren_end) {
+        leads_doubt_failures(report, &prover->leads);
+    }
     report_drop_suppressed(report);
     if (prover->undecided) {
         report_notice(report, NOTICE_WARNING, NULL, "the solver left %s undecided",

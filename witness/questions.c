@@ -260,9 +260,8 @@ static bool take_witness(Search *search, const Question *question, bool *is_sett
         return true;
     }
     Finding predicted = describe_witness(&namer, search->model, question->sketch.rule, witness);
-    // A lead is doubtful in advance, since steering either proves it or fails to.
     predicted.confidence =
-        may_run && !prover->launcher->barren_end ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM;
+        replays && !prover->launcher->barren_end ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM;
     prover_add(prover, &predicted);
     prover->unreplayed += prover->launcher && !may_run;
     if (may_run && (!replays || !target_is_built_by_heddle(&prover->launcher->target))) {

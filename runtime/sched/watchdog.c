@@ -1,5 +1,6 @@
 #include "runtime/sched/watchdog.h"
 
+#include <errno.h>
 #include <linux/membarrier.h>
 #include <stdio.h>
 #include <string.h>
@@ -45,6 +46,22 @@ static bool take_turn(Thread *holder) {
            is_outside;
 }
 
+// Assembly may end a thread unseen, and unmap its stack, where its gate was.
+static bool has_vanished(const Thread *holder) {
+    return system_call(SYS_tgkill, system_call(SYS_getpid), holder->kernel_id, 0) == -ESRCH &&
+           !holder->busy && run.holder == holder;
+}
+
+static void end_vanished(Thread *holder) {
+    holder->busy = true;
+    holder->operation = (Operation){.kind = EVENT_END};
+    sync_end(holder, 0);
+    holder->state = THREAD_ENDED;
+    run_remove_thread(holder);
+    scheduler_wake(holder->number);
+    scheduler_pass_on(holder);
+}
+
 static void *keep_watch(void *unused) {
     uint64_t last_progress = 0;
     unsigned quiet_rounds = 0;
@@ -54,8 +71,11 @@ static void *keep_watch(void *unused) {
         bool is_quiet = progress() == last_progress && !holder->busy && run.live_count > 1;
         quiet_rounds = is_quiet ? quiet_rounds + 1 : 0;
         last_progress = progress();
-        if (is_quiet && (quiet_rounds > ROUNDS_OF_COMPUTING || is_asleep_in_kernel(holder)) &&
-            take_turn(holder)) {
+        if (is_quiet && has_vanished(holder)) {
+            end_vanished(holder);
+        } else if (is_quiet &&
+                   (quiet_rounds > ROUNDS_OF_COMPUTING || is_asleep_in_kernel(holder)) &&
+                   take_turn(holder)) {
             journal_note_unseen(UNSEEN_OUTSIDE);
             holder->state = THREAD_OUTSIDE;
             holder->operation = (Operation){.kind = EVENT_YIELD, .deadline = NEVER};

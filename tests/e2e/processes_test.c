@@ -121,6 +121,18 @@ Test(processes, futexes_and_event_descriptors_order_threads) {
     cr_assert_eq(json_length(json_at(parse_json(outcome.output), "runs.0.results")), 1);
 }
 
+#ifdef __x86_64__
+Test(processes, a_thread_may_end_without_libc) {
+    build_program_as("a",
+                     "int value; void *leave(void *a) { value = 1;\n"
+                     "  asm volatile(\"syscall\" : : \"a\"(60), \"D\"(0) : \"memory\"); }\n"
+                     "int main() { GO(t, leave, 0); JOIN(t); value++; }",
+                     "");
+    assert_contains(run_heddle_on("record --exec ./a -o t --timeout 10").errors, "with status 0");
+    assert_status(run_heddle_on("witness t"), 0);
+}
+#endif
+
 Test(processes, a_server_that_did_no_work_is_not_clean) {
     build_program_as("server",
                      "#include <arpa/inet.h>\n"
