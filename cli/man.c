@@ -14,8 +14,8 @@ static const char description[] =
 
 static const char operands[] =
     "SOURCES are .c and .i files, folders, or `-p` with a compile_commands.json. With none, heddle "
-    "takes the project around the working directory. ARGS are for the program. `heddle-cc` is "
-    "`heddle cc` in one word.";
+    "takes the project around the working directory. ARGS are for the program. `heddle-cc` and "
+    "`heddle-c++` are `heddle cc` and `heddle c++` in one word.";
 
 typedef struct {
     const char *section; // Where one starts, or NULL.
@@ -104,11 +104,11 @@ static void add_command(Text *page, const Usage *usage) {
 Status command_man(Context *context) {
     Arena *arena = context->options.arena;
     Text page = {.arena = arena};
-    text_add(&page,
-             ".TH HEDDLE 1 \"\" \"heddle " HEDDLE_VERSION "\" \"User Commands\"\n"
-             ".nh\n.ad l\n"
-             ".SH NAME\nheddle, heddle-cc \\- find concurrency bugs in C programs, and prove them\n"
-             ".SH SYNOPSIS\n");
+    text_add(&page, ".TH HEDDLE 1 \"\" \"heddle " HEDDLE_VERSION "\" \"User Commands\"\n"
+                    ".nh\n.ad l\n"
+                    ".SH NAME\nheddle, heddle-cc, heddle-c++ \\- find concurrency bugs in C "
+                    "programs, and prove them\n"
+                    ".SH SYNOPSIS\n");
     add_line(&page, "`heddle` COMMAND [OPTION...]");
     text_add(&page, ".br\n");
     add_line(&page, "`heddle` `--help` | `--version`");

@@ -110,12 +110,18 @@ typedef struct {
     Vec(Step) steps;
     LikelyCause cause;    // Its lines are among the other places.
     const char *schedule; // The file that replays it, or NULL.
+    bool may_miss;        // The schedule only steers, and has not shown the fault every time.
     const char *picture;  // The SVG file of its interleaving, or NULL.
 
     // Only a finding that was read from a log has these, since its sources may have changed.
     const char *line_hash; // GitHub's, of the first side.
     uint64_t fingerprint;  // Only if the log did not keep the subject exactly.
 } Finding;
+
+// No further run could improve on its proof.
+static inline bool finding_is_settled(const Finding *finding) {
+    return finding->evidence == EVIDENCE_CONFIRMED && !finding->may_miss;
+}
 
 typedef Vec(Finding) FindingVec;
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -10,7 +11,9 @@
 #include "witness/replay/describe.h"
 
 enum {
-    DEFAULT_TIMEOUT = 300
+    DEFAULT_TIMEOUT = 300,
+    STEERED_TRIES = 3,
+    PATIENCE = 60, // In seconds, after which no further try begins.
 };
 
 static bool has_place(Arena *arena, const Launcher *launcher, const Frame *place) {
@@ -127,7 +130,7 @@ static void take_fault(const char *path, const Schedule *schedule, const Namer *
 
 static void tell_outcome(const char *path, const Schedule *schedule, const ReplayOptions *options,
                          const Launcher *launcher, const Trace *trace, Report *report) {
-    report_count(report, "schedules", 1);
+    report_count(report, "schedules", launcher->run_count);
     report_count(report, "events", trace->event_count);
     if (trace->divergence) {
         tell_divergence(report, schedule, trace, options->is_strict);
@@ -143,10 +146,26 @@ static void tell_outcome(const char *path, const Schedule *schedule, const Repla
                (trace->threads.count < 2 && !schedule->choices.count &&
                 !schedule->target.network.is_modelled)) {
         judge_trace(report, trace, true);
+    } else if (schedule->posts.count && trace->header.facts & FACT_BOUND &&
+               !(trace->header.facts & FACT_TALKED)) {
+        report_notice(report, NOTICE_SKIPPED, NULL,
+                      "the program served no client, so the replay shows nothing");
     } else {
         report_notice(report, NOTICE_NOTE, NULL, "the expected %s did not happen; the program %s",
                       rule_info(schedule->rule)->id, trace_describe_end(report->arena, trace));
     }
+}
+
+// Steering leaves much to chance, so one run without the fault says little.
+static bool run_until_fault(Launcher *launcher, const Launch *launch, Trace *trace, Error *error) {
+    unsigned tries = launch->posts.count && !launch->is_debugged ? STEERED_TRIES : 1;
+    double deadline = clock_seconds() + PATIENCE;
+    bool done = true;
+    do {
+        done = launch_run(launcher, launch, launcher->arena, trace, error);
+    } while (done && !trace->fault.kind && trace->end != PROCESS_TIMED_OUT && --tries &&
+             clock_seconds() < deadline);
+    return done;
 }
 
 bool job_replay(const char *path, const ReplayOptions *options, Report *report, Error *error) {
@@ -174,7 +193,7 @@ bool job_replay(const char *path, const ReplayOptions *options, Report *report, 
     Trace trace;
     bool done = check_program(arena, path, &schedule, &launcher, error) &&
                 check_rebuilt(arena, &schedule, &launcher, error) &&
-                launch_run(&launcher, &launch, arena, &trace, error);
+                run_until_fault(&launcher, &launch, &trace, error);
     if (done) {
         tell_outcome(path, &schedule, options, &launcher, &trace, report);
     }

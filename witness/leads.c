@@ -48,8 +48,7 @@ static bool is_open(Report *report, const Lead *lead) {
         return false;
     }
     const Finding *known = causes_find(&report->findings, &lead->sketch);
-    return (!known || known->evidence != EVIDENCE_CONFIRMED) &&
-           !report_suppresses(report, &lead->sketch);
+    return (!known || !finding_is_settled(known)) && !report_suppresses(report, &lead->sketch);
 }
 
 uint32_t leads_count_fresh(Report *report, const Leads *leads) {

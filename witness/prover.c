@@ -68,12 +68,12 @@ static bool confirm(Prover *prover, const Proof *proof, Error *error) {
     Finding finding = prover_describe(prover, report->arena, &proof->trace);
     finding.evidence = EVIDENCE_CONFIRMED;
     finding.confidence = CONFIDENCE_HIGH;
-    Finding *merged = causes_add(report->arena, &report->findings, &finding);
-    if (!proof->is_sure) {
-        report_notice(report, NOTICE_WARNING, &finding.sides.items[0].at,
-                      "the program does not run the same way twice, so the schedule for this "
-                      "finding only steers it, and a replay may miss");
+    finding.may_miss = !proof->is_sure;
+    Finding *known = causes_find(&report->findings, &finding);
+    if (known && known->may_miss && proof->is_sure) {
+        known->evidence = EVIDENCE_PREDICTED; // So that the surer proof takes its place.
     }
+    Finding *merged = causes_add(report->arena, &report->findings, &finding);
     return merged->schedule || prover_save_schedule(prover, &proof->launch, merged, error);
 }
 
@@ -92,7 +92,9 @@ bool prover_take_fault(Prover *prover, const Launch *launch, const Trace *trace,
     }
     uint32_t *failures =
         tally_of(prover->report->arena, &prover->failed_proofs, seen.subject, strlen(seen.subject));
-    if (!prover->launcher || prover_has_cause(prover, &seen) || *failures >= MOST_FAILED_PROOFS) {
+    const Finding *known = causes_find(&prover->report->findings, &seen);
+    if (!prover->launcher || (known && finding_is_settled(known)) ||
+        *failures >= MOST_FAILED_PROOFS) {
         prover_add(prover, &seen);
         return true;
     }
@@ -100,10 +102,10 @@ bool prover_take_fault(Prover *prover, const Launch *launch, const Trace *trace,
     Arena *scratch = arena_create();
     Proof proof;
     bool done = proof_settle(prover->launcher, scratch, launch, trace, &proof, error);
+    *failures += !proof.is_sure;
     if (done && proof.trace.fault.kind) {
         done = confirm(prover, &proof, error);
     } else if (done) {
-        ++*failures;
         prover_add(prover, &seen);
     }
     arena_destroy(scratch);
@@ -153,6 +155,13 @@ void prover_finish(Prover *prover) {
         leads_doubt_failures(report, &prover->leads);
     }
     report_drop_suppressed(report);
+    vec_each(finding, &report->findings) {
+        if (finding->may_miss) {
+            report_notice(report, NOTICE_WARNING, &finding->sides.items[0].at,
+                          "the program does not run the same way twice, so the schedule for this "
+                          "finding only steers it, and a replay may miss");
+        }
+    }
     if (prover->undecided) {
         report_notice(report, NOTICE_WARNING, NULL, "the solver left %s undecided",
                       counted(report->arena, prover->undecided, "suspect"));

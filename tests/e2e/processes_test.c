@@ -52,7 +52,7 @@ Test(processes, a_race_is_found_in_an_archive_and_in_a_plugin) {
     write_file("plain.c", "void twice(void (*call)(void)) { call(); call(); }\n");
     assert_status(run_heddle_on("cc -c -O2 stored.c"), 0);
     assert_status(run_command("ar", "rcs", "libstored.a", "stored.o"), 0);
-    assert_status(run_heddle_on("cc -shared -fPIC plugin.c -o plugin.so"), 0);
+    assert_status(run_heddle_on("cc -shared -fPIC -Wl,-z -Wl,defs plugin.c -o plugin.so"), 0);
     assert_status(run_command("cc", "-shared", "-fPIC", "plain.c", "-o", "libplain.so"), 0);
     build_program_as("host",
                      "#include <dlfcn.h>\n"

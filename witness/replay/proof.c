@@ -5,10 +5,10 @@
 enum {
     MOST_ROUNDS = 5,
     MOST_MISSES = 2,
-    SHOWINGS_IN_A_ROW = 3,
+    SHOWINGS_IN_A_ROW = 5,
     // In microseconds.
-    LEAST_PATIENCE = 30000,
-    WIDER_PATIENCE = 150000,
+    LEAST_PATIENCE = 80000,
+    WIDER_PATIENCE = 250000,
 };
 
 Location fault_side_location(const Trace *trace, const TraceSide *side) {

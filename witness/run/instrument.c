@@ -84,7 +84,9 @@ static void add_link_flags(Arena *arena, const Toolchain *toolchain, bool is_lib
     }
     vec_push(arena, command, text_string(&wraps));
     if (is_library) {
-        return; // It takes the runtime from the executable that loads it.
+        // It takes the runtime from the executable that loads it, whatever `-z defs` has asked.
+        vec_push(arena, command, "-Wl,--unresolved-symbols=ignore-all");
+        return;
     }
     add_words(arena, command, "-x none");
     vec_push(arena, command, toolchain_library(arena, toolchain));
@@ -134,9 +136,8 @@ static const char *without_items(Arena *arena, const char *word, const char *fla
 
 bool toolchain_command(Arena *arena, const Toolchain *toolchain, const StringVec *arguments,
                        StringVec *command, Error *error) {
-    // Reports need debug information, and a library's hooks are only found once it is loaded.
+    // Reports need debug information.
     static const char dropped[] = "-s -gsplit-dwarf";
-    static const char dropped_for_library[] = "-Wl,--no-undefined -Wl,-z,defs";
     bool links = !has_any(arguments, "-c -S -E -M -MM -fsyntax-only -r");
     bool is_library = has_any(arguments, "-shared");
     if (links && has_any(arguments, "-static -static-pie")) {
@@ -147,8 +148,7 @@ bool toolchain_command(Arena *arena, const Toolchain *toolchain, const StringVec
     vec_each(word, arguments) {
         const char *kept = without_items(arena, *word, "-Wl,", "-s -S --strip-all --strip-debug");
         kept = without_items(arena, kept, "-fsanitize=", "thread");
-        if (kept && !is_one_of(kept, dropped) &&
-            !(is_library && is_one_of(kept, dropped_for_library))) {
+        if (kept && !is_one_of(kept, dropped)) {
             vec_push(arena, command, kept);
         }
     }
