@@ -162,6 +162,18 @@ static bool has_ended(const Child *child) {
     return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
+static void await_news(Child *child, int exit_descriptor, bool is_over, ProcessResult *result) {
+    struct pollfd watched[] = {{.fd = child->readers[0], .events = POLLIN},
+                               {.fd = child->readers[1], .events = POLLIN},
+                               {.fd = is_over ? -1 : exit_descriptor, .events = POLLIN}};
+    poll(watched, COUNT_OF(watched), watched[2].fd < 0 ? 1 + 9 * is_over : POLL_MILLISECONDS);
+    for (int reader = 0; reader < 2; reader++) {
+        if (watched[reader].revents) {
+            read_some(child, reader, result);
+        }
+    }
+}
+
 static ProcessEnd watch(Child *child, int exit_descriptor, ProcessResult *result) {
     const ProcessSpec *spec = child->spec;
     double deadline = clock_seconds() + spec->timeout;
@@ -183,15 +195,7 @@ static ProcessEnd watch(Child *child, int exit_descriptor, ProcessResult *result
                                    result->errors.length > spec->output_limit)) {
             return PROCESS_TOO_MUCH_OUTPUT;
         }
-        struct pollfd watched[] = {{.fd = child->readers[0], .events = POLLIN},
-                                   {.fd = child->readers[1], .events = POLLIN},
-                                   {.fd = is_over ? -1 : exit_descriptor, .events = POLLIN}};
-        poll(watched, COUNT_OF(watched), watched[2].fd < 0 ? 1 + 9 * is_over : POLL_MILLISECONDS);
-        for (int reader = 0; reader < 2; reader++) {
-            if (watched[reader].revents) {
-                read_some(child, reader, result);
-            }
-        }
+        await_news(child, exit_descriptor, is_over, result);
     }
     return PROCESS_INTERRUPTED;
 }

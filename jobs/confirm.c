@@ -22,7 +22,7 @@ enum {
     EXPLORED_RUNS = 2000,
     EXPLORED_WORK = 400000,
     DIRECTED_RUNS = 12,
-    EXPLORED_SECONDS = 10,
+    EXPLORED_SECONDS = 5,
 };
 
 typedef struct {

@@ -128,9 +128,9 @@ INTERPOSED int __tsan_mutex_pre_unlock(const void *lock) {
 }
 
 // These tell heddle nothing that it needs. Those that have a result get one that is not null.
-#define WITHOUT_EFFECT(name)      \
-    INTERPOSED void *name(void) { \
-        return benign;            \
+#define WITHOUT_EFFECT(name)          \
+    INTERPOSED uintptr_t name(void) { \
+        return 1;                     \
     }
 
 WITHOUT_EFFECT(__tsan_mutex_create)

@@ -234,13 +234,13 @@ void timeline_release(Timeline *timeline, const Event *event) {
         line->moments.items[line->sync_count++ % KEPT_MOMENTS] = ended;
     }
     Clock *into = event->flags & FLAG_FAILED ? NULL : released_into(timeline, line, event);
+    line->lockset_before = line->lockset;
     if (into) {
         bool is_relaxed = timeline->kind == DETECTOR_HB && wire_is_atomic(event->kind) &&
                           line->order & ORDER_NO_RELEASE;
         join(timeline->arena, into, is_relaxed ? &line->fenced : &line->clock);
         line->clock.items[event->thread]++;
     }
-    line->lockset_before = line->lockset;
 }
 
 bool timeline_moment(Timeline *timeline, const Event *event, Moment *moment) {

@@ -336,6 +336,7 @@ Model *model_build(Arena *arena, const Trace *trace) {
     sections_build(arena, model);
 
     Ordering order = {arena, arena_create(), model, .last_node = {NONE, NONE}};
+    vec_reserve(order.scratch, &order.queues, 1);
     order.threads = arena_array(order.scratch, ThreadOrder, model->thread_count);
     for (uint32_t i = 0; i < model->thread_count; i++) {
         order.threads[i].clock = order.threads[i].past = empty_clock;

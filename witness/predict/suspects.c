@@ -40,7 +40,7 @@ static bool is_same_pair(const Goal *left, const Goal *right) {
 }
 
 Suspect *suspects_add(Suspects *suspects, Rule rule, const Goal *goal) {
-    const uint32_t harmed[] = {goal->victim, goal->rival};
+    const uint32_t harmed[MOST_TARGETS] = {goal->victim, goal->rival};
     const uint32_t *nodes = rule_is_harm(rule) ? harmed : goal->targets;
     uint32_t key[1 + MOST_TARGETS] = {rule};
     for (uint32_t i = 0; i < goal->count; i++) {

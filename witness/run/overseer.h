@@ -20,6 +20,6 @@ typedef struct {
 Overseer overseer_open(Arena *arena, const char *path, Symbols *symbols,
                        const LiveListener *listener);
 // For ProcessSpec.oversee.
-Oversight overseer_look(void *overseer, bool has_ended);
+Oversight overseer_look(void *context, bool has_ended);
 // Ends the processes that are left. Returns how many there were.
 uint32_t overseer_close(Overseer *overseer);
