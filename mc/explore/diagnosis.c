@@ -6,7 +6,7 @@
 
 enum {
     COMPARED_RUNS = 240,
-    MOST_SECONDS = 5,
+    MOST_SECONDS = 3,
     MOST_SHOWN = 3,
 };
 

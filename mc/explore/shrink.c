@@ -8,7 +8,7 @@ enum {
     EDITED_RUNS = 1000,
     MOST_WORK = 60000, // In turns, for each of the two.
     FEWEST_RUNS = 8,
-    MOST_SECONDS = 10, // For programs that wait for the real clock.
+    MOST_SECONDS = 4, // For programs that wait for the real clock.
 };
 
 typedef struct {

@@ -117,8 +117,7 @@ Test(explore, every_run_is_watched) {
          "int main() { fd = creat(\"log\", 0600); GO(t, f, 0); done = 1; if (!BUG) JOIN(t); "
          "close(fd); if (BUG) JOIN(t); }"},
         {"assertion", "",
-         "int p[2]; char big[(1 << 16) + 1]; void *f(void *a) { write(p[1], big, sizeof big); done "
-         "= 1; "
+         "int p[2]; char big[1 << 18]; void *f(void *a) { write(p[1], big, sizeof big); done = 1; "
          "return a; }\n"
          "int main() { char in[1 << 16]; pipe(p); GO(t, f, 0); for (long got = 0; got < sizeof "
          "big;) got += read(p[0], in, sizeof in);\n"
