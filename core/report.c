@@ -1,5 +1,7 @@
 #include "core/report.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 // Repeats come close together, and searching no further keeps a flood of notices linear.
@@ -80,6 +82,10 @@ void report_drop_suppressed(Report *report) {
         }
     }
     report->findings.count = kept;
+    if (report->silencers.hidden.count) {
+        report_notice(report, NOTICE_NOTE, NULL, "the file of suppressions hid faults at %s",
+                      counted(report->arena, report->silencers.hidden.count, "place"));
+    }
 }
 
 void report_idle_suppressions(Report *report, const char *file) {

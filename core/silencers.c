@@ -10,6 +10,7 @@
 struct Silenced {
     Rule rule;
     Location lines[2];
+    const char *subject; // One helper may touch many variables.
 };
 
 #define RULE_BIT(rule) (1U << (rule))
@@ -81,6 +82,12 @@ bool silencers_load(Arena *arena, const char *path, Silencers *silencers, Error 
                         path, number);
         }
         vec_push(arena, &silencers->items, (Silencer){type, as_glob(arena, pattern)});
+        // A frame has only the last part of a name of C++.
+        const char *last = strrchr(arena_strndup(arena, pattern, strcspn(pattern, "($")), ':');
+        if (last && (isalpha((unsigned char)last[1]) || last[1] == '_')) {
+            vec_push(arena, &silencers->items,
+                     (Silencer){type, as_glob(arena, arena_printf(arena, "^%s$", last + 1))});
+        }
     }
     return true;
 }
@@ -133,10 +140,11 @@ static bool matches_finding(Arena *arena, const Silencer *silencer, const Findin
 
 static bool is_at(const struct Silenced *silenced, const struct Silenced *other) {
     const Location *own = silenced->lines;
-    return silenced->rule == other->rule && ((location_same_line(own, other->lines) &&
-                                              location_same_line(own + 1, other->lines + 1)) ||
-                                             (location_same_line(own, other->lines + 1) &&
-                                              location_same_line(own + 1, other->lines)));
+    return silenced->rule == other->rule && same_string(silenced->subject, other->subject) &&
+           ((location_same_line(own, other->lines) &&
+             location_same_line(own + 1, other->lines + 1)) ||
+            (location_same_line(own, other->lines + 1) &&
+             location_same_line(own + 1, other->lines)));
 }
 
 bool silencers_hide(Arena *arena, Silencers *silencers, const Finding *finding) {
@@ -144,7 +152,8 @@ bool silencers_hide(Arena *arena, Silencers *silencers, const Finding *finding) 
         return false;
     }
     struct Silenced place = {finding->rule,
-                             {finding->sides.items[0].at, vec_last(&finding->sides).at}};
+                             {finding->sides.items[0].at, vec_last(&finding->sides).at},
+                             finding->subject};
     vec_each(hidden, &silencers->hidden) {
         if (is_at(hidden, &place)) {
             return true;
@@ -156,6 +165,7 @@ bool silencers_hide(Arena *arena, Silencers *silencers, const Finding *finding) 
                 place.lines[i].file =
                     place.lines[i].file ? arena_strdup(arena, place.lines[i].file) : NULL;
             }
+            place.subject = place.subject ? arena_strdup(arena, place.subject) : NULL;
             vec_push(arena, &silencers->hidden, place);
             return true;
         }

@@ -199,7 +199,7 @@ void aiming_explain_leftovers(Aiming *aiming) {
             finding->confidence = CONFIDENCE_LOW;
             guarded++;
         }
-        if (missed && finding->confidence != CONFIDENCE_LOW) {
+        if (missed && missed->at.file && finding->confidence != CONFIDENCE_LOW) {
             const char *line = location_brief(report->arena, &missed->at);
             const char *place = missed->path.count ? arena_printf(report->arena, "%s in `%s`", line,
                                                                   missed->path.items[0].function)

@@ -68,7 +68,7 @@ void judge_trace(Report *report, const Trace *trace, bool expects_threads) {
 }
 
 static bool has_served(unsigned facts) {
-    return facts & FACT_BOUND && facts & FACT_TALKED;
+    return facts & FACT_SERVED;
 }
 
 void judge_losses(Report *report, const Recording *recording) {
@@ -95,7 +95,7 @@ void judge_losses(Report *report, const Recording *recording) {
                       "--sample left out about %g%% of the accesses of busy lines, in a run of %s; "
                       "all synchronisation, and the first 1,000 accesses of each place, were kept",
                       100 - recording->sampled / 1e4,
-                      counted(arena, sampled_accesses, "read or write"));
+                      counted(arena, sampled_accesses, "memory operation"));
     }
 }
 
@@ -122,6 +122,7 @@ bool judge_recording(Report *report, const Recording *recording, bool expects_th
     Vec(ProgramRun) programs = {0};
     vec_reserve(scratch, &programs, 1);
     Trace principal = {0};
+    bool is_idle_server = false;
     bool done = true;
     for (uint32_t i = 0; done && i < recording->processes.count; i++) {
         Arena *arena = arena_create();
@@ -146,10 +147,14 @@ bool judge_recording(Report *report, const Recording *recording, bool expects_th
         }
     }
     if (done) {
-        judge_trace(report, &principal, expects_threads);
+        is_idle_server = principal.header.facts & FACT_BOUND && !has_served(principal.header.facts);
+        if (!is_idle_server || principal.threads.count > 1 || principal.end == PROCESS_TIMED_OUT) {
+            judge_trace(report, &principal, expects_threads);
+        }
         judge_losses(report, recording);
     }
-    for (uint32_t i = 0; done && principal.threads.count > 1 && i < programs.count; i++) {
+    for (uint32_t i = 0;
+         done && (principal.threads.count > 1 || is_idle_server) && i < programs.count; i++) {
         judge_program(report, recording, &programs.items[i]);
     }
     arena_destroy(scratch);

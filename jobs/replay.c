@@ -147,7 +147,7 @@ static void tell_outcome(const char *path, const Schedule *schedule, const Repla
                 !schedule->target.network.is_modelled)) {
         judge_trace(report, trace, true);
     } else if (schedule->posts.count && trace->header.facts & FACT_BOUND &&
-               !(trace->header.facts & FACT_TALKED)) {
+               !(trace->header.facts & FACT_SERVED)) {
         report_notice(report, NOTICE_SKIPPED, NULL,
                       "the program served no client, so the replay shows nothing");
     } else {

@@ -1,5 +1,7 @@
 #include "runtime/run.h"
 
+#include "runtime/ancestry.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -113,7 +115,7 @@ void run_start(uintptr_t pc) {
     }
     started = true;
     int saved = errno;
-    const char *path = secure_getenv(WIRE_VARIABLE);
+    const char *path = ancestry_find_trace();
     if (path && log_claim(path, secure_getenv(BOARD_VARIABLE) != NULL)) {
         run.live = system_reserve(MOST_LIVE_THREADS * sizeof(Thread *));
         system_find_all();

@@ -51,6 +51,16 @@ void system_sleep(uint64_t nanoseconds) {
     system_call(SYS_nanosleep, (long)&length);
 }
 
+// Only such a mapping can be duplicated by remapping none of it.
+bool system_is_shared(uintptr_t address) {
+    static const long page = 4096;
+    long copy = system_call(SYS_mremap, (long)address & -page, 0, page, MREMAP_MAYMOVE);
+    if (copy > 0) {
+        system_call(SYS_munmap, copy, page);
+    }
+    return copy > 0;
+}
+
 size_t system_read_file(const char *path, char *buffer, size_t capacity) {
     long descriptor = system_call(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC);
     long length = 0;

@@ -2,6 +2,7 @@
 // interposed, or changes errno.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -19,6 +20,8 @@ long system_call_with(long number, const long arguments[6]);
 
 // Zeroed pages that cost nothing until they are touched. Ends the program if there are none.
 void *system_reserve(size_t size);
+// Whether the address lies in a shared mapping.
+bool system_is_shared(uintptr_t address);
 void system_wait_while(_Atomic int *word, int value);
 void system_set_and_wake(_Atomic int *word, int value);
 // In nanoseconds.

@@ -135,8 +135,9 @@ enum {
 
 // What the process did.
 enum {
-    FACT_BOUND = 1,  // It gave a socket an address, or tried to.
+    FACT_BOUND = 1, // It gave a socket an address, or tried to, and not just to connect from there.
     FACT_TALKED = 2, // It made or took a connection, or moved a datagram.
+    FACT_SERVED = 8, // It took a connection, or moved a datagram on a socket that it had bound.
     FACT_HALTED =
         4, // In the first file only: some process of the run has come to the expected fault.
 };

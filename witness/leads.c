@@ -87,6 +87,7 @@ PostVec leads_choose_posts(Arena *arena, Report *report, Leads *leads, double se
     PostVec posts = {0};
     vec_reserve(arena, &posts, 1);
     Interner known = {0};
+    Tally harmed = {0};
     Vec(Lead *) open = {0};
     // Those that were tried least come first, and of those the strong.
     for (unsigned rank = 0; rank < 2 * STRONG_TRIES; rank++) {
@@ -99,6 +100,12 @@ PostVec leads_choose_posts(Arena *arena, Report *report, Leads *leads, double se
     }
     *expects_freed = false;
     for (uint32_t i = 0; i < open.count && posts.count < MOST_POSTS; i++) {
+        const Finding *sketch = &open.items[i]->sketch;
+        // To hold a thread before a check would spoil holding it between the check and the use.
+        if (sketch->rule != RULE_DATA_RACE && sketch->rule != RULE_DEADLOCK &&
+            ++*tally_of(arena, &harmed, sketch->subject, strlen(sketch->subject)) > 1) {
+            continue;
+        }
         add_posts(arena, open.items[i], &known, &posts);
         *expects_freed |= open.items[i]->sketch.rule == RULE_USE_AFTER_FREE;
     }

@@ -218,6 +218,11 @@ static bool take_harm(Search *search, const Question *question, Error *error) {
     Namer namer = prover_namer(prover, prover->report->arena, search->model->trace);
     Rule rule = question->sketch.rule;
     Finding harm = harm_describe(&namer, search->model, rule, &question->prediction.witness.goal);
+    const Goal *goal = &question->prediction.witness.goal;
+    const uint32_t nodes[] = {goal->victim, goal->rival, goal->opener};
+    for (uint32_t i = 0; i < harm.sides.count && i < COUNT_OF(nodes); i++) {
+        describe_held_locks(&namer, search->model, nodes[i], &harm.sides.items[i]);
+    }
     ++*tally_by_lines(search, &prover->settled, &question->sketch);
     bool replays = plans_steps(search) && prover->launcher->timeout_count < MOST_TIMEOUTS &&
                    prover->harm_replays++ < MOST_HARM_REPLAYS;

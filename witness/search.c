@@ -37,6 +37,8 @@ static bool search_windows(Prover *prover, const Trace *trace, const Detector *d
         Arena *arena = arena_create();
         Trace window;
         has_more = windows_next(&windows, arena, &window);
+        // Steering will tell whether the clients can really speak in another order.
+        window.has_free_sockets = prover->launcher && trace_talks_to_others(trace);
         done = !has_more || questions_settle(prover, &window, detector, error);
         arena_destroy(arena);
     }

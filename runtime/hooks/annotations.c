@@ -22,6 +22,14 @@ bool annotations_hide(const Thread *self, const Operation *access) {
     return self->ignored[access->kind == EVENT_WRITE] != 0;
 }
 
+void annotations_forget(uintptr_t block, size_t size) {
+    for (unsigned i = benign_count; i--;) {
+        if (benign[i].start - block < size) {
+            benign[i] = benign[--benign_count];
+        }
+    }
+}
+
 void annotations_order(WireKind kind, const volatile void *object, uintptr_t pc) {
     Thread *self = run_enter();
     if (self) {
@@ -148,6 +156,9 @@ WITHOUT_EFFECT(__tsan_set_fiber_name)
 WITHOUT_EFFECT(__tsan_flush_memory)
 WITHOUT_EFFECT(__sanitizer_print_stack_trace)
 WITHOUT_EFFECT(__sanitizer_set_death_callback)
+WITHOUT_EFFECT(__sanitizer_set_report_path)
+WITHOUT_EFFECT(__sanitizer_set_report_fd)
+WITHOUT_EFFECT(__sanitizer_symbolize_pc)
 WITHOUT_EFFECT(AnnotateCondVarSignal)
 WITHOUT_EFFECT(AnnotateCondVarSignalAll)
 WITHOUT_EFFECT(AnnotateCondVarWait)

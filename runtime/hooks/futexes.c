@@ -73,7 +73,9 @@ static long call_futex(const FutexCall *call, uintptr_t pc) {
     int command = (int)call->operation & FUTEX_CMD_MASK;
     bool waits = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
     // Another process may be the one to wake it, so the watchdog has to see to that wait.
-    bool is_shared = !(call->operation & FUTEX_PRIVATE_FLAG) && run.touched_outside;
+    bool is_shared =
+        !(call->operation & FUTEX_PRIVATE_FLAG) && system_is_shared((uintptr_t)call->word);
+    run.touched_outside |= is_shared;
     if (waits && run_is_scheduled() && !is_shared && clock_is_valid(call->time)) {
         return wait_on_futex(call, pc);
     }

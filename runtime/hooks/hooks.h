@@ -28,6 +28,7 @@ void access_range(Thread *self, Operation access);
 // Whether the program has asked for the access to be ignored.
 bool annotations_hide(const Thread *self, const Operation *access);
 // Records a NOTE_RELEASE or NOTE_ACQUIRE.
+void annotations_forget(uintptr_t block, size_t size);
 void annotations_order(WireKind kind, const volatile void *object, uintptr_t pc);
 
 // The bodies that POSIX and C11 threads share. They return 0 or an error number. A `time` of NULL

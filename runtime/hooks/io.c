@@ -133,8 +133,12 @@ static int flags_for_size(size_t size) {
     return size > PIPE_BUF ? MSG_WAITALL : 0;
 }
 
-static ssize_t talked(ssize_t result) {
-    run_note_fact(result >= 0 ? FACT_TALKED : 0);
+static bool is_bound[FD_SETSIZE];
+static uint64_t bound_count;
+
+static ssize_t talked(int socket, ssize_t result) {
+    bool serves = (unsigned)socket >= FD_SETSIZE || is_bound[socket];
+    run_note_fact(result >= 0 ? FACT_TALKED | (serves ? FACT_SERVED : 0) : 0);
     return result;
 }
 
@@ -152,39 +156,56 @@ INTERPOSED ssize_t readv(int descriptor, const struct iovec *parts, int count) {
 }
 
 INTERPOSED ssize_t recv(int socket, void *buffer, size_t size, int flags) {
-    return filled(INPUT(socket, flags, talked(REAL(recv)(socket, buffer, size, flags))), buffer,
-                  size, CALLER);
+    return filled(INPUT(socket, flags, talked(socket, REAL(recv)(socket, buffer, size, flags))),
+                  buffer, size, CALLER);
 }
 
 INTERPOSED ssize_t recvfrom(int socket, void *buffer, size_t size, int flags, __SOCKADDR_ARG from,
                             socklen_t *from_size) {
     return filled(
-        INPUT(socket, flags, talked(REAL(recvfrom)(socket, buffer, size, flags, from, from_size))),
+        INPUT(socket, flags,
+              talked(socket, REAL(recvfrom)(socket, buffer, size, flags, from, from_size))),
         buffer, size, CALLER);
 }
 
 INTERPOSED ssize_t recvmsg(int socket, struct msghdr *message, int flags) {
-    return INPUT(socket, flags, talked(REAL(recvmsg)(socket, message, flags)));
+    return INPUT(socket, flags, talked(socket, REAL(recvmsg)(socket, message, flags)));
 }
 
 INTERPOSED int eventfd_read(int descriptor, eventfd_t *value) {
     return INPUT(descriptor, 0, REAL(eventfd_read)(descriptor, value));
 }
 
-INTERPOSED int bind(int socket, __CONST_SOCKADDR_ARG address, socklen_t size) {
+static void note_bound(int socket) {
     run.touched_outside = true;
+    bound_count++;
     run_note_fact(FACT_BOUND);
+    if ((unsigned)socket < FD_SETSIZE) {
+        is_bound[socket] = true;
+    }
+}
+
+static bool forget_bound(int socket) {
+    bool was_bound = (unsigned)socket < FD_SETSIZE && is_bound[socket];
+    if (was_bound) {
+        is_bound[socket] = false;
+    }
+    return was_bound;
+}
+
+INTERPOSED int bind(int socket, __CONST_SOCKADDR_ARG address, socklen_t size) {
+    note_bound(socket);
     return REAL(bind)(socket, address, size);
 }
 
 INTERPOSED int accept(int socket, __SOCKADDR_ARG from, socklen_t *from_size) {
-    run.touched_outside = true;
-    return INPUT(socket, 0, (int)talked(REAL(accept)(socket, from, from_size)));
+    note_bound(socket);
+    return INPUT(socket, 0, (int)talked(socket, REAL(accept)(socket, from, from_size)));
 }
 
 INTERPOSED int accept4(int socket, __SOCKADDR_ARG from, socklen_t *from_size, int flags) {
-    run.touched_outside = true;
-    return INPUT(socket, 0, (int)talked(REAL(accept4)(socket, from, from_size, flags)));
+    note_bound(socket);
+    return INPUT(socket, 0, (int)talked(socket, REAL(accept4)(socket, from, from_size, flags)));
 }
 
 // The read of the buffer comes first: once the bytes are sent, the receiver may free it.
@@ -206,7 +227,7 @@ INTERPOSED ssize_t sendto(int socket, const void *buffer, size_t size, int flags
                           __CONST_SOCKADDR_ARG to, socklen_t to_size) {
     report_read(buffer, size, CALLER);
     return OUTPUT(socket, flags | flags_for_size(size),
-                  talked(REAL(sendto)(socket, buffer, size, flags, to, to_size)));
+                  talked(socket, REAL(sendto)(socket, buffer, size, flags, to, to_size)));
 }
 
 INTERPOSED ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
@@ -227,6 +248,10 @@ INTERPOSED int connect(int socket, __CONST_SOCKADDR_ARG to, socklen_t to_size) {
     note_output(socket, CALLER);
     int result = REAL(connect)(socket, to, to_size);
     run_note_fact(result == 0 || errno == EINPROGRESS ? FACT_TALKED : 0);
+    // A client may choose its own address.
+    if (forget_bound(socket) && !--bound_count && run.active) {
+        run.header->facts &= (uint16_t)~FACT_BOUND;
+    }
     return result;
 }
 
@@ -238,6 +263,7 @@ INTERPOSED int shutdown(int socket, int how) {
 INTERPOSED int close(int descriptor) {
     note_output(descriptor, CALLER);
     int result = REAL(close)(descriptor);
+    forget_bound(descriptor);
     Thread *self = result == 0 ? run_enter() : NULL;
     if (self) {
         snapshot_note_closing(descriptor);

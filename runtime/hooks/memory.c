@@ -39,6 +39,7 @@ INTERPOSED void free(void *block) {
             self->deleting_pc && !sites_is_instrumented(CALLER) ? self->deleting_pc : CALLER;
         write_whole_block(self, block, size, pc);
         filter_forget((uintptr_t)block, size);
+        annotations_forget((uintptr_t)block, size);
         bool is_kept = sites_is_instrumented(pc) ? misuse_keep_freed(self, block, size, pc)
                                                  : handles_keep_block(block);
         block = is_kept ? NULL : block;

@@ -240,6 +240,23 @@ INTERPOSED int pthread_tryjoin_np(pthread_t handle, void **result) {
     return failure == ETIMEDOUT ? EBUSY : failure;
 }
 
+static void take_cancellation(int number) {
+    (void)number;
+    Thread *self = run_enter();
+    if (self) {
+        run_leave(self);
+        pthread_testcancel();
+    }
+}
+
+// A thread that computes with no hook would never come to notice.
+static void interrupt_for_cancellation(const Thread *thread) {
+    struct sigaction action = {.sa_handler = take_cancellation, .sa_flags = SA_RESTART};
+    snapshot_spoil();
+    REAL(sigaction)(NSIG - 2, &action, NULL);
+    system_call(SYS_tgkill, getpid(), thread->kernel_id, NSIG - 2);
+}
+
 INTERPOSED int pthread_cancel(pthread_t handle) {
     Thread *self = run_enter();
     if (!self) {
@@ -253,6 +270,9 @@ INTERPOSED int pthread_cancel(pthread_t handle) {
         sync_end(self, 0);
     }
     int failure = REAL(pthread_cancel)(handle);
+    if (other && other->cancels_anywhere && other->state == THREAD_OUTSIDE) {
+        interrupt_for_cancellation(other);
+    }
     run_leave(self);
     return failure;
 }

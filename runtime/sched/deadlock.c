@@ -123,6 +123,21 @@ static bool waits_on_shared_object(void) {
     return false;
 }
 
+// Another process may have the same memory, whoever started it.
+static bool waits_in_shared_memory(void) {
+    each_live(thread) {
+        const Operation *operation = &thread->operation;
+        bool has_address = operation->kind >= EVENT_LOCK && operation->kind <= EVENT_BARRIER_LEAVE;
+        if (has_address && system_is_shared(operation->object) &&
+            !(wire_is_acquire(operation->kind) &&
+              deadlock_find_holder(operation->object, operation->kind))) {
+            run.touched_outside = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_alarm_due(void) {
     struct itimerval timer = {0};
     system_call(SYS_getitimer, ITIMER_REAL, (long)&timer);
@@ -164,7 +179,8 @@ bool deadlock_has_outside_wakers(bool last_resort) {
             return true;
         }
     }
-    return may_be_woken_by_a_handler() || (run.touched_outside && waits_on_shared_object()) ||
+    return may_be_woken_by_a_handler() || waits_in_shared_memory() ||
+           (run.touched_outside && waits_on_shared_object()) ||
            (!server_is_self_contained() && has_foreign_threads());
 }
 

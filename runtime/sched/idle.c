@@ -31,6 +31,10 @@ static bool is_wait_over(const Thread *thread, bool polls) {
         (operation->deadline != NEVER && operation->deadline <= clock_now())) {
         return true;
     }
+    // An exception may have left the routine, of which nobody is told.
+    if (operation->kind == EVENT_ONCE) {
+        return !operation->must_wait(thread);
+    }
     return polls && operation->descriptor_count &&
            (operation->descriptor_count > MOST_POLLED || poll_gathered(gather(0, operation), 0));
 }
@@ -77,12 +81,15 @@ void idle_end_wait(Thread *thread) {
     }
 }
 
-// A process that shares a lock or semaphore tells nobody when it lets go.
+// A process that shares a lock, a semaphore or a condition variable tells nobody when it lets go.
 static void retry_shared_objects(void) {
     each_live(thread) {
         unsigned kind = thread->operation.kind;
+        bool wakes =
+            kind == EVENT_WAKE && !thread->woken_by && system_is_shared(thread->waiting_on);
+        thread->woken_by = wakes ? NEVER : thread->woken_by;
         if (thread->state == THREAD_BLOCKED &&
-            (wire_is_acquire(kind) || kind == EVENT_SEMAPHORE_WAIT)) {
+            (wire_is_acquire(kind) || kind == EVENT_SEMAPHORE_WAIT || wakes)) {
             thread->state = THREAD_RUNNABLE;
         }
     }

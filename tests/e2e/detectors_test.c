@@ -81,13 +81,15 @@ Test(detectors, annotations_order_what_assembly_hands_over) {
 }
 
 Test(detectors, a_suppression_file_hides_by_function_and_by_variable) {
-    write_program("a.c", "int logged, counted, kept;\n"
-                         "void log_line(void) { logged++; }\n"
-                         "void *work(void *a) { log_line();\n"
-                         "  counted++;\n"
-                         "  kept++; return a; }\n"
-                         "int main() { GO(t, work, 0); work(0); JOIN(t); }");
-    write_file("known.supp", "# Known.\nrace:log_*\nrace:^counted$\ndeadlock:work\n");
+    write_program("a.c",
+                  "int logged, counted, kept;\n"
+                  "void bump(int *count) { ++*count; } void log_line(void) { bump(&logged); }\n"
+                  "void *work(void *a) { log_line();\n"
+                  "  counted++;\n"
+                  "  bump(&kept); return a; }\n"
+                  "int main() { GO(t, work, 0); work(0); JOIN(t); }");
+    write_file("known.supp",
+               "# Known.\nrace:app::log_line\nrace:other_*\nrace:^counted$\ndeadlock:work\n");
     Outcome outcome = run_heddle_on("confirm a.c --format=sarif --suppressions known.supp");
     cr_assert_str_eq(confirmed_subjects(outcome), "kept");
     cr_assert_eq(json_length(json_at(parse_json(outcome.output), "runs.0.results")), 1, "%s",

@@ -16,7 +16,7 @@ Test(processes, each_of_a_script_is_searched_and_replayed) {
     build_program_as("quiet", "int main() {}", "");
     build_program_as("one", RACE "int main() { race(); }", "-DNAME=hits -O2");
     build_program_as("two", RACE "int main(int n, char **w) { if (n > 1) race(); }", "-DNAME=sum");
-    write_file("suite.sh", "./quiet; ./two; ./one; ./two race; ./one\n");
+    write_file("suite.sh", "./quiet; ./two; ./one; env -i ./two race; ./one\n");
     Outcome outcome = confirm("sh suite.sh");
     cr_assert_str_eq(confirmed_subjects(outcome), "hits sum");
     json_object *proofs = confirmed_results(outcome.output);
@@ -121,6 +121,61 @@ Test(processes, futexes_and_event_descriptors_order_threads) {
     cr_assert_eq(json_length(json_at(parse_json(outcome.output), "runs.0.results")), 1);
 }
 
+Test(processes, a_race_in_an_inlined_template_is_shown_at_its_call, .disabled = IS_SANITIZED) {
+    write_file("a.cpp", "#include <mutex>\n"
+                        "#include <thread>\n"
+                        "int left, right; std::once_flag once; int tries;\n"
+                        "void fail_first() { std::this_thread::yield(); if (!tries++) throw 1; }\n"
+                        "void work() {\n"
+                        "    std::swap(left, right);\n"
+                        "    try { std::call_once(once, fail_first); } catch (int) {}\n"
+                        "}\n"
+                        "int main() { std::thread other(work); work(); other.join(); }\n");
+    assert_status(run_heddle_on("c++ -O2 a.cpp -o a"), 0);
+    assert_status(run_heddle_on("record --exec ./a -o t"), 0);
+    Outcome outcome = run_heddle_on("witness t");
+    assert_contains(outcome.output, "a.cpp:6:");
+    assert_contains(outcome.output, "[data-race, confirmed]");
+    assert_lacks(outcome.output, "deadlock");
+}
+
+Test(processes, a_wait_in_shared_memory_may_be_ended_by_another) {
+    static const char *const pairs[][2] = {
+        {"sem_wait(&at->posts)", "sem_post(&at->posts)"},
+        {"while (!at->word) syscall(SYS_futex, &at->word, FUTEX_WAIT, 0, NULL)",
+         "at->word = 1, syscall(SYS_futex, &at->word, FUTEX_WAKE, 1)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        build_program_as(
+            "a",
+            arena_printf(test_arena(),
+                         "#include <linux/futex.h>\n#include <semaphore.h>\n"
+                         "#include <sys/mman.h>\n#include <sys/syscall.h>\n"
+                         "int main(int count, char **words) {\n"
+                         "  struct { sem_t posts; _Atomic int word; } *at = mmap(0, 64, 3, "
+                         "MAP_SHARED, open(\"memory\", O_RDWR), 0);\n"
+                         "  if (count == 3) sem_init(&at->posts, 1, 0);\n"
+                         "  else if (count == 2) %s; else { %s; puts(\"woken\"); } }",
+                         pairs[i][1], pairs[i][0]),
+            "");
+        write_file("run.sh",
+                   "truncate -s 64 memory; ./a set up; ./a & sleep 0.1; ./a post; wait\n");
+        assert_contains(run_heddle("record", "--exec", "sh run.sh").errors, "woken");
+    }
+}
+
+Test(processes, a_thread_with_no_hook_can_be_cancelled_anywhere) {
+    build_program_as(
+        "a",
+        "#include <sys/syscall.h>\n"
+        "void *wait_unseen(void *a) { char byte; int ends[2]; pipe(ends);\n"
+        "  pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, 0);\n"
+        "  syscall(SYS_read, ends[0], &byte, 1); return a; }\n"
+        "int main() { GO(t, wait_unseen, 0); usleep(1000); pthread_cancel(t); JOIN(t); }",
+        "");
+    assert_contains(run_heddle_on("record --exec ./a --timeout 10").errors, "with status 0");
+}
+
 #ifdef __x86_64__
 Test(processes, a_thread_may_end_without_libc) {
     build_program_as("a",
@@ -139,6 +194,7 @@ Test(processes, a_server_that_did_no_work_is_not_clean) {
                      "void *idle(void *a) { LOCK(&m); pthread_cond_wait(&c, &m); return a; }\n"
                      "int main(int count, char **words) { GO(t, idle, 0); usleep(1000);\n"
                      "  struct sockaddr_in at = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};\n"
+                     "  int sink = socket(AF_INET, SOCK_DGRAM, 0); connect(sink, &at, sizeof at);\n"
                      "  if (count == 1) bind(socket(AF_INET, SOCK_STREAM, 0), &at, sizeof at);\n"
                      "  else return puts(\"bad option\"), 64; }",
                      "");

@@ -94,6 +94,9 @@ static void order_arrival(Ordering *order, uint32_t index, const Event *event) {
 // Which socket feeds which is not known, so such input needs the last output of another thread.
 static void order_input(Ordering *order, uint32_t index, const Event *event) {
     uint32_t source = order->last_node[0];
+    if (!event->object && order->model->trace->has_free_sockets) {
+        return;
+    }
     if (event->object) {
         source = NONE;
         int_map_get(&order->last_of, event->object, &source);

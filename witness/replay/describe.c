@@ -196,6 +196,12 @@ static void find_held_locks(Arena *arena, const Model *model, uint32_t target, T
     }
 }
 
+void describe_held_locks(const Namer *namer, const Model *model, uint32_t target, Side *side) {
+    TraceSide stood = {*model->nodes.items[target].event};
+    find_held_locks(namer->arena, model, target, &stood);
+    add_held_locks(namer, &stood, side);
+}
+
 Finding describe_witness(const Namer *namer, const Model *model, Rule rule,
                          const Witness *witness) {
     Arena *scratch = arena_create();

@@ -14,3 +14,5 @@ Finding describe_goal(const Namer *namer, const Model *model, Rule rule, const G
 // The same for two accesses that a detector has flagged.
 Finding describe_meeting(const Namer *namer, const Meeting *meeting);
 Finding describe_inversion(const Namer *namer, const Inversion *inversion);
+// Adds the locks that the thread holds at that node.
+void describe_held_locks(const Namer *namer, const Model *model, uint32_t target, Side *side);

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t start, end;
     Location at;
     uint32_t unit;
+    Location shown; // What is inlined from a system header counts as the line of its call.
 } Row;
 
 typedef struct {
@@ -116,36 +117,11 @@ static int compare_lines(const Location *left, const Location *right) {
 static int compare_by_line(const void *left, const void *right, void *rows) {
     uint32_t first = *(const uint32_t *)left;
     uint32_t second = *(const uint32_t *)right;
-    int order = compare_lines(&((Row *)rows)[first].at, &((Row *)rows)[second].at);
+    int order = compare_lines(&((Row *)rows)[first].shown, &((Row *)rows)[second].shown);
     return order ? order : COMPARE(first, second);
 }
 
-static Binary *open_binary(Symbols *symbols, const char *path) {
-    uint32_t id = intern_string(symbols->arena, &symbols->paths, path);
-    if (id < symbols->binaries.count) {
-        return symbols->binaries.items[id];
-    }
-    Binary *binary = arena_new(symbols->arena, Binary);
-    vec_push(symbols->arena, &symbols->binaries, binary);
-    binary->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    binary->dwarf = binary->descriptor < 0 ? NULL : dwarf_begin(binary->descriptor, DWARF_C_READ);
-    Dwarf_Die unit;
-    for (Dwarf_CU *next = NULL; binary->dwarf && dwarf_get_units(binary->dwarf, next, &next, NULL,
-                                                                 NULL, &unit, NULL) == 0;) {
-        read_rows(symbols, binary, &unit);
-    }
-    vec_sort(&binary->rows, compare_rows);
-    for (uint32_t i = 0; i < binary->rows.count; i++) {
-        vec_push(symbols->arena, &binary->by_line, i);
-    }
-    if (binary->rows.count) {
-        qsort_r(binary->by_line.items, binary->rows.count, sizeof(uint32_t), compare_by_line,
-                binary->rows.items);
-    }
-    return binary;
-}
-
-static const Row *row_at(const Binary *binary, uint64_t offset) {
+static Row *row_at(const Binary *binary, uint64_t offset) {
     uint32_t low = 0;
     for (uint32_t high = binary->rows.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
@@ -165,6 +141,78 @@ static Location call_location(Symbols *symbols, Dwarf_Die *unit, Dwarf_Die *inli
                            : NULL;
     return (Location){resolve_file(symbols, unit, name ? name : "unknown"),
                       number_of(inlined, DW_AT_call_line), number_of(inlined, DW_AT_call_column)};
+}
+
+static bool is_in_system_header(const Location *at) {
+    return starts_with(at->file, "/usr/include/");
+}
+
+static void show_at_call(Binary *binary, Dwarf_Die *inlined, Location call) {
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(inlined, next, &base, &start, &end)) > 0;) {
+        for (Row *row = row_at(binary, start);
+             row && row <= &vec_last(&binary->rows) && row->start < end; row++) {
+            row->shown = is_in_system_header(&row->at) ? call : row->shown;
+        }
+    }
+}
+
+static void show_inlined_rows(Symbols *symbols, Binary *binary, Dwarf_Die *unit, Dwarf_Die *scope,
+                              bool is_inlined) {
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) == DW_TAG_inlined_subroutine) {
+            Location call = call_location(symbols, unit, &child);
+            if (!is_inlined || !is_in_system_header(&call)) {
+                show_at_call(binary, &child, call);
+            }
+        }
+        show_inlined_rows(symbols, binary, unit, &child,
+                          dwarf_tag(&child) == DW_TAG_inlined_subroutine ||
+                              (is_inlined && dwarf_tag(&child) == DW_TAG_lexical_block));
+    }
+}
+
+static void show_rows(Symbols *symbols, Binary *binary) {
+    bool *has_system_rows = arena_array(symbols->arena, bool, binary->units.count);
+    vec_each(row, &binary->rows) {
+        row->shown = row->at;
+        has_system_rows[row->unit] |= is_in_system_header(&row->at);
+    }
+    for (uint32_t i = 0; i < binary->units.count; i++) {
+        if (has_system_rows[i]) {
+            show_inlined_rows(symbols, binary, &binary->units.items[i], &binary->units.items[i],
+                              false);
+        }
+    }
+}
+
+static Binary *open_binary(Symbols *symbols, const char *path) {
+    uint32_t id = intern_string(symbols->arena, &symbols->paths, path);
+    if (id < symbols->binaries.count) {
+        return symbols->binaries.items[id];
+    }
+    Binary *binary = arena_new(symbols->arena, Binary);
+    vec_push(symbols->arena, &symbols->binaries, binary);
+    binary->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    binary->dwarf = binary->descriptor < 0 ? NULL : dwarf_begin(binary->descriptor, DWARF_C_READ);
+    Dwarf_Die unit;
+    for (Dwarf_CU *next = NULL; binary->dwarf && dwarf_get_units(binary->dwarf, next, &next, NULL,
+                                                                 NULL, &unit, NULL) == 0;) {
+        read_rows(symbols, binary, &unit);
+    }
+    vec_sort(&binary->rows, compare_rows);
+    show_rows(symbols, binary);
+    for (uint32_t i = 0; i < binary->rows.count; i++) {
+        vec_push(symbols->arena, &binary->by_line, i);
+    }
+    if (binary->rows.count) {
+        qsort_r(binary->by_line.items, binary->rows.count, sizeof(uint32_t), compare_by_line,
+                binary->rows.items);
+    }
+    return binary;
 }
 
 static bool is_container(Dwarf_Die *die, Dwarf_Die *unit) {
@@ -195,8 +243,7 @@ static void add_frames(Symbols *symbols, Dwarf_Die *unit, Dwarf_Die *scope, uint
             continue;
         }
         add_frames(symbols, unit, &child, offset, at, frames);
-        if (is_function &&
-            !(tag == DW_TAG_inlined_subroutine && starts_with(at->file, "/usr/include/"))) {
+        if (is_function && !(tag == DW_TAG_inlined_subroutine && is_in_system_header(at))) {
             const char *name = arena_strdup(symbols->arena, string_of(&child, DW_AT_name, "?"));
             vec_push(symbols->arena, frames, (Frame){name, *at});
         }
@@ -228,7 +275,7 @@ static uint32_t first_row_from(const Binary *binary, const Location *line) {
     uint32_t low = 0;
     for (uint32_t high = binary->by_line.count; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (compare_lines(&binary->rows.items[binary->by_line.items[middle]].at, line) < 0) {
+        if (compare_lines(&binary->rows.items[binary->by_line.items[middle]].shown, line) < 0) {
             low = middle + 1;
         } else {
             high = middle;
@@ -243,7 +290,7 @@ void symbols_line_ranges(Symbols *symbols, const char *binary_path, const Locati
     uint32_t first_range = ranges->count;
     for (uint32_t i = first_row_from(binary, line); i < binary->by_line.count; i++) {
         const Row *row = &binary->rows.items[binary->by_line.items[i]];
-        if (compare_lines(&row->at, line) != 0) {
+        if (compare_lines(&row->shown, line) != 0) {
             break;
         }
         if (ranges->count > first_range && vec_last(ranges).end == row->start) {
@@ -258,7 +305,7 @@ bool symbols_has_file(Symbols *symbols, const char *binary_path, const char *fil
     const Binary *binary = open_binary(symbols, binary_path);
     uint32_t first = first_row_from(binary, &(Location){file});
     return first < binary->by_line.count &&
-           same_string(binary->rows.items[binary->by_line.items[first]].at.file, file);
+           same_string(binary->rows.items[binary->by_line.items[first]].shown.file, file);
 }
 
 uint64_t symbols_data_offset(Symbols *symbols, const char *binary_path, const char *name,

@@ -94,6 +94,7 @@ typedef struct {
     // Of a long trace, only those that lead to a fault: the last ones, and the earlier NOTE_STOPs.
     EventVec events;
     bool lacks_stops;
+    bool has_free_sockets;   // Their input is taken to come from outside, at any time.
     uint32_t preamble_count; // If it is a window.
     Vec(TraceThread) threads;
     Vec(TraceModule) modules;
