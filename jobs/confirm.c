@@ -123,6 +123,10 @@ static bool wants_plain_run(const Confirmation *job, bool has_learnt) {
     if (job->runs >= most || !may_run_again(job) || job->is_cheap) {
         return job->runs < most && may_run_again(job);
     }
+    // Steered runs learn too, and a slow program can't have many of each.
+    if (launcher_is_slow(&job->launcher) && leads_count_fresh(job->report, &job->prover.leads)) {
+        return false;
+    }
     bool is_steered = !job->is_repeatable || launcher_is_slow(&job->launcher);
     return has_learnt || (job->is_quick && job->is_repeatable) ||
            (!is_steered && has_open_findings(job->report)) ||

@@ -119,7 +119,7 @@ static Finding describe_suspect(const Namer *namer, const Model *model, Rule rul
 static bool only_adds_lines(Search *search, const Question *question, const Finding *known) {
     const Finding *sketch = &question->sketch;
     if (sketch->rule != RULE_DATA_RACE) {
-        return false;
+        return rule_is_harm(sketch->rule) && !plans_steps(search);
     }
     if (plans_steps(search) || (known && known->evidence >= EVIDENCE_PREDICTED)) {
         return known &&

@@ -112,6 +112,11 @@ void predict(Arena *arena, const Model *model, Prediction *prediction) {
     const Suspect *suspect = prediction->suspect;
     bool solves = prediction->effort != EFFORT_CLOSURE;
     prediction->verdict = VERDICT_IMPOSSIBLE;
+    if (prediction->drops_order && suspect->is_closed && !prediction->dumps &&
+        model->nodes.count > SMALL_MODEL && !prediction->goals_closed++) {
+        prediction->verdict = VERDICT_FOUND;
+        prediction->witness = (Witness){suspect->goals[0]};
+    }
     while ((model->nodes.count > SMALL_MODEL || !solves) && prediction->verdict != VERDICT_FOUND &&
            prediction->goals_closed < suspect->goal_count) {
         prediction->verdict = close_goal(&search, &suspect->goals[prediction->goals_closed++]);

@@ -1,6 +1,6 @@
 // Searching for a witness to one suspect: a reordering of the trace that ends at its lines.
 //
-// Invariant: a witness has passed witness_check.
+// Invariant: a witness that has an order has passed witness_check.
 #pragma once
 
 #include "witness/predict/solver.h"
@@ -19,8 +19,8 @@ typedef enum {
 typedef struct {
     const Suspect *suspect;
     Effort effort;
-    bool drops_order; // The witness is checked, but will be neither shown nor replayed.
-    bool dumps;       // Keep the queries.
+    bool drops_order;                    // The witness will be neither shown nor replayed.
+    bool dumps;                          // Keep the queries.
     uint32_t goals_closed, goals_solved; // A later search goes on from here.
     Verdict verdict;
     Witness witness;

@@ -187,7 +187,12 @@ static TraceSideVec sides_of_goal(Arena *arena, const Model *model, const Goal *
 }
 
 static void find_held_locks(Arena *arena, const Model *model, uint32_t target, TraceSide *side) {
+    uint32_t count = 0;
+    model_lockset(model, model->nodes.items[target].lockset, &count);
     vec_each(section, &model->sections) {
+        if (side->held.count == count) {
+            break;
+        }
         const Event *taken = model->nodes.items[section->acquire].event;
         if (taken->thread == side->event.thread && section->acquire < target &&
             section->release >= target) {
