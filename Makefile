@@ -9,7 +9,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DHEDDLE_VERSION='"$(VERSION)"' -I.
 SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-LIBRARIES := -ltree-sitter -lz3 -ljson-c -lgvc -lcgraph -ldw -lelf -lxxhash -lzstd -lm -pthread
+LIBRARIES := -ltree-sitter -lz3 -ljson-c -lgvc -lcgraph -ldw -lelf -lxxhash -lzstd -lbdd -lm -pthread
 
 sources_in = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -33,7 +33,7 @@ RUNTIME := $(BUILD)/lib/heddle
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/heddle $(addprefix $(RUNTIME)/,libheddle-rt.a wrapped gcc.specs include/stdatomic.h \
-	libheddle-model.a standins.c libheddle-peer.so libheddle-overlay.so \
+	libheddle-model.a standins.c bytewise.c libheddle-peer.so libheddle-overlay.so \
 	$(addprefix model/,$(notdir $(wildcard runtime/model/* runtime/net/*))) \
 	public/heddle.h $(patsubst examples/%,%,$(wildcard examples/rules/*.c)))
 
@@ -102,7 +102,7 @@ $(RUNTIME)/libheddle-overlay.so: $(call objects_of,$(OVERLAY_SOURCES))
 	@mkdir -p $(@D)
 	@$(CC) -shared $^ -o $@
 
-$(RUNTIME)/standins.c: runtime/standins/standins.c
+$(RUNTIME)/standins.c $(RUNTIME)/bytewise.c: $(RUNTIME)/%: runtime/standins/%
 	@install -D -m 644 $< $@
 
 $(RUNTIME)/public/heddle.h: runtime/heddle.h

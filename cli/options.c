@@ -7,8 +7,8 @@
 
 // In the order of `--help`.
 static const OptionFamily *const families[] = {
-    &sources_options, &model_options,  &running_options, &exploring_options,
-    &upload_options,  &output_options, &general_options};
+    &sources_options,   &model_options,  &pushdown_options, &running_options,
+    &exploring_options, &upload_options, &output_options,   &general_options};
 
 static error_t take_option(int key, char *value, struct argp_state *state) {
     if (value && !value[0]) {

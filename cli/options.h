@@ -48,6 +48,7 @@ typedef struct {
     bool strict, debugs, no_replay, no_cache, lists_progress;
 
     VerifyRequest verify;
+    bool has_engine, has_pushdown_option;
     ExploreRequest explore;
     Shard shard;
     UploadRequest upload;

@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "core/installation.h"
+#include "extract/pushdown/system.h"
 #include "jobs/suspects.h"
 
 enum {
@@ -44,18 +45,24 @@ static Project with_model_flags(Arena *arena, const Project *project) {
     return copy;
 }
 
-static bool load(const Project *project, const RunOptions *run, Program *program, Report *report,
-                 Error *error) {
+bool modelling_load(const Project *project, const VerifyOptions *options, Program *program,
+                    Report *report, Error *error) {
+    const RunOptions *run = &options->run;
     Arena *arena = report->arena;
     FrontOptions front = {run->workers, run->progress, run->cache_dir};
     Project read = with_model_flags(arena, project);
     if (!front_load(&read, &front, program, report, error)) {
         return false;
     }
-    if (!model_wants_stand_ins(program)) {
+    if (model_wants_stand_ins(program)) {
+        add_unit(arena, &read, installed_file(arena, "standins.c"), (StringVec){0});
+    }
+    if (options->request.engine == ENGINE_PUSHDOWN && system_wants_stand_ins(program)) {
+        add_unit(arena, &read, installed_file(arena, "bytewise.c"), (StringVec){0});
+    }
+    if (read.units.count == project->units.count) {
         return true;
     }
-    add_unit(arena, &read, installed_file(arena, "standins.c"), (StringVec){0});
     *program = (Program){0};
     return front_load(&read, &front, program, &(Report){arena}, error);
 }
@@ -132,11 +139,11 @@ static bool add_process(Modelling *modelling, const VerifyOptions *options, Targ
     ModelOptions *model = &modelling->checker.model;
     Program program = {0};
     if (!add_user_models(arena, &options->request, &process->project, error) ||
-        !load(&process->project, &options->run, &program, report, error) ||
+        !modelling_load(&process->project, options, &program, report, error) ||
         !check_one_main(&program, report, error)) {
         return false;
     }
-    if (!options->request.is_unreduced) {
+    if (!options->request.is_unreduced && options->request.engine == ENGINE_SPIN) {
         progress_update(options->run.progress, "following pointers, threads and locks");
         LocationVec suspects = suspects_of_races(arena, &program, &process->project.config);
         vec_append(arena, &model->suspects, &suspects);

@@ -11,6 +11,9 @@ typedef struct {
     AccessIndex accesses;
 } Modelling;
 
+// With the stand-ins for libc that it needs.
+bool modelling_load(const Project *project, const VerifyOptions *options, Program *program,
+                    Report *report, Error *error);
 // Reads the program, and has the static analysis say which accesses may race.
 bool modelling_prepare(const Networking *networking, const VerifyOptions *options,
                        Modelling *modelling, Report *report, Error *error);

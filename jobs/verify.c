@@ -1,18 +1,11 @@
 #include "jobs/verify.h"
 
-#include <string.h>
-
 #include "base/text.h"
-#include "core/causes.h"
-#include "jobs/modelling.h"
+#include "jobs/replayer.h"
 #include "mc/spin/state_space.h"
-#include "witness/attempt.h"
 
 enum {
-    REPLAY_TIMEOUT = 10,
-    MOST_MISSES = 3, // Trails of one cause that may fail to replay.
-    MOST_AUDITS = 8,
-    CONFIRMED = 1000,
+    MOST_AUDITS = 8
 };
 
 typedef struct {
@@ -20,131 +13,9 @@ typedef struct {
     Report *report;
     Networking networking;
     Modelling modelling;
-    Launcher launcher;
-    Prover prover;
-    bool is_launcher_open, has_claim;
-    const char *unbuilt;     // Why there is no binary to replay on.
-    FileContents peer_cache; // As it stood after the last search.
-    Tally misses;            // By cause; CONFIRMED once it is.
+    Replayer replayer;
+    bool has_claim;
 } Verification;
-
-// The user's models are built in only if the program does not link without them.
-static void open_launcher(Verification *job, const Model *model) {
-    Arena *arena = job->report->arena;
-    RunOptions run = job->options->run;
-    run.timeout = REPLAY_TIMEOUT;
-    Target own = job->networking.target;
-    Target modelled = job->modelling.target;
-    own.network.is_modelled = modelled.network.is_modelled = model->uses_network;
-    Error error;
-    job->is_launcher_open = dynamic_open(arena, &own, &run, 0, &job->launcher, &error) ||
-                            (job->options->request.model_files.count &&
-                             dynamic_open(arena, &modelled, &run, 0, &job->launcher, &error));
-    job->unbuilt = job->is_launcher_open ? NULL : arena_strdup(arena, error.message);
-    job->launcher.start_time = CLOCK_START;
-    job->prover = dynamic_prover(job->report, &job->launcher, &job->modelling.accesses, &run);
-}
-
-static uint32_t *misses_of(Verification *job, const Finding *finding) {
-    const char *key = arena_printf(job->report->arena, "%d %s", finding->rule, finding->subject);
-    return tally_of(job->report->arena, &job->misses, key, strlen(key));
-}
-
-// The story of a real run does not show these.
-static void note_clock_jumps(Report *report, const Launch *launch, const Finding *finding) {
-    vec_each(choice, &launch->choices) {
-        if (choice->kind == CHOOSES_CLOCK) {
-            report_notice(report, NOTICE_NOTE, &finding->sides.items[0].at,
-                          "on the way to this fault, %s finds that a long time has passed",
-                          choice->thread);
-        }
-    }
-}
-
-static bool replay(Verification *job, const Model *model, const Counterexample *example,
-                   const char **miss, Error *error) {
-    const Finding *finding = &example->finding;
-    if (!job->is_launcher_open && !job->unbuilt) {
-        open_launcher(job, model);
-    }
-    job->launcher.target.network.cache = job->peer_cache;
-    job->launcher.target.network.is_shared = job->networking.settings.is_shared;
-    job->launcher.target.network.must_end = model->must_end;
-    *miss = job->unbuilt;
-    uint64_t timeouts = job->launcher.timeout_count;
-    for (StopStyle style = 0;
-         job->is_launcher_open && style < STOP_STYLES && timeouts == job->launcher.timeout_count;
-         style++) {
-        progress_update(job->options->run.progress, "replaying a %s", rule_info(finding->rule)->id);
-        Launch launch = counterexample_launch(job->report->arena, model, example, style);
-        const char *own_miss = NULL;
-        if (!(rule_is_temporal(finding->rule)
-                  ? attempt_cycle(&job->prover, &launch, finding, &own_miss, error)
-                  : attempt_fault(&job->prover, &launch, finding->rule, &own_miss, error))) {
-            return false;
-        }
-        *miss = own_miss && *miss ? *miss : own_miss;
-        if (!own_miss) {
-            note_clock_jumps(job->report, &launch, finding);
-            break;
-        }
-    }
-    return true;
-}
-
-static int compare_lengths(const void *left_item, const void *right_item) {
-    const Counterexample *left = left_item;
-    const Counterexample *right = right_item;
-    int order = COMPARE(left->trail.events.count, right->trail.events.count);
-    return order ? order
-                 : location_compare(&left->finding.sides.items[0].at,
-                                    &right->finding.sides.items[0].at);
-}
-
-static bool has_stopped_clock(const Trail *trail) {
-    vec_each(event, &trail->events) {
-        if (event->did == DID_FREEZE) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool take_faults(Verification *job, Checked *checked, Error *error) {
-    Report *report = job->report;
-    CounterexampleVec *faults = &checked->search.faults;
-    vec_sort(faults, compare_lengths);
-    const char **reasons = arena_array(report->arena, const char *, faults->count);
-    for (uint32_t i = 0; i < faults->count && job->options->replays; i++) {
-        if (*misses_of(job, &faults->items[i].finding) >= MOST_MISSES) {
-            continue;
-        }
-        if (!replay(job, &checked->model, &faults->items[i], &reasons[i], error)) {
-            return false;
-        }
-        *misses_of(job, &faults->items[i].finding) += reasons[i] ? 1 : CONFIRMED;
-    }
-    for (uint32_t i = 0; i < faults->count; i++) {
-        Finding *finding = &faults->items[i].finding;
-        if (*misses_of(job, finding) >= CONFIRMED || causes_find(&report->findings, finding)) {
-            continue;
-        }
-        if (reasons[i] && has_stopped_clock(&faults->items[i].trail)) {
-            report_notice(report, NOTICE_SKIPPED, &finding->sides.items[0].at,
-                          "the model has a fault here (%s), but only after its clock has stopped, "
-                          "and the binary does not show it",
-                          finding->message);
-            continue;
-        }
-        finding->attempt = reasons[i] ? ATTEMPT_NOT_REPRODUCED : ATTEMPT_NONE;
-        causes_add(report->arena, &report->findings, finding);
-        if (reasons[i]) {
-            report_notice(report, NOTICE_WARNING, &finding->sides.items[0].at,
-                          "this %s is only modelled: %s", rule_info(finding->rule)->id, reasons[i]);
-        }
-    }
-    return true;
-}
 
 static bool draw(const Verification *job, const Checked *checked, Error *error) {
     const Counterexample *example =
@@ -250,7 +121,7 @@ static bool check_once(Verification *job, CheckerOptions *options, bool *is_prov
     report_count(report, "searchBytes", figures->bytes);
     report_count(report, "models", checked->rounds);
     if (checked->peers && checked->model.uses_network) {
-        job->peer_cache = peer_cache_save(checked->peers, report->arena);
+        job->replayer.peer_cache = peer_cache_save(checked->peers, report->arena);
         peer_cache_report(checked->peers, checked->search.cache_hits, report);
     } else if (checked->peers) {
         report_notice(report, NOTICE_WARNING, NULL,
@@ -258,7 +129,7 @@ static bool check_once(Verification *job, CheckerOptions *options, bool *is_prov
     }
     *is_proved &= spin_judge(checked, options, report);
     bool has_picture = report->findings.count > 0;
-    if (!take_faults(job, checked, error) ||
+    if (!replayer_take(&job->replayer, &checked->model, &checked->search.faults, error) ||
         (job->options->draws && !has_picture && !draw(job, checked, error))) {
         return false;
     }
@@ -281,15 +152,18 @@ static bool verify(Verification *job, Error *error) {
 }
 
 bool job_verify(const Target *target, const VerifyOptions *options, Report *report, Error *error) {
-    Verification job = {options, report};
+    if (options->request.engine == ENGINE_PUSHDOWN) {
+        return options->request.pushdown.function
+                   ? job_check_function(target, options, report, error)
+                   : job_pushdown(target, options, report, error);
+    }
+    Verification job = {options, report,
+                        .replayer = {options, report, &job.networking, &job.modelling}};
     bool done = spin_check_present(report->arena, error) &&
                 networking_open(target, options, &job.networking, report, error) &&
                 modelling_prepare(&job.networking, options, &job.modelling, report, error) &&
                 verify(&job, error);
-    if (job.is_launcher_open) {
-        report_count(report, "schedules", job.launcher.run_count);
-        launcher_close(&job.launcher);
-    }
+    replayer_close(&job.replayer);
     networking_close(&job.networking);
     return done;
 }

@@ -17,6 +17,20 @@ typedef struct {
     unsigned most_faults, most_splits; // On a path.
 } NetworkRequest;
 
+typedef enum {
+    ENGINE_SPIN,
+    ENGINE_PUSHDOWN,
+} Engine;
+
+typedef struct {
+    unsigned contexts, bits, heap; // See PushdownOptions.
+    bool is_eager;
+    const char *function; // To check for all its arguments, or NULL.
+    const char *coverage; // The file for that, or NULL for the usual one.
+    unsigned length;      // These two as in Harness.
+    bool has_no_nulls;
+} PushdownRequest;
+
 // What is asked of `verify` beside the program.
 typedef struct {
     const char *formula;
@@ -25,6 +39,8 @@ typedef struct {
     bool checks_liveness, fails_allocations, times_out, is_unreduced;
     NetworkRequest network;
     VerifySearch search;
+    Engine engine;
+    PushdownRequest pushdown;
     uint64_t megabytes; // 0 for the default.
 } VerifyRequest;
 
@@ -43,5 +59,9 @@ typedef struct {
 
 // Sets the report's verdict. If the program is not proved and nothing is found, a notice says why.
 bool job_verify(const Target *target, const VerifyOptions *options, Report *report, Error *error);
+// What it does with the pushdown engine, on a program and on one function.
+bool job_pushdown(const Target *target, const VerifyOptions *options, Report *report, Error *error);
+bool job_check_function(const Target *target, const VerifyOptions *options, Report *report,
+                        Error *error);
 bool job_extract(const Target *target, const VerifyOptions *options, const char *directory,
                  Report *report, Error *error);

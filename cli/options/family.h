@@ -14,6 +14,7 @@ enum {
     KEYS_OF_OUTPUT = 0x500,
     KEYS_OF_GENERAL = 0x600,
     KEYS_OF_EXPLORING = 0x700,
+    KEYS_OF_PUSHDOWN = 0x800,
 };
 
 // A row with only a `doc` is a heading.
@@ -30,8 +31,8 @@ typedef struct {
     bool (*take)(struct argp_state *state, int key, const char *value);
 } OptionFamily;
 
-extern const OptionFamily sources_options, model_options, running_options, exploring_options,
-    upload_options, output_options, general_options;
+extern const OptionFamily sources_options, model_options, pushdown_options, running_options,
+    exploring_options, upload_options, output_options, general_options;
 
 typedef Vec(const OptionRow *) OptionRowVec;
 

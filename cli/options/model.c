@@ -7,7 +7,6 @@
 #define CACHE_KINDS "branching linear"
 #define PEER_STATES "connection shared"
 #define SEARCH_KINDS "dfs bfs bitstate swarm"
-#define ENGINES "spin"
 
 enum {
     DEFAULT_NETWORK_BOUND = 2,
@@ -21,7 +20,6 @@ enum {
     KEY_MODEL,
     KEY_HARMLESS,
     KEY_NO_REDUCE,
-    KEY_ENGINE,
     KEY_SEARCH,
     KEY_SEARCH_TIMEOUT,
     KEY_MEMORY,
@@ -82,16 +80,16 @@ static const OptionRow rows[] = {
      {"max-splits", KEY_MAX_SPLITS, "N", 0, "Short reads on a path (default: 2)"}},
 
     {TAKES_SEARCH, {NULL, 0, NULL, 0, "The search:"}},
-    {TAKES_SEARCH, {"engine", KEY_ENGINE, "spin", 0, "The model checker"}, ENGINES},
     {TAKES_SEARCH,
      {"search", KEY_SEARCH, "KIND", 0,
       "dfs (the default), bfs for the shortest trail, bitstate or swarm"},
      SEARCH_KINDS},
     {TAKES_SEARCH,
      {"timeout", KEY_SEARCH_TIMEOUT, "SECONDS", 0,
-      "Stop the search after this long (default: 300)"}},
+      "Stop the search after this long (default: 300; with --function, 60)"}},
     {TAKES_SEARCH,
-     {"memory", KEY_MEMORY, "MB", 0, "Stop it at this much memory (default: half, up to 8192)"}},
+     {"memory", KEY_MEMORY, "MB", 0,
+      "Stop it at this much memory (default: half, up to 8192; for pushdown, 1024)"}},
 };
 
 static bool take_network_option(struct argp_state *state, int key, const char *value) {
@@ -147,9 +145,6 @@ static bool take(struct argp_state *state, int key, const char *value) {
         break;
     case KEY_MODEL:
         vec_push(options->arena, &request->model_files, value);
-        break;
-    case KEY_ENGINE:
-        parse_choice(state, "--engine", value, ENGINES);
         break;
     case KEY_SEARCH:
         request->search = (VerifySearch)parse_choice(state, "--search", value, SEARCH_KINDS);

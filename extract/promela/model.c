@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "extract/promela/formula.h"
+#include "extract/formula.h"
 #include "extract/promela/writer.h"
 
 enum {
@@ -95,8 +95,12 @@ static bool make_plan(Plan *plan, Formula *formula, Error *error) {
         process->thread_ending = has_keys ? routine_named(plan, i, "heddle_ending_thread") : NULL;
     }
     plan_find_direct_variables(plan);
-    if (plan->options->formula && !formula_parse(plan, plan->options->formula, formula, error)) {
+    if (plan->options->formula &&
+        !formula_parse(plan->arena, plan->program, plan->options->formula, formula, error)) {
         return false;
+    }
+    vec_each(atom, &formula->atoms) {
+        plan->globals[atom->global].is_needed = plan->globals[atom->global].is_observed = true;
     }
     plan->model->checks_cycles =
         plan->options->formula ? !formula->is_invariant : plan->options->checks_liveness;

@@ -2,7 +2,7 @@
 // each value lives, and which instructions are steps.
 #pragma once
 
-#include "extract/promela/calls.h"
+#include "extract/calls.h"
 #include "extract/promela/model.h"
 
 typedef enum {

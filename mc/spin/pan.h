@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/progress.h"
-#include "mc/spin/trail.h"
 #include "mc/spin/verifier.h"
+#include "mc/trail/trail.h"
 #include "witness/peers/cache.h"
 
 typedef struct {

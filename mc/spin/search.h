@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/report.h"
-#include "mc/spin/counterexample.h"
 #include "mc/spin/pan.h"
+#include "mc/trail/counterexample.h"
 
 typedef enum {
     SEARCH_DEPTH_FIRST,

@@ -1,7 +1,7 @@
 // The findings that are whole runs: a livelock, a starved thread, a formula that does not hold.
 #include "base/text.h"
 #include "core/cycle_wording.h"
-#include "mc/spin/counterexample.h"
+#include "mc/trail/counterexample.h"
 
 // What a thread does in the cycle.
 typedef struct {

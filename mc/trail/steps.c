@@ -1,6 +1,6 @@
 // The schedule that makes the real binary follow a trail.
 #include "base/text.h"
-#include "mc/spin/counterexample.h"
+#include "mc/trail/counterexample.h"
 #include "witness/run/encode.h"
 
 enum {

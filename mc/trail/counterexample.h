@@ -1,7 +1,7 @@
 // A path of the model to a fault, in the terms of the C program.
 #pragma once
 
-#include "mc/spin/trail.h"
+#include "mc/trail/trail.h"
 #include "witness/run/launch.h"
 
 typedef struct {

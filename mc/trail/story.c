@@ -1,6 +1,6 @@
 // The events of a trail in words.
 #include "base/text.h"
-#include "mc/spin/counterexample.h"
+#include "mc/trail/counterexample.h"
 
 enum {
     LONGEST_STORY = 24

@@ -1,5 +1,5 @@
 // A parser by precedence, so that SPIN is only ever given a well-formed formula, fully bracketed.
-#include "extract/promela/formula.h"
+#include "extract/formula.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -17,10 +17,12 @@ typedef struct {
     const char *text;
     bool is_temporal;
     const char *always_of; // If it is `[] condition`: the condition.
+    const FormulaNode *node;
 } Term;
 
 typedef struct {
-    Plan *plan;
+    Arena *arena;
+    const Program *program;
     Formula *formula;
     const char *next;
     Error *error;
@@ -58,6 +60,10 @@ enum {
     OPERAND_OF_SIGN = 12,
 };
 
+static const FormulaNode *keep(const Parser *parser, FormulaNode node) {
+    return arena_copy(parser->arena, &node, sizeof node);
+}
+
 static Term reject(Parser *parser, const char *problem) {
     if (!parser->has_failed) {
         parser->has_failed = true;
@@ -67,7 +73,7 @@ static Term reject(Parser *parser, const char *problem) {
 }
 
 static Term expected(Parser *parser, const char *what) {
-    Arena *arena = parser->plan->arena;
+    Arena *arena = parser->arena;
     return reject(parser, *parser->next
                               ? arena_printf(arena, "%s should come at `%.20s`", what, parser->next)
                               : arena_printf(arena, "%s is missing at the end", what));
@@ -97,11 +103,11 @@ static bool take_token(Parser *parser, const char *token) {
 static const char *take_name(Parser *parser) {
     size_t length = name_length(parser->next);
     parser->next += length;
-    return arena_strndup(parser->plan->arena, parser->next - length, length);
+    return arena_strndup(parser->arena, parser->next - length, length);
 }
 
 static bool find_global(Parser *parser, const char *name, Atom *atom) {
-    const Program *program = parser->plan->program;
+    const Program *program = parser->program;
     unsigned found = 0;
     for (uint32_t i = 0; i < program->globals.count; i++) {
         const Global *global = &program->globals.items[i];
@@ -111,7 +117,7 @@ static bool find_global(Parser *parser, const char *name, Atom *atom) {
         }
     }
     if (found != 1) {
-        reject(parser, arena_printf(parser->plan->arena,
+        reject(parser, arena_printf(parser->arena,
                                     found ? "the program has several globals called `%s`"
                                           : "the program has no global `%s`",
                                     name));
@@ -147,7 +153,6 @@ static bool select_part(Parser *parser, Atom *atom) {
 }
 
 static Term parse_atom(Parser *parser) {
-    Plan *plan = parser->plan;
     Formula *formula = parser->formula;
     const char *start = parser->next;
     Atom atom = {0};
@@ -155,9 +160,9 @@ static Term parse_atom(Parser *parser) {
     while (is_valid && (*parser->next == '.' || (*parser->next == '[' && parser->next[1] != ']'))) {
         is_valid = select_part(parser, &atom);
     }
-    atom.name = arena_strndup(plan->arena, start, (size_t)(parser->next - start));
+    atom.name = arena_strndup(parser->arena, start, (size_t)(parser->next - start));
     if (!is_valid || !type_is_integer(atom.type) || type_size(atom.type) > sizeof(int64_t)) {
-        return reject(parser, arena_printf(plan->arena,
+        return reject(parser, arena_printf(parser->arena,
                                            "`%s` is not an integer; name a global, one of its "
                                            "fields, or an element at a constant index",
                                            atom.name));
@@ -168,22 +173,22 @@ static Term parse_atom(Parser *parser) {
         index++;
     }
     if (index == formula->atoms.count) {
-        vec_push(plan->arena, &formula->atoms, atom);
+        vec_push(parser->arena, &formula->atoms, atom);
     }
-    vec_push(plan->arena, &formula->uses, index);
-    plan->globals[atom.global].is_needed = plan->globals[atom.global].is_observed = true;
-    return (Term){ATOM_MARK};
+    vec_push(parser->arena, &formula->uses, index);
+    return (Term){ATOM_MARK, .node = keep(parser, (FormulaNode){.is_atom = true, index})};
 }
 
 static Term parse_above(Parser *parser, int precedence);
 
 static Term parse_operand(Parser *parser) {
-    Arena *arena = parser->plan->arena;
+    Arena *arena = parser->arena;
     bool is_always = take_token(parser, "[]");
     if (is_always || take_token(parser, "<>")) {
         Term inner = parse_above(parser, OPERAND_OF_ALWAYS);
         return (Term){arena_printf(arena, "(%s %s)", is_always ? "[]" : "<>", inner.text), true,
-                      is_always && !inner.is_temporal ? inner.text : NULL};
+                      is_always && !inner.is_temporal ? inner.text : NULL,
+                      keep(parser, (FormulaNode){is_always ? "[]" : "<>", NULL, inner.node, true})};
     }
     bool is_negation = take_token(parser, "!");
     if (is_negation || take_token(parser, "-")) {
@@ -191,7 +196,9 @@ static Term parse_operand(Parser *parser) {
         return inner.is_temporal && !is_negation
                    ? reject(parser, "`-` takes a number")
                    : (Term){arena_printf(arena, "(%s%s)", is_negation ? "!" : "0 - ", inner.text),
-                            inner.is_temporal};
+                            inner.is_temporal, NULL,
+                            keep(parser, (FormulaNode){is_negation ? "!" : "-", NULL, inner.node,
+                                                       inner.is_temporal})};
     }
     if (take_token(parser, "(")) {
         Term inner = parse_above(parser, 0);
@@ -202,21 +209,23 @@ static Term parse_operand(Parser *parser) {
         long long number = strtoll(parser->next, &end, 0);
         parser->next = end;
         return number >= INT32_MAX ? reject(parser, "its numbers must be below 2147483647")
-                                   : (Term){arena_printf(arena, "%lld", number)};
+                                   : (Term){arena_printf(arena, "%lld", number),
+                                            .node = keep(parser, (FormulaNode){.number = number})};
     }
     if (is_at(parser, "X")) {
         return reject(parser,
                       "there is no operator X, since what one step is depends on the model");
     }
     if (is_at(parser, "true") || is_at(parser, "false")) {
-        return (Term){take_name(parser)};
+        const FormulaNode *node = keep(parser, (FormulaNode){.number = is_at(parser, "true")});
+        return (Term){take_name(parser), .node = node};
     }
     return name_length(parser->next) ? parse_atom(parser)
                                      : expected(parser, "a global or a number");
 }
 
 static Term combine(Parser *parser, size_t index, Term left, Term right) {
-    Arena *arena = parser->plan->arena;
+    Arena *arena = parser->arena;
     const char *written = operators[index].written;
     bool has_formula = left.is_temporal || right.is_temporal;
     if (has_formula && !operators[index].takes_formulas) {
@@ -237,7 +246,9 @@ static Term combine(Parser *parser, size_t index, Term left, Term right) {
     } else {
         text = arena_printf(arena, "(%s %s %s)", left.text, written, right.text);
     }
-    return (Term){text, has_formula || operators[index].is_temporal};
+    bool is_temporal = has_formula || operators[index].is_temporal;
+    return (Term){text, is_temporal, NULL,
+                  keep(parser, (FormulaNode){written, left.node, right.node, is_temporal})};
 }
 
 static Term parse_above(Parser *parser, int precedence) {
@@ -261,8 +272,9 @@ static Term parse_above(Parser *parser, int precedence) {
     return left;
 }
 
-bool formula_parse(Plan *plan, const char *text, Formula *formula, Error *error) {
-    Parser parser = {plan, formula, text, error};
+bool formula_parse(Arena *arena, const Program *program, const char *text, Formula *formula,
+                   Error *error) {
+    Parser parser = {arena, program, formula, text, error};
     formula->only_compares_with_numbers = true;
     Term term = parse_above(&parser, 0);
     if (!is_at(&parser, "") || *parser.next) {
@@ -271,10 +283,11 @@ bool formula_parse(Plan *plan, const char *text, Formula *formula, Error *error)
     if (strlen(term.text) > LONGEST_FORMULA) {
         reject(&parser, "the formula is too long");
     }
+    formula->root = term.node;
     formula->is_invariant = term.always_of != NULL;
-    char *rest = arena_strdup(plan->arena, term.always_of ? term.always_of : term.text);
+    char *rest = arena_strdup(arena, term.always_of ? term.always_of : term.text);
     while (rest) {
-        vec_push(plan->arena, &formula->pieces, strsep(&rest, ATOM_MARK));
+        vec_push(arena, &formula->pieces, strsep(&rest, ATOM_MARK));
     }
     return !parser.has_failed;
 }

@@ -1,4 +1,4 @@
-#include "extract/promela/calls.h"
+#include "extract/calls.h"
 
 #include <string.h>
 

@@ -1,7 +1,8 @@
 // The user's formula in linear temporal logic, over the program's integer globals.
 #pragma once
 
-#include "extract/promela/plan.h"
+#include "analyzer/ir/ir.h"
+#include "base/error.h"
 
 typedef struct {
     uint32_t global;
@@ -11,7 +12,15 @@ typedef struct {
     const char *promela; // What holds its value in the model.
 } Atom;
 
+typedef struct FormulaNode {
+    const char *written;                    // An operator; NULL for a number or an atom.
+    const struct FormulaNode *left, *right; // One with a single operand has only `right`.
+    bool is_temporal, is_atom;
+    int64_t number; // Or which atom.
+} FormulaNode;
+
 typedef struct {
+    const FormulaNode *root;
     Vec(Atom) atoms;
     StringVec pieces; // The Promela before each use of an atom, and after the last.
     IndexVec uses;    // Of `atoms`.
@@ -19,7 +28,7 @@ typedef struct {
     bool is_invariant; // It is `[] condition`, and the pieces hold only the condition.
 } Formula;
 
-// Marks the globals that it names as needed and observed.
-bool formula_parse(Plan *plan, const char *text, Formula *formula, Error *error);
+bool formula_parse(Arena *arena, const Program *program, const char *text, Formula *formula,
+                   Error *error);
 // Once each atom has its `promela`.
 const char *formula_text(Arena *arena, const Formula *formula);

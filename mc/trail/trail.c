@@ -1,4 +1,4 @@
-#include "mc/spin/trail.h"
+#include "mc/trail/trail.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // The finding that a trail shows, for when no replay describes it.
 #include "base/text.h"
-#include "mc/spin/counterexample.h"
+#include "mc/trail/counterexample.h"
 
 typedef struct {
     Arena *arena;
