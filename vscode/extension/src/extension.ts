@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import { registerActions } from "./editor/actions";
 import { resultCommands } from "./editor/commands";
+import { registerCoverage } from "./editor/coverage";
 import { Jobs } from "./editor/jobs";
 import { present } from "./editor/present";
 import { Problems } from "./editor/problems";
@@ -40,6 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     ...[runs, problems, witness, graph],
     registerActions(problems),
+    registerCoverage(runs),
     registerStatus(servers, runner),
     registerTree(runs),
     ...Object.entries(commands).map(([name, handler]) =>

@@ -78,3 +78,18 @@ int main(void) {
     return (int)syscall(SYS_ppoll, 0, 0, 0, 0, 0);
 }
 `;
+
+/** `lookup(16)` reads out of bounds, and no call reaches line 6. */
+export const LOOKUP_PROGRAM = `static int table[16];
+int lookup(int index) {
+    if (index > 16 || index < 0)
+        return -1;
+    if (index > 100)
+        return -2;
+    return table[index];
+}
+int first(void) {
+    return lookup(0);
+}
+int main(void) { return first(); }
+`;

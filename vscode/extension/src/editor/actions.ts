@@ -1,15 +1,16 @@
-// The code actions on a heddle squiggle that prove it, or show its proof.
+// The code actions that start a proof or show one, on a squiggle or on the head of a function.
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { isConfirmed } from "../results/model";
+import { checkableAt } from "../tool/functions";
 import { definesMain } from "../tool/source";
 import type { Problems } from "./problems";
 import { projectOf } from "./project";
 import type { Entry } from "./runs";
 
-function action(title: string, command: string, argument: unknown): vscode.CodeAction {
+function action(title: string, command: string, ...args: unknown[]): vscode.CodeAction {
   const made = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
-  made.command = { title, command, arguments: [argument] };
+  made.command = { title, command, arguments: args };
   return made;
 }
 
@@ -40,6 +41,17 @@ function proofActions(document: vscode.TextDocument): vscode.CodeAction[] {
   ]);
 }
 
+function functionActions(document: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
+  const offset = document.offsetAt(range.start);
+  const mayCheck = vscode.workspace.isTrusted && document.fileName.endsWith(".c");
+  const found = mayCheck ? checkableAt(document.getText(), offset) : undefined;
+  if (!found || offset > found.headEnd) {
+    return [];
+  }
+  const { name } = found;
+  return [action(`Check ${name} for all arguments`, "heddle.checkFunction", document.uri, name)];
+}
+
 export function registerActions(problems: Problems): vscode.Disposable {
   const provideCodeActions = (document: vscode.TextDocument, range: vscode.Range) => {
     const squiggles = problems.shownAt(document.uri, range);
@@ -54,7 +66,7 @@ export function registerActions(problems: Problems): vscode.Disposable {
     for (const each of actions) {
       each.diagnostics = squiggles.map((squiggle) => squiggle.diagnostic);
     }
-    return actions;
+    return [...actions, ...functionActions(document, range)];
   };
   return vscode.languages.registerCodeActionsProvider(
     { scheme: "file", pattern: "**/*.[chi]" },

@@ -5,6 +5,7 @@ import type { WitnessPanel } from "../panels/witness";
 import { type Finding, brief } from "../results/model";
 import type { Run } from "../results/run";
 import { inert } from "../results/text";
+import { currentFunction } from "./cursor";
 import type { Jobs } from "./jobs";
 import { tell } from "./messages";
 import { chooseProject, currentFile, folderProjects, projectOf } from "./project";
@@ -76,6 +77,16 @@ async function proveProject(jobs: Jobs, job: "confirm" | "verify", uri?: vscode.
   }
 }
 
+// A code action passes the file and the name; a menu passes the file alone.
+async function checkFunction(jobs: Jobs, uri: vscode.Uri | undefined, name: unknown) {
+  const subject = uri && typeof name === "string" ? { uri, name } : currentFunction();
+  if (subject) {
+    await jobs.checkFunction(projectOf(subject.uri), subject.uri.fsPath, subject.name);
+  } else {
+    tell("info", "Put the cursor in a function of a saved .c file. For main, use Verify instead.");
+  }
+}
+
 async function openSarif(jobs: Jobs, given?: vscode.Uri) {
   const options = {
     title: "Open a SARIF file of heddle",
@@ -97,6 +108,7 @@ export function resultCommands({ jobs, runs, witness, graph }: Parts) {
     verifyFile: (on: unknown) => proveFile(jobs, "verify", uriIn(on)),
     confirmProject: (on: unknown) => proveProject(jobs, "confirm", uriIn(on)),
     verifyProject: (on: unknown) => proveProject(jobs, "verify", uriIn(on)),
+    checkFunction: (on: unknown, name: unknown) => checkFunction(jobs, uriIn(on), name),
     openSarif: (on: unknown) => openSarif(jobs, uriIn(on)),
     runAgain: (row?: { run: Run }) => (row?.run ?? runs.all[0])?.facts.again(),
     clearResults: () => runs.clear(),

@@ -1,7 +1,8 @@
-// The commands that make results: Confirm, Verify, Replay, the lock order, and opening a log.
+// The commands that make results, by running heddle or by opening a log.
 import * as fs from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { coverageOf } from "../results/coverage";
 import { Locator, isWithin } from "../results/locator";
 import { type Job, outcomeOf } from "../results/outcome";
 import { attachPictures } from "../results/pictures";
@@ -25,6 +26,8 @@ interface Request {
   project: Project;
   /** The file that is the whole program, if one is. */
   file: string | undefined;
+  /** The function that is checked for all its arguments, if one is. */
+  checked?: string;
   args(settings: Settings, graphs: string): string[];
 }
 
@@ -49,6 +52,13 @@ export class Jobs {
     const args: Request["args"] = (settings, graphs) =>
       argv.proofArguments(job, settings, file, graphs);
     await this.perform({ job, title, project, file, args });
+  }
+
+  async checkFunction(project: Project, file: string, name: string): Promise<void> {
+    const title = `Check ${name} in ${path.basename(file)}`;
+    const args: Request["args"] = (settings, scratch) =>
+      argv.functionArguments(settings, file, name, scratch);
+    await this.perform({ job: "verify", title, project, file, checked: name, args });
   }
 
   async drawLockOrder(project: Project): Promise<void> {
@@ -142,7 +152,7 @@ export class Jobs {
   }
 
   private async execute(request: Request, settings: Settings): Promise<Run | undefined> {
-    const { job, title, project, file } = request;
+    const { job, title, project, file, checked } = request;
     const dependsOn = dependence(request);
     // What the user may edit and save while heddle runs is noted as heddle will read it.
     const open = vscode.workspace.textDocuments.filter(({ fileName }) => dependsOn(fileName));
@@ -167,7 +177,10 @@ export class Jobs {
       const textOf = (name: string) => before.get(name) ?? readText(name);
       const { folder } = project;
       const facts = { job, title, key, folder, locator, results, outcome, dependsOn, again };
-      const run = new Run(facts, textOf);
+      const coverage = checked
+        ? coverageOf(checked, readText(argv.coverageFile(graphs)), results, locator)
+        : undefined;
+      const run = new Run({ ...facts, coverage }, textOf);
       before.forEach((_, name) => run.watch(name, textOf));
       edited.forEach((name) => run.noteEdit(name, () => presentText(name)));
       attachPictures(run, graphs, results.findings);

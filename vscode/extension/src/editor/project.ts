@@ -29,10 +29,14 @@ export function folderProjects(): Project[] {
   return folders.filter(({ uri }) => uri.scheme === "file").map(projectOfFolder);
 }
 
-/** The file in the editor that has the focus or, while a panel has it, in one that shows. */
-export function currentFile(): vscode.Uri | undefined {
+/** The editor of a file that has the focus or, while a panel has it, one that shows. */
+export function currentEditor(): vscode.TextEditor | undefined {
   const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-  return editors.find((editor) => editor?.document.uri.scheme === "file")?.document.uri;
+  return editors.find((editor) => editor?.document.uri.scheme === "file");
+}
+
+export function currentFile(): vscode.Uri | undefined {
+  return currentEditor()?.document.uri;
 }
 
 /** The project of `uri` or of the current file; if that does not settle it, the user is asked. */

@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import { counted } from "../results/text";
 import { isSourceFile } from "../tool/source";
+import { currentFunction } from "./cursor";
 import { currentFile, projectOf } from "./project";
 import type { Runner } from "./runner";
 import type { Servers, Standing } from "./servers";
@@ -62,12 +63,20 @@ export function registerStatus(servers: Servers, runner: Runner): vscode.Disposa
 export async function showMenu(runner: Runner): Promise<void> {
   const mayRun = vscode.workspace.isTrusted && !runner.title;
   const isProgram = mayRun && currentFile()?.path.endsWith(".c");
+  const subject = mayRun ? currentFunction() : undefined;
   const rows: [unknown, string, string, ...unknown[]][] = [
     [runner.title, "$(debug-stop) Cancel the run", "heddle.cancel"],
     [isProgram, "$(beaker) Confirm this file", "heddle.confirmFile"],
     [mayRun, "$(beaker) Confirm the project", "heddle.confirmProject"],
     [isProgram, "$(verified) Verify this file", "heddle.verifyFile"],
     [mayRun, "$(verified) Verify the project", "heddle.verifyProject"],
+    [
+      subject,
+      `$(symbol-function) Check ${subject?.name} for all arguments`,
+      "heddle.checkFunction",
+      subject?.uri,
+      subject?.name,
+    ],
     [!vscode.workspace.isTrusted, "$(shield) Manage trust", "workbench.trust.manage"],
     [true, "$(warning) Show the problems", "workbench.actions.view.problems"],
     [true, "$(type-hierarchy) Show the lock order", "heddle.showLockOrder"],

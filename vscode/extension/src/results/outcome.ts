@@ -35,12 +35,15 @@ function skips(results: Results): string[] {
   return first ? [`Skipped: ${first.text}${more}`] : [];
 }
 
+/** A verdict, or the bound of a search, is the last note. */
+export function verdictOf(results: Results): string {
+  return results.notices.filter((notice) => notice.level === "note").at(-1)?.text ?? "";
+}
+
 /** `status` is heddle's exit status: 0, 1 or 3. */
 export function outcomeOf(job: Job, results: Results, status: number): Outcome {
   const isComplete = results.isComplete && status !== 3;
-  const notes = results.notices.filter((notice) => notice.level === "note");
-  // A verdict, or the bound of a search, is the last note.
-  const lastNote = notes.at(-1)?.text ?? "";
+  const lastNote = verdictOf(results);
   const warnings = results.notices.filter((notice) => notice.level === "warning").length;
   const caution = warnings ? `The results list ${counted(warnings, "warning")}` : "";
   const detail = [lastNote, ...skips(results), caution].filter(Boolean).map(sentence).join(" ");
@@ -52,6 +55,6 @@ export function outcomeOf(job: Job, results: Results, status: number): Outcome {
     const headline = job === "verify" ? "not proved" : "nothing found, but the job was not done";
     return { tone: "incomplete", headline, detail };
   }
-  const isProved = job === "verify" && lastNote.startsWith("The program is proved");
+  const isProved = job === "verify" && /^(The program|`[^`]+`) is proved/.test(lastNote);
   return { tone: "clean", headline: isProved ? "proved" : NOTHING_FOUND[job], detail };
 }

@@ -1,5 +1,6 @@
 // One finished run, or one opened log, and how far it still speaks of today's text.
 import * as fs from "node:fs";
+import type { Coverage } from "./coverage";
 import { type Finding, type Place, type Results, filesOf } from "./model";
 import type { Locator } from "./locator";
 import type { Job, Outcome } from "./outcome";
@@ -20,6 +21,8 @@ export interface RunFacts {
   locator: Locator;
   results: Results;
   outcome: Outcome;
+  /** Only the check of a function has it. */
+  coverage?: Coverage | undefined;
   /** Whether an edit to that file may change what the run would find. */
   dependsOn(file: string): boolean;
   again(): Promise<void>;
@@ -56,6 +59,9 @@ export class Run {
       if (!this.fitsSnapshot(finding)) {
         this.ofOtherText.add(finding);
       }
+    }
+    for (const file of facts.coverage?.reach.keys() ?? []) {
+      this.watch(file, textOf);
     }
   }
 

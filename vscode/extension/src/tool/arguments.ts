@@ -76,6 +76,29 @@ export function proofArguments(
   ];
 }
 
+/** Where the check of a function leaves its lcov file. */
+export function coverageFile(scratch: string): string {
+  return path.join(scratch, "lcov.info");
+}
+
+/** Verify's own settings are for a whole program, and heddle refuses many of them here. */
+export function functionArguments(
+  settings: Settings,
+  file: string,
+  name: string,
+  scratch: string,
+): string[] {
+  const own = settings.functionOptions;
+  return [
+    "verify",
+    ...sourceOptions(settings, [file]),
+    // No program takes what follows a `--`, and it would hide the options below from heddle.
+    ...(own.includes("--") ? own.slice(0, own.indexOf("--")) : own),
+    ...["--function", name, "--coverage", coverageFile(scratch)],
+    ...outputOptions(scratch),
+  ];
+}
+
 /** Writes only into `scratch`. */
 export function checkArguments(
   settings: Settings,

@@ -50,5 +50,6 @@ export function readSettings(folder: string, get: (key: string) => unknown) {
     confirmOptions: list("confirm.options"),
     peers: list("verify.peers").filter(Boolean),
     verifyOptions: list("verify.options"),
+    functionOptions: list("function.options"),
   };
 }

@@ -1,6 +1,7 @@
 // Drives the packaged extension in a real VS Code. `make test-vscode` runs this.
 import { after, before } from "node:test";
 import { testDiagnostics } from "./diagnostics";
+import { testFunctions } from "./functions";
 import { testLogs } from "./logs";
 import { testProofs } from "./proofs";
 import { testSetups } from "./setups";
@@ -9,6 +10,6 @@ import { Workbench } from "./workbench";
 const workbench = new Workbench();
 before(() => workbench.start());
 after(() => workbench.stop());
-for (const define of [testDiagnostics, testProofs, testLogs, testSetups]) {
+for (const define of [testDiagnostics, testProofs, testFunctions, testLogs, testSetups]) {
   define(workbench);
 }

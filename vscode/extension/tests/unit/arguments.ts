@@ -2,7 +2,12 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { test } from "node:test";
-import { checkArguments, proofArguments, serverArguments } from "../../src/tool/arguments";
+import {
+  checkArguments,
+  functionArguments,
+  proofArguments,
+  serverArguments,
+} from "../../src/tool/arguments";
 import { readSettings } from "../../src/tool/settings";
 import { example, heddle, repository } from "../support";
 
@@ -47,6 +52,20 @@ test("a -- among the options does not send heddle's own to the program", () => {
   const words = proofArguments("confirm", settings(repository({}), values), "/a.c", "/g");
   assert.deepEqual(words.slice(words.indexOf("--")), ["--", "x", "", "y"]);
   assert.ok(words.indexOf("--graphs") < words.indexOf("--"));
+});
+
+test("a function is checked with its own options, and none of Verify's", () => {
+  const values = {
+    "verify.peers": ["b {port}"],
+    "verify.options": ["--liveness"],
+    "run.arguments": ["x"],
+    "function.options": ["--not-null", "--", "y"],
+    defines: ["A"],
+  };
+  assert.deepEqual(functionArguments(settings(repository({}), values), "/a b.c", "f$1", "/g"), [
+    ...["verify", "/a b.c", "-DA", "--not-null", "--function", "f$1", "--coverage", "/g/lcov.info"],
+    ...["--format", "sarif", "--progress", "--graphs", "/g"],
+  ]);
 });
 
 test("one file is built with its flags from the database", () => {
