@@ -63,7 +63,7 @@ bool coverage_write(const PushdownResult *result, const char *left_out, bool is_
     vec_each(line, &lines) {
         bool is_reached = int_map_get(&reached, key_of(line), NULL);
         if (!found++) {
-            text_printf(&text, "TN:\nSF:%s\n", line->file);
+            text_printf(&text, "TN:%s\nSF:%s\n", is_whole ? "" : "cut_short", line->file);
         }
         text_printf(&text, "DA:%u,%d\n", line->line, is_reached);
         hit += is_reached;

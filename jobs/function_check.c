@@ -11,6 +11,7 @@
 #include "jobs/coverage.h"
 #include "jobs/pushdown.h"
 #include "jobs/replayer.h"
+#include "witness/run/instrument.h"
 
 enum {
     DEFAULT_SECONDS = 60,
@@ -101,14 +102,14 @@ static bool prepare(FunctionCheck *job, StringVec *assumptions, Error *error) {
 }
 
 // The harness is no part of the user's program.
-static void drop_callers(Finding *finding) {
+static void drop_callers(const char *folder, Finding *finding) {
     vec_each(side, &finding->sides) {
         side->path.count -=
             side->path.count > 1 && same_string(vec_last(&side->path).function, "main");
     }
     uint32_t kept = 0;
     vec_each(step, &finding->steps) {
-        if (step->at.file && !strstr(step->at.file, "/functions/")) {
+        if (step->at.file && !starts_with(step->at.file, folder)) {
             finding->steps.items[kept++] = *step;
         }
     }
@@ -120,9 +121,16 @@ static bool replay(FunctionCheck *job, const PushdownFault *fault, const char *t
                    Error *error) {
     Arena *arena = own->arena;
     VerifyOptions options = *job->options;
-    Networking networking = {target_with(job, path_resolve(arena, test),
-                                         "-ffunction-sections -fdata-sections -fsanitize=bounds "
-                                         "-fsanitize-undefined-trap-on-error")};
+    Toolchain toolchain;
+    if (!toolchain_find(arena, job->target->project.compiler, &toolchain, error)) {
+        return false;
+    }
+    // gcc would take an array at the end of a record to have any length.
+    const char *flags = arena_printf(arena,
+                                     "-ffunction-sections -fdata-sections -fsanitize=bounds%s "
+                                     "-fsanitize-undefined-trap-on-error",
+                                     toolchain.is_clang ? "" : "-strict");
+    Networking networking = {target_with(job, path_resolve(arena, test), flags)};
     Modelling modelling = {.target = networking.target, .accesses = job->modelling.accesses};
     Replayer replayer = {&options, own, &networking, &modelling};
     CounterexampleVec examples = {0};
@@ -153,7 +161,7 @@ static bool take_fault(FunctionCheck *job, const PushdownFault *fault, Error *er
     const char *text =
         arena_printf(arena,
                      "// This call fails. Build it with -fsanitize=address,undefined, in "
-                     "place of the file that it includes.\n%s",
+                     "place of the file that it includes.\n%s\n",
                      program);
     Report own = {arena};
     if (!directory_create(folder, error) || !file_write(test, text, strlen(text), error) ||
@@ -175,7 +183,7 @@ static bool take_fault(FunctionCheck *job, const PushdownFault *fault, Error *er
         is_same && finding.evidence == EVIDENCE_CONFIRMED ? modelled->message : finding.message,
         call, path_for_display(arena, test));
     finding.subject = arena_printf(arena, "%s: %s", job->harness.function->name, modelled->message);
-    drop_callers(&finding);
+    drop_callers(path_directory(arena, job->harness_path), &finding);
     vec_push(arena, &report->findings, finding);
     return true;
 }
@@ -222,6 +230,9 @@ bool job_check_function(const Target *target, const VerifyOptions *options, Repo
     PushdownOptions own = pushdown_options_of(target, options, DEFAULT_SECONDS, report);
     PushdownResult result;
     StringVec assumptions = {0};
+    if (target->arguments.count) {
+        return fail(error, "--function runs no `main`, so it takes no arguments after --");
+    }
     if (!prepare(&job, &assumptions, error) || !search(&job, &own, &result, error)) {
         return false;
     }

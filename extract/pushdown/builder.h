@@ -43,6 +43,7 @@ typedef struct {
 // The variables by which a thread is started, woken and joined.
 typedef struct {
     uint32_t state, routine, argument, result, waiting_on, holds, children;
+    uint32_t is_let_go; // Joined or detached.
     uint32_t first_child, child_count;
 } StrandVariables;
 
@@ -56,7 +57,7 @@ typedef struct {
 
     StrandVariables threads[MOST_STRANDS];
     uint32_t woke_early, has_failed; // Each may happen once on a path.
-    bool has_tries;
+    bool sees_holds;
     IntMap site_of, region_of;
 
     uint32_t strand;

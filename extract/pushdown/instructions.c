@@ -200,8 +200,8 @@ static void touch_memory(Builder *builder) {
                              reads || own->is_initialization ? TOUCH_READ : TOUCH_WRITE);
     const Expr *told = NULL;
     touch.bits = own->opcode == OP_ZERO ? 0 : touch.bits;
-    check_touch(builder, address, touch);
     check_indexes(builder, own->operands[0]);
+    check_touch(builder, address, touch);
     if (own->opcode == OP_ZERO) {
         draft_store(builder, address, touch, number(builder, 0), false);
     } else if (touch.bits) {

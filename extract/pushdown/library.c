@@ -215,7 +215,9 @@ static bool lower_by_name(Builder *builder, const char *name) {
     } else if (same_string(name, "__errno_location")) {
         set_result(builder, number(builder, address_of_errno(builder)));
     } else if (same_string(name, "pthread_mutexattr_init") ||
-               same_string(name, "pthread_mutexattr_settype")) {
+               same_string(name, "pthread_mutexattr_settype") ||
+               same_string(name, "pthread_attr_init") ||
+               same_string(name, "pthread_attr_setdetachstate")) {
         draft_pause(builder, AWAIT_PLAIN);
         store_word(builder, 0, 0, (Touch){sizeof(int), 32, .mode = TOUCH_WRITE},
                    argument(builder, 1));
@@ -223,7 +225,7 @@ static bool lower_by_name(Builder *builder, const char *name) {
     } else if (same_string(name, "time") || same_string(name, "clock_gettime") ||
                same_string(name, "gettimeofday")) {
         read_clock(builder, name);
-    } else if (starts_with(name, "pthread_attr_init") || starts_with(name, "pthread_attr_set")) {
+    } else if (starts_with(name, "pthread_attr_set")) {
         set_result(builder, number(builder, 0));
     } else if (!(starts_with(name, "mem") && fill_or_copy(builder, name))) {
         if (stand_in) {
@@ -243,7 +245,6 @@ void translate_library_call(Builder *builder, const Function *function) {
     }
     switch (library->kind) {
     case CALL_NOTHING:
-    case CALL_DETACH:
         set_result(builder, number(builder, 0));
         break;
     case CALL_FIRST_ARGUMENT:

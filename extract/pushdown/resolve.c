@@ -130,6 +130,7 @@ void resolve_memory(System *system) {
     }
     vec_each(point, &system->points) {
         point->keeper = resolved_already(&resolver, point->keeper);
+        point->readers = resolved_already(&resolver, point->readers);
     }
     vec_each(move, &system->moves) {
         resolve_acts(&resolver, move);

@@ -54,14 +54,14 @@ static bool is_observed(const System *system, uint32_t variable) {
 }
 
 // To release a lock sooner takes nothing from the others, unless they try it or free it.
-static bool is_noticed(Toucher *toucher, const Point *point, bool has_tries) {
+static bool is_noticed(Toucher *toucher, const Point *point, bool sees_holds) {
     const System *system = toucher->system;
     vec_each(move, &point->moves) {
         const IndexVec *touched = touched_by(toucher, &system->moves.items[*move]);
         vec_each(index, touched) {
             const Variable *variable = &system->variables.items[*index];
             if ((variable->scope == SCOPE_SHARED && variable->domain.low < variable->domain.high &&
-                 (!point->only_releases || has_tries || variable->is_life)) ||
+                 (!point->only_releases || sees_holds || variable->is_life)) ||
                 is_observed(system, *index)) {
                 return true;
             }
@@ -189,12 +189,12 @@ static void share_more(System *system, bool shares_wide_values) {
     }
 }
 
-void stops_place(System *system, bool has_tries, bool shares_wide_values) {
+void stops_place(System *system, bool sees_holds, bool shares_wide_values) {
     Toucher toucher = {system, arena_array(system->arena, uint32_t, system->exprs.all.count)};
     find_scopes(&toucher);
     vec_each(point, &system->points) {
         point->is_stop |=
-            point->may_block || (point->awaits && is_noticed(&toucher, point, has_tries));
+            point->may_block || (point->awaits && is_noticed(&toucher, point, sees_holds));
     }
     if (system->strands.count > 1) {
         walk_points(system, true);

@@ -10,7 +10,8 @@
 typedef enum {
     WORD_OWNER =
         0, // Its thread's number plus 1. Of a semaphore, its value; of a barrier, its size.
-    WORD_COUNT = 4, // Relocks, readers or arrivals.
+    WORD_COUNT = 4,   // Relocks, readers or arrivals.
+    WORD_READERS = 8, // A bit for each, until its first release.
     WORD_KIND = 16,
     WORD_FLAGS = offsetof(pthread_rwlock_t, __data.__flags),
 } Word;
@@ -33,10 +34,10 @@ static const Expr *address_of(const Sync *sync, Word word) {
 }
 
 static const Expr *word_of(const Sync *sync, Word word) {
-    bool is_there =
-        word == WORD_OWNER || (word == WORD_COUNT ? sync->library->roles[0] != ROLE_SYNC ||
-                                                        sync->library->kind == CALL_BARRIER
-                                                  : sync->library->roles[0] == ROLE_MUTEX);
+    Role role = (Role)sync->library->roles[0];
+    bool is_there = word == WORD_COUNT ? role != ROLE_SYNC || sync->library->kind == CALL_BARRIER
+                    : word == WORD_READERS ? role == ROLE_RWLOCK
+                                           : word == WORD_OWNER || role == ROLE_MUTEX;
     return is_there ? draft_load(sync->builder, address_of(sync, word), word_touch, WIDEST)
                     : number(sync->builder, 0);
 }
@@ -108,6 +109,14 @@ static void await_lock(Sync *sync, int awaits, bool may_block) {
     Point *point = arrive(sync, awaits, true);
     point->may_block = may_block;
     point->keeper = word_of(sync, WORD_OWNER);
+    point->readers = awaits == AWAIT_LOCK ? word_of(sync, WORD_READERS) : NULL;
+}
+
+static void mark_reader(const Sync *sync, bool reads) {
+    int32_t bit = (int32_t)(1U << sync->builder->strand);
+    set_word(sync, WORD_READERS,
+             expr_operate(sync->exprs, reads ? OPERATOR_OR : OPERATOR_AND, (Format){32, true},
+                          word_of(sync, WORD_READERS), number(sync->builder, reads ? bit : ~bit)));
 }
 
 static void acquire(Sync *sync) {
@@ -129,7 +138,9 @@ static void acquire(Sync *sync) {
     const Expr *count = word_of(sync, WORD_COUNT);
     const Expr *is_free =
         expr_and(exprs, expr_is(exprs, word_of(sync, WORD_OWNER), 0),
-                 is_rwlock && !reads ? expr_is(exprs, count, 0) : number(builder, 1));
+                 is_rwlock && !reads ? expr_and(exprs, expr_is(exprs, count, 0),
+                                                expr_is(exprs, word_of(sync, WORD_READERS), 0))
+                                     : number(builder, 1));
     const Expr *nests =
         expr_and(exprs, expr_is(exprs, word_of(sync, WORD_KIND), RECURSIVE), is_mine(sync));
     const Expr *is_refused = expr_and(
@@ -139,6 +150,9 @@ static void acquire(Sync *sync) {
     way(sync, is_free, did);
     set_word(sync, reads ? WORD_COUNT : WORD_OWNER,
              reads ? plus(sync, count, 1) : number(builder, builder->strand + 1));
+    if (reads) {
+        mark_reader(sync, true);
+    }
     count_holds(sync, 1);
     finish(sync, 0);
     way(sync, nests, did);
@@ -147,7 +161,7 @@ static void acquire(Sync *sync) {
     way(sync, is_refused, did);
     finish(sync, library->is_try ? ERROR_BUSY : ERROR_DEADLOCK);
     if (may_give_up(library)) {
-        builder->has_tries = true;
+        builder->sees_holds = true;
         way(sync, expr_not(exprs, expr_or(exprs, is_free, expr_or(exprs, nests, is_refused))), did);
         finish(sync, library->is_try ? ERROR_BUSY : ERROR_TIMED_OUT);
     }
@@ -170,7 +184,10 @@ static void release(Sync *sync) {
     finish(sync, 0);
     way(sync, counts_down, DID_UNLOCK);
     set_word(sync, WORD_COUNT, plus(sync, count, -1));
-    count_holds(sync, -is_rwlock);
+    if (is_rwlock) {
+        mark_reader(sync, false);
+        count_holds(sync, -1);
+    }
     finish(sync, 0);
     way(sync, expr_not(exprs, expr_or(exprs, frees, counts_down)), 0);
     draft_fault_if(builder, expr_is(exprs, word_of(sync, WORD_KIND), 0), MODEL_NOT_HELD);
@@ -334,6 +351,7 @@ static void set_up(Sync *sync, const char *name) {
     bool has_words = !strstr(name, "cond") && !strstr(name, "cnd");
     arrive(sync, AWAIT_PLAIN, has_words);
     if (library->roles[0] != ROLE_SYNC) {
+        builder->sees_holds = true;
         draft_fault_if(builder,
                        expr_and(sync->exprs, expr_truth(sync->exprs, word_of(sync, WORD_OWNER)),
                                 expr_not(sync->exprs, is_mine(sync))),

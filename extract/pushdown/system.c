@@ -58,7 +58,7 @@ System *system_extract(Arena *arena, const Program *program, const SystemOptions
     resolve_memory(system);
     slice_system(system, true);
     system_link(system);
-    stops_place(system, builder.has_tries, options->shares_wide_values);
+    stops_place(system, builder.sees_holds, options->shares_wide_values);
     return system;
 }
 

@@ -112,7 +112,8 @@ typedef struct {
     uint32_t site;
     int awaits; // An AWAIT_ number, or 0 in the midst of a step.
     bool may_block;
-    const Expr *keeper; // The thread, plus 1, that alone can end the wait; may be NULL.
+    const Expr *keeper;  // The thread, plus 1, that alone can end the wait; may be NULL.
+    const Expr *readers; // A bit for each thread that keeps a writer waiting; may be NULL.
     bool only_releases;
     bool is_stop;  // A context may end here. In a sequential program, a trail pauses here.
     bool is_head;  // Of a loop, or of a function that is really called.

@@ -2,6 +2,7 @@
 // that of any routine it may be given.
 #include "base/hash.h"
 #include "extract/pushdown/builder.h"
+#include "extract/pushdown/memory.h"
 
 static const Touch pointer_touch = {sizeof(int64_t), 64, .mode = TOUCH_WRITE};
 
@@ -16,7 +17,7 @@ static void add_strand(Builder *builder, const char *name) {
     vec_last(&system->strands).end = new_point(builder);
     StrandVariables *own = &builder->threads[builder->strand];
     uint32_t *all[] = {&own->state,      &own->routine, &own->argument, &own->result,
-                       &own->waiting_on, &own->holds,   &own->children};
+                       &own->waiting_on, &own->holds,   &own->children, &own->is_let_go};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         *all[i] = new_variable(builder, SCOPE_SHARED, key_of(builder, builder->strand) + i, NULL);
     }
@@ -35,6 +36,15 @@ static void add_strands(Builder *builder) {
                                     ++own->child_count));
         }
     }
+}
+
+static const Expr *starts_detached(Builder *builder, const LibraryCall *library) {
+    const Expr *attributes = lowered_value(builder, argument_in(builder, library, ROLE_ATTRIBUTES));
+    return expr_is_number(attributes, 0)
+               ? attributes
+               : expr_truth(builder->exprs,
+                            draft_load(builder, attributes,
+                                       (Touch){sizeof(int), 32, .mode = TOUCH_WRITE}, WIDEST));
 }
 
 static void create(Builder *builder, const LibraryCall *library) {
@@ -56,6 +66,7 @@ static void create(Builder *builder, const LibraryCall *library) {
                   lowered_value(builder, argument_in(builder, library, ROLE_ROUTINE)));
         draft_put(builder, child->argument,
                   lowered_value(builder, argument_in(builder, library, ROLE_THREAD_ARGUMENT)));
+        draft_put(builder, child->is_let_go, starts_detached(builder, library));
         draft_store(builder, handle, pointer_touch, number(builder, strand + 1), false);
         draft_act(builder, DID_CREATE, number(builder, strand));
         set_result(builder, number(builder, 0));
@@ -87,7 +98,8 @@ static void join(Builder *builder, const LibraryCall *library) {
                                                : pointer_touch;
     for (uint32_t strand = 0; strand < builder->system->strands.count; strand++) {
         const StrandVariables *other = &builder->threads[strand];
-        const Expr *is_it = expr_is(exprs, handle, strand + 1);
+        const Expr *is_it = expr_and(exprs, expr_is(exprs, handle, strand + 1),
+                                     expr_is(exprs, draft_value(builder, other->is_let_go), 0));
         Move draft = builder->draft;
         draft_resume(builder, &draft);
         draft_require(builder, expr_and(exprs, is_it,
@@ -95,6 +107,7 @@ static void join(Builder *builder, const LibraryCall *library) {
         if (!expr_is_number(place, 0)) {
             draft_store(builder, place, touch, draft_value(builder, other->result), false);
         }
+        draft_put(builder, other->is_let_go, number(builder, 1));
         draft_act(builder, DID_JOIN, number(builder, strand));
         set_result(builder, number(builder, 0));
         draft_go(builder, after);
@@ -103,6 +116,19 @@ static void join(Builder *builder, const LibraryCall *library) {
     }
     draft_fault_if(builder, number(builder, 1), MODEL_BAD_THREAD);
     draft_begin(builder, after);
+}
+
+static void detach(Builder *builder, const LibraryCall *library) {
+    Exprs *exprs = builder->exprs;
+    draft_pause(builder, AWAIT_PLAIN);
+    const Expr *handle = lowered_value(builder, argument_in(builder, library, ROLE_NUMBER));
+    for (uint32_t strand = 0; strand < builder->system->strands.count; strand++) {
+        uint32_t is_let_go = builder->threads[strand].is_let_go;
+        draft_put(builder, is_let_go,
+                  expr_or(exprs, expr_is(exprs, handle, strand + 1),
+                          expr_truth(exprs, draft_value(builder, is_let_go))));
+    }
+    set_result(builder, number(builder, 0));
 }
 
 static void exit_process(Builder *builder) {
@@ -115,6 +141,12 @@ static void end_thread(Builder *builder) {
     const StrandVariables *own = &builder->threads[builder->strand];
     draft_fault_if(builder, expr_truth(builder->exprs, draft_value(builder, own->holds)),
                    MODEL_STILL_HELD);
+    for (uint32_t i = 0; i < builder->program->globals.count; i++) {
+        if (builder->program->globals.items[i].is_thread_local) {
+            uint32_t region = region_around(builder->system, address_of_global(builder, i));
+            draft_put(builder, builder->system->regions.items[region].life, number(builder, -1));
+        }
+    }
     draft_put(builder, own->state, number(builder, ENDED));
     draft_act(builder, DID_END, NULL);
     draft_go(builder, builder->system->strands.items[builder->strand].end);
@@ -136,6 +168,9 @@ void translate_thread_call(Builder *builder, const LibraryCall *library) {
         break;
     case CALL_JOIN:
         join(builder, library);
+        break;
+    case CALL_DETACH:
+        detach(builder, library);
         break;
     case CALL_EQUAL:
         set_result(builder,

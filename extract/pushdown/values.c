@@ -2,7 +2,6 @@
 #include "base/hash.h"
 #include "extract/pushdown/builder.h"
 #include "extract/pushdown/memory.h"
-
 enum {
     MOST_PARTS = 256
 };
@@ -111,6 +110,9 @@ static int64_t thread_local_address(Builder *builder, const Global *global, uint
         int_map_get_or_put(builder->arena, &builder->region_of, key, system->regions.count);
     if (region == system->regions.count && global) {
         add_global(builder, global, key);
+        Variable life = {SCOPE_SHARED, builder->strand, hash_combine(key, UINT64_MAX),
+                         .initial = system->regions.items[region].size + 1, .is_life = true};
+        system->regions.items[region].life = variable_add(system, life);
     } else if (region == system->regions.count) {
         new_region(builder, REGION_STATIC, key, "errno", sizeof(int));
     }

@@ -80,14 +80,23 @@ static void take_standstill(Tracer *tracer) {
 
 static BDD kept_by(Tracer *tracer, uint32_t strand, const Transition *top, uint32_t keeper) {
     System *system = tracer->search->system;
-    const Expr *own =
-        transition_is_stop(system, top) ? system->points.items[top->symbol].keeper : NULL;
-    if (!own || !domain_has(system_domain(system, own), keeper + 1)) {
+    Exprs *exprs = &system->exprs;
+    const Point *point =
+        transition_is_stop(system, top) ? &system->points.items[top->symbol] : NULL;
+    const Expr *keeps = expr_number(exprs, 0);
+    if (point && point->keeper && domain_has(system_domain(system, point->keeper), keeper + 1)) {
+        keeps = expr_is(exprs, point->keeper, keeper + 1);
+    }
+    if (point && point->readers && !expr_is_number(point->readers, 0)) {
+        const Expr *bit = expr_operate(exprs, OPERATOR_AND, WIDEST, point->readers,
+                                       expr_number(exprs, (int64_t)1 << keeper));
+        keeps = expr_or(exprs, keeps, expr_truth(exprs, bit));
+    }
+    if (expr_is_number(keeps, 0)) {
         return DD_FALSE;
     }
-    return dd_and(
-        stuck_at(tracer, strand, top),
-        relations_condition(&tracer->search->relations, expr_is(&system->exprs, own, keeper + 1)));
+    BDD stuck = stuck_at(tracer, strand, top);
+    return stuck ? dd_and(stuck, relations_condition(&tracer->search->relations, keeps)) : DD_FALSE;
 }
 
 // Threads that wait for each other in a ring, beside which others may run on.

@@ -8,7 +8,8 @@
 typedef struct {
     Search *search;
     Pushdown product;
-    uint32_t broken; // The symbol of a run that nothing can save.
+    // The symbol of a run that nothing can save. Its control state is 0 where a replay can stop.
+    uint32_t broken;
     Saturation reached;
 } Lasso;
 
@@ -49,11 +50,15 @@ static void add_point(Lasso *lasso, uint32_t index, const Expr *const *condition
     }
     for (uint32_t i = 0; is_watched && i < claim->edges.count; i++) {
         if (claim->edges.items[i].to == NOWHERE) {
-            add_rule(
-                lasso,
-                (PushdownRule){
-                    0, index, 0, 1, {lasso->broken}, add_meaning(search, NOWHERE, conditions[i])},
-                claim->edges.items[i].from, 0);
+            PushdownRule rule = {2 * claim->edges.items[i].from,
+                                 index,
+                                 !point->is_stop,
+                                 1,
+                                 {lasso->broken},
+                                 add_meaning(search, NOWHERE, conditions[i])};
+            vec_push(search->arena, &lasso->product.rules, rule);
+            rule.control++;
+            vec_push(search->arena, &lasso->product.rules, rule);
         }
     }
 }
@@ -154,6 +159,18 @@ static bool look_for_repeat(Lasso *lasso, const Transition *head) {
     return repeats;
 }
 
+static bool look_for_break(Lasso *lasso, uint32_t control) {
+    vec_each(top, &lasso->reached.automaton.transitions) {
+        if (top->symbol == lasso->broken && top->from == control) {
+            Route route = {.ending = {DID_FAULT, .value = MODEL_INVARIANT}};
+            add_context(lasso->search, &lasso->reached, *top, &route);
+            retell(lasso->search, &route);
+            return true;
+        }
+    }
+    return false;
+}
+
 void search_formula(Search *search) {
     Lasso lasso = {search};
     const System *system = search->system;
@@ -162,15 +179,7 @@ void search_formula(Search *search) {
     Transition first = view_at_start(search, 0).transitions.items[0];
     Automaton start = only(&lasso, 1, first.symbol, first.weight);
     lasso.reached = search_saturate(search, &lasso.product, &start, true);
-    bool is_found = false;
-    vec_each(top, &lasso.reached.automaton.transitions) {
-        if (top->symbol == lasso.broken && !is_found) {
-            Route route = {.ending = {DID_FAULT, .value = MODEL_INVARIANT}};
-            add_context(search, &lasso.reached, *top, &route);
-            retell(search, &route);
-            is_found = true;
-        }
-    }
+    bool is_found = look_for_break(&lasso, 0) || look_for_break(&lasso, 1);
     vec_each(top, &lasso.reached.automaton.transitions) {
         uint32_t scope = dd_enter();
         is_found = is_found ||

@@ -3,7 +3,7 @@
 #include "mc/pushdown/search.h"
 
 enum {
-    LINES_IN_A_ROW = 8,
+    LINES_IN_A_ROW = 6,
     MOST_LINES = 32,
     MOST_TUPLES = 40,
 };
@@ -135,6 +135,7 @@ Graph picture_of_contexts(Search *search) {
     uint32_t *nodes = arena_array(arena, uint32_t, count);
     uint32_t *left_out = arena_array(arena, uint32_t, MOST_TUPLES + search->options->contexts);
     uint32_t drawn = 0;
+    uint32_t last_on_way = 0;
     for (uint32_t i = 0; i < count; i++) {
         const Tuple *tuple = search->tuples.items[i];
         uint32_t parent = tuple->parent ? nodes[tuple->parent->number] : 0;
@@ -144,6 +145,7 @@ Graph picture_of_contexts(Search *search) {
             continue;
         }
         nodes[i] = drawn++;
+        last_on_way = tuple->leads_to_fault ? nodes[i] : last_on_way;
         vec_push(arena, &graph.nodes,
                  (GraphNode){i ? tuple_label(search, tuple) : "start",
                              .at_fault = tuple->leads_to_fault});
@@ -151,6 +153,14 @@ Graph picture_of_contexts(Search *search) {
             vec_push(arena, &graph.edges,
                      (GraphEdge){parent, nodes[i], NULL, tuple->leads_to_fault});
         }
+    }
+    if (search->result->faults.count) {
+        const Side *side = search->result->faults.items[0].example.finding.sides.items;
+        vec_push(arena, &graph.edges, (GraphEdge){last_on_way, drawn, NULL, true});
+        vec_push(arena, &graph.nodes,
+                 (GraphNode){arena_printf(arena, "the fault, in %s\n%s", side->thread,
+                                          location_brief(arena, &side->at)),
+                             .at_fault = true});
     }
     for (uint32_t i = 0; i < drawn; i++) {
         if (left_out[i]) {

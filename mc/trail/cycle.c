@@ -118,9 +118,14 @@ void describe_broken_formula(Arena *arena, const Model *model, const Trail *trai
     }
     Standing standing = standing_after(arena, trail, last_change + (trail->events.count > 0));
     ModelEvent change = trail->events.count ? trail->events.items[last_change] : (ModelEvent){0};
+    for (uint32_t i = last_change;
+         !model->sites.items[change.site].at.file && i < trail->events.count; i++) {
+        change.site = trail->events.items[i].did == DID_OBSERVE ? 0 : trail->events.items[i].site;
+    }
     vec_push(arena, &finding->sides,
              side_of_thread(arena, model, &standing, change.thread, change.site,
                             has_changed ? ACTION_WRITE : ACTION_FAIL));
+    finding->sides.items[0].object = has_changed ? finding->sides.items[0].object : NULL;
     const char *when = trail->cycle_start == NO_CYCLE ? "at a moment when"
                        : trail->cycle_start < trail->events.count
                            ? "on a run that goes round for ever, where"

@@ -9,7 +9,6 @@
 #include "tests/bench/editing.h"
 #include "tests/bench/explore.h"
 #include "tests/bench/tables.h"
-#include "tests/bench/verify.h"
 
 static void print_editing(const Bench *bench) {
     bench_editing_heading();
@@ -19,10 +18,6 @@ static void print_editing(const Bench *bench) {
                           &subject->sources, &subject->project);
         }
     }
-}
-
-static void print_verify(const Bench *bench) {
-    bench_verify(bench->arena, bench->heddle, bench->scratch);
 }
 
 static void print_explore(const Bench *bench) {
@@ -36,9 +31,10 @@ static void print_strategies(const Bench *bench) {
 static const struct {
     const char *name;
     void (*print)(const Bench *bench);
-} tables[] = {{"check", print_check},     {"lsp", print_editing},          {"record", print_record},
-              {"witness", print_witness}, {"syncp", print_syncp},          {"verify", print_verify},
-              {"explore", print_explore}, {"strategies", print_strategies}};
+} tables[] = {
+    {"check", print_check},       {"lsp", print_editing},     {"record", print_record},
+    {"witness", print_witness},   {"syncp", print_syncp},     {"verify", print_verify},
+    {"pushdown", print_pushdown}, {"explore", print_explore}, {"strategies", print_strategies}};
 
 int main(int count, char **words) {
     if (count < 2) {

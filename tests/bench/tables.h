@@ -7,3 +7,5 @@ void print_check(const Bench *bench);
 void print_record(const Bench *bench);
 void print_witness(const Bench *bench);
 void print_syncp(const Bench *bench);
+void print_verify(const Bench *bench);
+void print_pushdown(const Bench *bench);

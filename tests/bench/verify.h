@@ -1,7 +1,15 @@
-// The rows of `make bench` for `heddle verify`.
+// One timed run of `heddle verify`.
 #pragma once
 
-#include "base/arena.h"
+#include "tests/bench/measure.h"
+#include "tests/bench/subjects.h"
 
-// Works in the folder `scratch`.
-void bench_verify(Arena *arena, const char *heddle, const char *scratch);
+typedef struct {
+    Cost cost;
+    double states, bytes, hits, misses, tuples;
+} Search;
+
+// Runs in `tests`. Each search has a new folder, so nothing is cached.
+Search verify_measure(const Bench *bench, const char *words, const char *flags);
+// Says so under the name, if it has none.
+bool search_has_verdict(const Search *search, const char *name);

@@ -1,5 +1,6 @@
-// DPOR and SPIN on generated programs. Each program writes down how it ended, so DPOR's runs give a
-// set of outcomes. SPIN must prove that there is no other, and find one of them.
+// DPOR, SPIN and the pushdown engine on generated programs. Each program writes down how it ended,
+// so DPOR's runs give a set of outcomes. The model checkers must prove that there is no other, and
+// find one of them.
 #include <unistd.h>
 
 #include "base/hash.h"
@@ -82,8 +83,9 @@ static StringVec read_ends(void) {
     return ends;
 }
 
-static const char *verify_claim(const char *claim) {
-    Outcome outcome = run_verify(arena_printf(test_arena(), "p.c --no-replay '-DCLAIM=%s'", claim));
+static const char *verify_claim(const char *engine, const char *claim) {
+    Outcome outcome =
+        run_verify(arena_printf(test_arena(), "p.c --no-replay %s '-DCLAIM=%s'", engine, claim));
     cr_assert_leq(outcome.status, 1, "%s\n%s", outcome.errors, read_file("p.c"));
     return rules_found(outcome.output);
 }
@@ -92,7 +94,7 @@ static bool has_stuck_threads(const char *rules) {
     return strstr(rules, "deadlock") || strstr(rules, "lost-wakeup");
 }
 
-static void assert_agreement(uint64_t seed) {
+static void assert_agreement(uint64_t seed, bool has_pushdown) {
     const char *program = generate(seed);
     write_file("p.c", program);
     Outcome dpor =
@@ -101,25 +103,36 @@ static void assert_agreement(uint64_t seed) {
     assert_contains(dpor.output, "No other order was left to try");
     const char *found = rules_found(dpor.output);
     StringVec ends = read_ends();
-    const char *proved =
-        verify_claim(ends.count ? arena_printf(test_arena(), "end == %s",
-                                               strings_join(test_arena(), &ends, " || end == "))
-                                : "0");
+    const char *claim = ends.count ? arena_printf(test_arena(), "end == %s",
+                                                  strings_join(test_arena(), &ends, " || end == "))
+                                   : "0";
+    const char *proved = verify_claim("", claim);
     // SPIN may stop at its first faults.
     cr_assert(!strstr(proved, "assertion") && !*proved == !*found &&
                   has_stuck_threads(proved) <= has_stuck_threads(found) &&
                   !strstr(proved, "data-race") >= !strstr(found, "data-race"),
               "seed %lu: DPOR has `%s`, SPIN `%s`\n%s", seed, found, proved, program);
-    if (!*found) {
-        const char *last = verify_claim(arena_printf(test_arena(), "end != %s", vec_last(&ends)));
-        cr_assert_str_eq(last, "assertion", "seed %lu: SPIN never ends so\n%s", seed, program);
+    // That many contexts are no bound here.
+    static const char *const engines[] = {"", "--contexts 99 --split lazy",
+                                          "--contexts 99 --split eager"};
+    size_t engine_count = has_pushdown ? COUNT_OF(engines) : 1;
+    for (size_t i = 1; i < engine_count; i++) {
+        proved = verify_claim(engines[i], claim);
+        cr_assert(has_stuck_threads(found) ? has_stuck_threads(proved) : !*proved,
+                  "seed %lu: DPOR has `%s`, `%s` has `%s`\n%s", seed, found, engines[i], proved,
+                  program);
+    }
+    for (size_t i = 0; !*found && i < engine_count; i++) {
+        proved = verify_claim(engines[i], arena_printf(test_arena(), "end != %s", vec_last(&ends)));
+        cr_assert_str_eq(proved, "assertion", "seed %lu: `%s` never ends so\n%s", seed, engines[i],
+                         program);
     }
 }
 
 // HEDDLE_PROGRAMS and HEDDLE_SEED try more.
-Test(agreement, dpor_and_spin_see_the_same_outcomes) {
+Test(agreement, dpor_and_the_model_checkers_see_the_same_outcomes) {
     uint64_t first = setting("HEDDLE_SEED", 1);
     for (uint64_t i = 0; i < setting("HEDDLE_PROGRAMS", IS_SANITIZED ? 2 : 10); i++) {
-        assert_agreement(first + i);
+        assert_agreement(first + i, i % 3 == 0);
     }
 }

@@ -19,6 +19,15 @@ typedef struct {
     const char *rule, *flags, *program;
 } Twins;
 
+// It may say that the program does not fit.
+static void assert_pushdown_is_not_wrong(const Twins *row, int bug) {
+    Outcome outcome = run_verify(
+        arena_printf(test_arena(), "twin.c -DBUG=%d --contexts 8 --no-replay --timeout 3", bug));
+    cr_assert(outcome.status == bug || outcome.status == 3,
+              "BUG=%d: pushdown exits with %d:\n%s\n%s", bug, outcome.status, row->program,
+              outcome.errors);
+}
+
 static void assert_twins(const Twins *rows, size_t count) {
     for (const Twins *row = rows; row < rows + count; row++) {
         write_file("twin.c", arena_printf(test_arena(), PRELUDE "%s\n", row->program));
@@ -30,6 +39,9 @@ static void assert_twins(const Twins *rows, size_t count) {
                       "BUG=%d: status %d, `%s`:\n%s\n%s", bug, outcome.status,
                       outcome.status < 2 ? rules_found(outcome.output) : "", row->program,
                       outcome.errors);
+            if (!row->flags[0]) {
+                assert_pushdown_is_not_wrong(row, bug);
+            }
         }
     }
 }
@@ -118,6 +130,11 @@ Test(soundness, the_lives_of_threads_and_frames) {
          "__thread int own; int kept; void *f(void *a) { return BUG ? &own : &kept; }\n"
          "int main() { void *p; GO(t, f, 0); pthread_join(t, &p); return *(int *)p; }"},
         {"crash", "", "int main() { GO(t, idle, 0); if (BUG) pthread_detach(t); JOIN(t); }"},
+        {"crash", "", "int main() { GO(t, idle, 0); JOIN(t); if (BUG) JOIN(t); }"},
+        {"crash", "",
+         "int main() { pthread_attr_t a; pthread_attr_init(&a); pthread_t t;\n"
+         "  if (BUG) pthread_attr_setdetachstate(&a, PTHREAD_CREATE_DETACHED);\n"
+         "  pthread_create(&t, &a, idle, 0); JOIN(t); }"},
         {"assertion", "",
          "int main() { time_t t = time(0); for (int i = 0; i < 6; i++) sleep(1); assert(time(0) - "
          "t >= 6 + BUG); }"},
