@@ -181,6 +181,17 @@ static Term parse_atom(Parser *parser) {
 
 static Term parse_above(Parser *parser, int precedence);
 
+static Term parse_signed(Parser *parser, bool is_negation) {
+    Arena *arena = parser->arena;
+    Term inner = parse_above(parser, OPERAND_OF_SIGN);
+    return inner.is_temporal && !is_negation
+               ? reject(parser, "`-` takes a number")
+               : (Term){arena_printf(arena, "(%s%s)", is_negation ? "!" : "0 - ", inner.text),
+                        inner.is_temporal, NULL,
+                        keep(parser, (FormulaNode){is_negation ? "!" : "-", NULL, inner.node,
+                                                   inner.is_temporal})};
+}
+
 static Term parse_operand(Parser *parser) {
     Arena *arena = parser->arena;
     bool is_always = take_token(parser, "[]");
@@ -192,13 +203,7 @@ static Term parse_operand(Parser *parser) {
     }
     bool is_negation = take_token(parser, "!");
     if (is_negation || take_token(parser, "-")) {
-        Term inner = parse_above(parser, OPERAND_OF_SIGN);
-        return inner.is_temporal && !is_negation
-                   ? reject(parser, "`-` takes a number")
-                   : (Term){arena_printf(arena, "(%s%s)", is_negation ? "!" : "0 - ", inner.text),
-                            inner.is_temporal, NULL,
-                            keep(parser, (FormulaNode){is_negation ? "!" : "-", NULL, inner.node,
-                                                       inner.is_temporal})};
+        return parse_signed(parser, is_negation);
     }
     if (take_token(parser, "(")) {
         Term inner = parse_above(parser, 0);

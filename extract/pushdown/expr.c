@@ -73,7 +73,7 @@ static bool is_truth(const Expr *expr) {
 static const Expr *fold_logic(const Expr *wanted) {
     bool is_and = wanted->operation == OPERATOR_AND;
     for (int side = 0; side < 2; side++) {
-        if (wanted->operands[side]->kind == EXPR_NUMBER) {
+        if (wanted->operands[side] && wanted->operands[side]->kind == EXPR_NUMBER) {
             return wanted->operands[wanted->operands[side]->number == is_and ? !side : side];
         }
     }

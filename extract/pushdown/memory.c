@@ -63,7 +63,8 @@ static bool find_initial(const System *system, const Region *region, Variable *c
             continue;
         }
         if (given->value.kind == VALUE_NONE) {
-            cell->initial = (int8_t)given->bytes[cell->offset - given->offset];
+            cell->initial =
+                format_wrap((Format){8, true}, (uint8_t)given->bytes[cell->offset - given->offset]);
             return cell->shape.bits == 8;
         }
         cell->initial = given->value.kind == VALUE_INTEGER

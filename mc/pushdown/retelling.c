@@ -151,7 +151,7 @@ static void tell_cycle(Teller *teller, const Context *cycle) {
         stop++;
     }
     bool has_ended = move_of(teller, steps)->from == teller->system->exit;
-    for (uint32_t i = 0; i <= stop + count; i++) {
+    for (uint32_t i = 0; count && i <= stop + count; i++) {
         const PathStep *step = &steps[count - 1 - i % count];
         if (i == stop || i == stop + count) {
             encoding_decode(&teller->search->encoding, step->before, teller->before);
