@@ -141,7 +141,7 @@ static const char *render(Context *context, const char *sarif) {
     Arena *arena = context->options.arena;
     switch (context->options.out.format) {
     case FORMAT_TEXT:
-        return render_text(arena, &context->report);
+        return context->prints_own_text ? "" : render_text(arena, &context->report);
     case FORMAT_MARKDOWN:
         return markdown_render(arena, &context->report, address_of_sources(arena));
     case FORMAT_HTML:

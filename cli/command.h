@@ -16,6 +16,7 @@ typedef struct {
     Progress *progress;
     Report report;
     Error error;
+    bool prints_own_text; // In place of the report's.
 } Context;
 
 // Prints the report's notices and the context's error.
@@ -31,6 +32,7 @@ bool command_check_outputs(Context *context);
 
 Status command_check(Context *context);
 Status command_confirm(Context *context);
+Status command_fix(Context *context);
 Status command_verify(Context *context);
 Status command_explore(Context *context);
 Status command_extract(Context *context);

@@ -9,6 +9,11 @@ const Command commands[] = {
       TAKES_SOURCES | TAKES_PROGRAM | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED | TAKES_REPORT |
           TAKES_CACHE | TAKES_WORK | TAKES_SOLVER | TAKES_RECORDING | TAKES_DETECTOR},
      command_confirm},
+    {{"fix", "[SOURCES] [-- ARGS]",
+      "Confirm faults, and print repairs that have passed every check.",
+      TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_APPLY | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED |
+          TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
+     command_fix},
     {{"verify", "[SOURCES] [-- ARGS]", "Check every schedule with SPIN, and replay what it finds.",
       TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_SEARCH | TAKES_SEED | TAKES_NO_REPLAY |
           TAKES_REPORT | TAKES_CACHE | TAKES_WORK},

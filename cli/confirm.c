@@ -2,14 +2,8 @@
 
 #include "cli/program.h"
 
-enum {
-    DEFAULT_RUNS = 12
-};
-
 Status command_confirm(Context *context) {
-    ConfirmOptions confirm = {program_run_options(context),
-                              context->options.runs ? context->options.runs : DEFAULT_RUNS,
-                              context->options.seed};
+    ConfirmOptions confirm = program_confirm_options(context);
     Target target;
     if (!program_load_suppressions(context) || !program_target(context, &target) ||
         !job_confirm(&target, &confirm, &context->report, &context->error)) {

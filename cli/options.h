@@ -33,6 +33,7 @@ typedef enum {
     TAKES_EXPLORING = 1 << 23,
     TAKES_RECORDING = 1 << 24,
     TAKES_DETECTOR = 1 << 25,
+    TAKES_APPLY = 1 << 28,
     // What every command takes that runs an engine.
     TAKES_WORK = TAKES_OUT_DIR | TAKES_WORKERS,
 } OptionGroup;
@@ -62,6 +63,7 @@ typedef struct {
     DetectorKind detector;
     bool has_detector;
     const char *suppressions;
+    bool applies;
 } Options;
 
 typedef struct {

@@ -6,6 +6,10 @@
 #include "base/file.h"
 #include "base/path.h"
 
+enum {
+    DEFAULT_RUNS = 12
+};
+
 static bool check_command(Context *context, const char *name) {
     if (path_find_program(context->options.arena, name)) {
         return true;
@@ -54,6 +58,12 @@ bool program_load_suppressions(Context *context) {
     const char *path = context->options.suppressions;
     path = path ? path : silencers_default_path(arena);
     return !path || silencers_load(arena, path, &context->report.silencers, &context->error);
+}
+
+ConfirmOptions program_confirm_options(const Context *context) {
+    const Options *options = &context->options;
+    return (ConfirmOptions){program_run_options(context),
+                            options->runs ? options->runs : DEFAULT_RUNS, options->seed};
 }
 
 VerifyOptions program_verify_options(const Context *context) {

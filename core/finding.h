@@ -5,6 +5,7 @@
 
 #include "base/vec.h"
 #include "core/location.h"
+#include "core/patch.h"
 #include "core/rule.h"
 
 // In rising order of strength.
@@ -112,6 +113,8 @@ typedef struct {
     const char *schedule; // The file that replays it, or NULL.
     bool may_miss;        // The schedule only steers, and has not shown the fault every time.
     const char *picture;  // The SVG file of its interleaving, or NULL.
+    const Patch *patch;   // From `fix`; several findings may have the same.
+    const char *no_patch; // Or else why it has none.
 
     // Only a finding that was read from a log has these, since its sources may have changed.
     const char *line_hash; // GitHub's, of the first side.

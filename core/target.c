@@ -189,3 +189,13 @@ void target_from_json(JsonReader *reader, json_object *object, const char *file,
                          path_directory(arena, path_resolve(arena, file)));
     }
 }
+
+Target target_with_overlay(Arena *arena, const Target *target, const Overlay *overlay) {
+    Target own = *target;
+    own.project.units = (UnitVec){0};
+    vec_each(unit, &target->project.units) {
+        vec_push(arena, &own.project.units, *unit);
+        vec_last(&own.project.units).overlay = overlay;
+    }
+    return own;
+}

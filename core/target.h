@@ -40,6 +40,8 @@ static inline bool target_is_built_by_heddle(const Target *target) {
     return target->command.count == 0;
 }
 
+Target target_with_overlay(Arena *arena, const Target *target, const Overlay *overlay);
+
 // How a stored file names a path: from the target's directory if it is below it.
 const char *target_store_path(Arena *arena, const Target *target, const char *path);
 const char *target_load_path(Arena *arena, const Target *target, const char *stored);

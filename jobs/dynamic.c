@@ -12,7 +12,8 @@
 bool dynamic_open(Arena *arena, const Target *target, const RunOptions *options,
                   double default_timeout, Launcher *launcher, Error *error) {
     progress_update(options->progress, "building");
-    if (!launcher_open(arena, target, options->out_dir, options->workers, launcher, error)) {
+    Target own = options->overlay ? target_with_overlay(arena, target, options->overlay) : *target;
+    if (!launcher_open(arena, &own, options->out_dir, options->workers, launcher, error)) {
         return false;
     }
     launcher->timeout = options->timeout > 0 ? options->timeout : default_timeout;

@@ -17,7 +17,8 @@ typedef struct {
     uint64_t trace_limit;  // These two as in Launcher.
     uint32_t sampled;
     DetectorKind detector;
-    bool has_detector; // The user chose it.
+    bool has_detector;      // The user chose it.
+    const Overlay *overlay; // Text to build in place of the saved files, or NULL.
 } RunOptions;
 
 // Builds the target if need be. `default_timeout` is 0 for none.

@@ -186,7 +186,7 @@ bool job_replay(const char *path, const ReplayOptions *options, Report *report, 
     }
     launcher.start_time = schedule.start_time;
     Launch launch = launch_of_schedule(&schedule);
-    launch.shows_output = true;
+    launch.shows_output = !options->is_quiet;
     launch.is_debugged = options->debugs;
     launch.debugged_function = schedule.places.count ? schedule.places.items[0].function : NULL;
     progress_clear(options->run.progress);

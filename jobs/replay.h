@@ -7,6 +7,7 @@ typedef struct {
     RunOptions run;
     bool is_strict; // A run that leaves the schedule has not done the job.
     bool debugs;    // gdb runs the program, and stops at the fault.
+    bool is_quiet;  // The program's output is not shown.
 } ReplayOptions;
 
 // The program prints to heddle's standard error.

@@ -50,6 +50,39 @@ void sarif_fill_location(SarifPlaces *places, json_object *location, const Locat
     }
 }
 
+static void add_replacement(SarifPlaces *places, json_object *replacements, const Edit *edit) {
+    const Location *at = &edit->at;
+    json_object *replacement = json_append_object(replacements);
+    json_object *region = json_set_object(replacement, "deletedRegion");
+    json_set_number(region, "startLine", at->line);
+    json_set_number(region, "startColumn", utf16_column(places, at->file, at->line, at->column));
+    json_set_number(region, "endLine", at->end_line);
+    json_set_number(region, "endColumn",
+                    utf16_column(places, at->file, at->end_line, at->end_column));
+    json_set_string(json_set_object(replacement, "insertedContent"), "text", edit->text);
+}
+
+void sarif_fill_fix(SarifPlaces *places, json_object *fix, const Patch *patch) {
+    Arena *arena = places->arena;
+    json_object *changes = json_set_array(fix, "artifactChanges");
+    StringVec files = {0};
+    sarif_set_message(fix, "description", sarif_inert(arena, patch->title));
+    sarif_set_text(arena, json_set_object(fix, "properties"), "checks", patch->checks);
+    vec_each(first, &patch->edits) {
+        if (strings_contain(&files, first->at.file)) {
+            continue;
+        }
+        vec_push(arena, &files, first->at.file);
+        json_object *change = json_append_object(changes);
+        fill_artifact(places, json_set_object(change, "artifactLocation"), first->at.file);
+        json_object *replacements = json_set_array(change, "replacements");
+        EditVec edits = edits_of_file(arena, &patch->edits, first->at.file);
+        vec_each(edit, &edits) {
+            add_replacement(places, replacements, edit);
+        }
+    }
+}
+
 void sarif_set_exact_place(const SarifPlaces *places, json_object *object, const char *key,
                            const Location *at) {
     if (at->file) {

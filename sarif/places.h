@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "core/location.h"
+#include "core/patch.h"
 #include "core/source_text.h"
 
 typedef struct {
@@ -14,6 +14,8 @@ typedef struct {
 // Fills a SARIF `location` object. `at` names a file; `message` may be NULL.
 void sarif_fill_location(SarifPlaces *places, json_object *location, const Location *at,
                          const char *message);
+// Fills a `fix` object.
+void sarif_fill_fix(SarifPlaces *places, json_object *fix, const Patch *patch);
 // Sets `key` to "URI:LINE:COLUMN:END_LINE:END_COLUMN", with columns in bytes, if `at` names a file.
 void sarif_set_exact_place(const SarifPlaces *places, json_object *object, const char *key,
                            const Location *at);

@@ -116,6 +116,10 @@ void sarif_add_result(ResultWriter *writer, json_object *results, const Finding 
         writer->short_of_steps += !sarif_add_code_flows(&writer->places, result, finding);
         sarif_add_stacks(&writer->places, result, finding);
     }
+    if (finding->patch) {
+        sarif_fill_fix(&writer->places, json_append_object(json_set_array(result, "fixes")),
+                       finding->patch);
+    }
 
     json_object *properties = json_set_object(result, "properties");
     json_set_string(properties, "evidence", evidence_name(finding->evidence));
@@ -126,6 +130,7 @@ void sarif_add_result(ResultWriter *writer, json_object *results, const Finding 
         json_set_strings(properties, "causePatterns", &finding->cause.patterns);
     }
     sarif_set_text(writer->arena, properties, "schedule", finding->schedule);
+    sarif_set_text(writer->arena, properties, "noFix", finding->no_patch);
     sarif_set_text(writer->arena, properties, "picture", finding->picture);
     Finding kept = is_brief ? without_paths(writer->arena, finding) : *finding;
     sarif_fill_details(&writer->places, json_set_object(properties, "details"), &kept);

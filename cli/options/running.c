@@ -9,6 +9,7 @@ enum {
     KEY_RUNS,
     KEY_SEED,
     KEY_NO_REPLAY,
+    KEY_APPLY,
     KEY_STRICT,
     KEY_GDB,
     KEY_SAMPLE,
@@ -23,6 +24,7 @@ static const OptionRow rows[] = {
     {TAKES_PROGRAM, {"stdin", KEY_STDIN, "FILE", 0, "Give the program FILE as standard input"}},
     {TAKES_RUNNING,
      {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Stop one run of the program after this long"}},
+    {TAKES_APPLY, {"apply", KEY_APPLY, NULL, 0, "Write the repairs into the sources"}},
     {TAKES_RUNS, {"runs", KEY_RUNS, "N", 0, "Record at most N runs (default: 12)"}},
     {TAKES_EXPLORING,
      {"runs", KEY_RUNS, "N", 0,
@@ -62,11 +64,9 @@ static uint32_t parse_share(struct argp_state *state, const char *text) {
 static bool take(struct argp_state *state, int key, const char *value) {
     Options *options = state->input;
     const PlainOption plain[] = {
-        {KEY_STDIN, &options->input},
-        {KEY_SUPPRESSIONS, &options->suppressions},
-        {KEY_STRICT, .flag = &options->strict},
-        {KEY_GDB, .flag = &options->debugs},
-        {KEY_NO_REPLAY, .flag = &options->no_replay},
+        {KEY_STDIN, &options->input},           {KEY_SUPPRESSIONS, &options->suppressions},
+        {KEY_APPLY, .flag = &options->applies}, {KEY_STRICT, .flag = &options->strict},
+        {KEY_GDB, .flag = &options->debugs},    {KEY_NO_REPLAY, .flag = &options->no_replay},
     };
     switch (key) {
     case KEY_EXEC:

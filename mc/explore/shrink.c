@@ -107,7 +107,7 @@ typedef enum {
     EDIT_JOIN_EARLY,  // A stretch of one thread's turns is followed at once by its next.
     EDIT_JOIN_LATE,
     EDIT_KINDS,
-} Edit;
+} ScriptEdit;
 
 static void add_turns(Arena *arena, Script *script, const IndexVec *turns, uint32_t first,
                       uint32_t end) {
@@ -139,7 +139,7 @@ static bool join_stretches(Arena *arena, const IndexVec *turns, uint32_t first, 
 }
 
 // Returns whether there is such an edit at that place.
-static bool edit_script(Arena *arena, const Script *script, Edit edit, uint32_t place,
+static bool edit_script(Arena *arena, const Script *script, ScriptEdit edit, uint32_t place,
                         Script *edited) {
     const IndexVec *turns = &script->turns;
     for (uint32_t i = 0; i < script->choices.count; i++) {
@@ -163,7 +163,7 @@ static bool edit_script(Arena *arena, const Script *script, Edit edit, uint32_t 
            join_stretches(arena, turns, place, edit == EDIT_JOIN_EARLY, edited);
 }
 
-static bool try_edits(Shrinker *shrinker, Edit edit) {
+static bool try_edits(Shrinker *shrinker, ScriptEdit edit) {
     const Sighting *best = &shrinker->best;
     Script script = journal_script(shrinker->arena, &best->journal, best->lesson.end);
     uint32_t places = edit == EDIT_DROP_CHOICE   ? script.choices.count
@@ -194,7 +194,7 @@ Sighting shrink(Crew *crew, Arena *arena, Sighting sighting) {
                          clock_seconds() + MOST_SECONDS};
     for (bool has_gained = true; has_gained;) {
         has_gained = false;
-        for (Edit edit = 0; edit < EDIT_KINDS; edit++) {
+        for (ScriptEdit edit = 0; edit < EDIT_KINDS; edit++) {
             has_gained |= try_edits(&shrinker, edit);
         }
     }

@@ -47,10 +47,12 @@ static void hash_unit(void *context, size_t index) {
 }
 
 static bool run_compiler(Arena *arena, const Build *build, const StringVec *arguments,
-                         const char *directory, Error *error) {
-    ProcessSpec spec = {
-        .directory = directory, .timeout = COMPILE_SECONDS, .output_limit = COMPILER_OUTPUT_LIMIT};
+                         const Unit *unit, Error *error) {
+    ProcessSpec spec = {.directory = unit ? unit->directory : NULL,
+                        .timeout = COMPILE_SECONDS,
+                        .output_limit = COMPILER_OUTPUT_LIMIT};
     vec_push(arena, &spec.environment, "LC_ALL=C");
+    overlay_add_environment(unit ? unit->overlay : NULL, arena, &spec.environment);
     ProcessResult result;
     if (build->is_native) {
         vec_push(arena, &spec.arguments, build->project->compiler);
@@ -85,7 +87,7 @@ static void compile_unit(void *context, size_t index) {
     words_split(arena, "-O0 -w -c -o", &arguments);
     vec_push(arena, &arguments, object_path(arena, build, index));
     vec_push(arena, &arguments, unit->path);
-    if (!run_compiler(arena, build, &arguments, unit->directory, error)) {
+    if (!run_compiler(arena, build, &arguments, unit, error)) {
         build->results[index].failed = true;
         error_set(error, "%s: %s:\n  %s", path_for_display(arena, unit->path),
                   is_out_of_room(error) ? "no room to write its object file" : "does not compile",

@@ -1,0 +1,141 @@
+// Repairs to how locks are taken and released.
+#include <string.h>
+
+#include "analyzer/repair/proposer.h"
+
+static void take_for_writing(EditVec *edits, const Shape *acquire) {
+    static const char *const words[][2] = {{"rdlock", "wrlock"}, {"RDLOCK", "WRLOCK"},
+                                           {"read", "write"},    {"READ", "WRITE"},
+                                           {"rlock", "wlock"},   {"RLOCK", "WLOCK"}};
+    ShapeVec calls = shape_find(acquire, "call_expression");
+    const Shape *name = calls.count ? shape_field(calls.items[0], "function") : NULL;
+    const char *text = shape_text(name);
+    for (size_t i = 0; name && i < COUNT_OF(words); i++) {
+        const char *found = strstr(text, words[i][0]);
+        if (found) {
+            uint32_t start = name->start + (uint32_t)(found - text);
+            edit_range(edits, name->sketch, start, start + (uint32_t)strlen(words[i][0]),
+                       words[i][1]);
+            return;
+        }
+    }
+}
+
+void propose_write_locks(Proposer *proposer) {
+    EditVec edits = {0};
+    const char *name = NULL;
+    for (uint32_t i = 0; i < finding_place_count(proposer->finding); i++) {
+        const Side *place = finding_place(proposer->finding, i);
+        vec_each(lock, &place->held) {
+            EditVec own = {0};
+            if (lock->shared && place->action == ACTION_WRITE) {
+                take_for_writing(&own, statement_at(proposer, &lock->taken_at));
+            }
+            if (own.count && !edits_collide(&edits, &own)) {
+                vec_append(proposer->arena, &edits, &own);
+                name = lock->name;
+            }
+        }
+    }
+    if (name) {
+        propose(proposer, &edits, arena_printf(proposer->arena, "take `%s` for writing", name));
+    }
+}
+
+static void propose_by_address(Proposer *proposer, const Shape *outer, const Shape *inner) {
+    EditVec edits = {0};
+    if (statement_beside(outer, 1) != inner || !call_argument(outer, 0) ||
+        !call_argument(inner, 0)) {
+        return;
+    }
+    edit_surround(
+        &edits, (Span){outer, outer},
+        arena_printf(
+            proposer->arena,
+            "if ((unsigned long)%s < (unsigned long)%s) {\n\t%s\n\t%s\n} else {\n\t%s\n\t%s\n}",
+            shape_text(call_argument(outer, 0)), shape_text(call_argument(inner, 0)),
+            shape_text(outer), shape_text(inner), shape_text(inner), shape_text(outer)),
+        NULL);
+    edit_remove(&edits, outer);
+    edit_remove(&edits, inner);
+    propose(proposer, &edits, "take the two locks in the order of their addresses");
+}
+
+// The inner lock is then held for longer, so all that it guarded still is.
+static void propose_hoist(Proposer *proposer, const Side *side, const HeldLock *lock,
+                          const Shape *outer, const Shape *inner) {
+    Span span = {outer, inner};
+    EditVec edits = {0};
+    if (outer->parent == inner->parent && outer->start < inner->start && !span_exits(span).count &&
+        span_can_be_held(span) && same_string(text_for_place(inner, outer), shape_text(inner))) {
+        edit_surround(&edits, (Span){outer, outer}, shape_text(inner), NULL);
+        edit_remove(&edits, inner);
+        propose(proposer, &edits,
+                arena_printf(proposer->arena, "take `%s` before `%s`", side->object, lock->name));
+    }
+}
+
+void propose_lock_order(Proposer *proposer) {
+    const SideVec *sides = &proposer->finding->sides;
+    bool is_one_place = location_same_line(&sides->items[0].at, &vec_last(sides).at);
+    for (uint32_t i = sides->count; i--;) {
+        const Side *side = &sides->items[i];
+        const Shape *inner = statement_at(proposer, &side->at);
+        vec_each(lock, &side->held) {
+            const Shape *outer = statement_at(proposer, &lock->taken_at);
+            if (!is_acquire(outer) || !is_acquire(inner) || !side->object) {
+                continue;
+            }
+            if (is_one_place) {
+                propose_by_address(proposer, outer, inner);
+            } else {
+                propose_hoist(proposer, side, lock, outer, inner);
+            }
+        }
+    }
+}
+
+// Whether the last locking before it, in its block or one around it, is the acquire.
+static bool follows_acquire(const Shape *statement, const Shape *acquire, const char *release) {
+    for (const Shape *own = statement; !shape_is(own, "function_definition"); own = own->parent) {
+        for (const Shape *other = own; other; other = statement_beside(other, -1)) {
+            const Shape *inner =
+                shape_is(other, "labeled_statement") ? vec_last(&other->children) : other;
+            if (other == acquire || same_string(shape_text(inner), release)) {
+                return other == acquire;
+            }
+        }
+    }
+    return false;
+}
+
+static void propose_release(Proposer *proposer, const HeldLock *lock) {
+    const Shape *acquire = statement_at(proposer, &lock->taken_at);
+    const Shape *release = is_acquire(acquire) ? release_of(acquire) : NULL;
+    if (!release) {
+        return;
+    }
+    const Shape *last = vec_last(&acquire->parent->children);
+    Span rest = {acquire, last};
+    ShapeVec exits = span_exits(rest);
+    EditVec edits = {0};
+    vec_each(exit, &exits) {
+        if (!shape_is(*exit, "goto_statement") &&
+            follows_acquire(*exit, acquire, shape_text(release))) {
+            edit_release_before(&edits, *exit, NULL, shape_text(release));
+        }
+    }
+    if (!shape_is(last, JUMPS) && is_in_block(acquire) && !shape_holds(acquire->parent, release)) {
+        edit_surround(&edits, (Span){last, last}, NULL, shape_text(release));
+    }
+    propose(proposer, &edits,
+            arena_printf(proposer->arena, "release `%s` on each way out", lock->name));
+}
+
+void propose_releases(Proposer *proposer) {
+    vec_each(side, &proposer->finding->sides) {
+        vec_each(lock, &side->held) {
+            propose_release(proposer, lock);
+        }
+    }
+}

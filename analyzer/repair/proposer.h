@@ -1,0 +1,96 @@
+// What the kinds of repair share.
+#pragma once
+
+#include "analyzer/repair/repair.h"
+
+#define STATEMENTS                                                                     \
+    "expression_statement declaration return_statement if_statement switch_statement " \
+    "for_statement while_statement do_statement break_statement continue_statement "   \
+    "goto_statement"
+#define LOOPS "for_statement while_statement do_statement"
+#define JUMPS "return_statement goto_statement break_statement continue_statement"
+
+typedef struct {
+    Arena *arena;
+    Workshop *workshop;
+    const Finding *finding;
+    PatchVec patches;
+} Proposer;
+
+// Statements of one block, or one statement.
+typedef struct {
+    const Shape *first, *last;
+} Span;
+
+// The two statements, as text.
+typedef struct {
+    const char *acquire, *release;
+} LockText;
+
+// repair.c
+// Drops one that has no edits, or the same as an earlier one.
+void propose(Proposer *proposer, const EditVec *edits, const char *title);
+
+// reading.c
+// The innermost statement there, if its function could be parsed; or NULL.
+const Shape *statement_at(Proposer *proposer, const Location *at);
+const Shape *function_around(const Shape *shape);
+bool is_in_block(const Shape *statement);
+// The one before it (-1) or after it (1) in its block, or NULL.
+const Shape *statement_beside(const Shape *statement, int direction);
+// Of a statement that is only a call; else "" and NULL.
+const char *callee_of(const Shape *statement);
+const Shape *call_argument(const Shape *statement, uint32_t index);
+// By the callee's name.
+bool is_acquire(const Shape *statement);
+bool is_release(const Shape *statement);
+// The release that goes with it in its function, or else in its file; or NULL.
+const Shape *release_of(const Shape *acquire);
+// The last name in a spelling: "lock" for "&r->lock" and "stripe" for "t.stripe[1]".
+const char *last_name(Arena *arena, const char *spelling);
+// The identifier that a declarator declares.
+const Shape *declared_name(const Shape *declarator);
+// The declarator of a parameter or local that is in scope at the shape, or NULL.
+const Shape *local_named(const Shape *place, const char *name);
+// Its text, with its locals replaced by those of the same types at `place`; NULL if there are none.
+const char *text_for_place(const Shape *shape, const Shape *place);
+// The least that holds both; its `first` is NULL if there is none.
+Span span_with(Span span, const Shape *statement);
+// All that is of those kinds in it.
+ShapeVec span_find(Span span, const char *kinds);
+// The jumps that leave it.
+ShapeVec span_exits(Span span);
+// Whether a lock may be held over it: nothing waits in it, or jumps into it.
+bool span_can_be_held(Span span);
+
+// writing.c
+void edit_range(EditVec *edits, const Sketch *sketch, uint32_t start, uint32_t end,
+                const char *text);
+void edit_replace(EditVec *edits, const Shape *shape, const char *text);
+void edit_remove(EditVec *edits, const Shape *statement);
+// Each is lines of statements, or NULL. A leading tab is a level of indentation. Adds braces if
+// need be.
+void edit_surround(EditVec *edits, Span span, const char *before, const char *after);
+// A returned value is worked out first. `first` goes before all that, and may be NULL.
+void edit_release_before(EditVec *edits, const Shape *jump, const char *first, const char *release);
+// Releases the lock at each way out.
+void edit_guard(EditVec *edits, Span span, LockText lock);
+// Declares a mutex above the function, named after `subject`.
+LockText edit_add_mutex(EditVec *edits, const Shape *function, const char *subject);
+
+// guarding.c
+void propose_wider_sections(Proposer *proposer);
+void propose_known_locks(Proposer *proposer);
+void propose_new_mutex(Proposer *proposer);
+
+// declaring.c
+void propose_atomic(Proposer *proposer);
+void propose_static_mutex(Proposer *proposer);
+
+// locking.c
+void propose_write_locks(Proposer *proposer);
+void propose_lock_order(Proposer *proposer);
+void propose_releases(Proposer *proposer);
+
+// waking.c
+void propose_wakeups(Proposer *proposer);

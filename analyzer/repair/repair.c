@@ -1,0 +1,71 @@
+#include "analyzer/repair/proposer.h"
+
+const Sketch *workshop_open(Workshop *workshop, const char *path) {
+    FileContents text;
+    vec_each(sketch, &workshop->sketches) {
+        if (same_string((*sketch)->path, path)) {
+            return *sketch;
+        }
+    }
+    // The system's headers are not the user's to edit.
+    if (!path || starts_with(path, "/usr/include/") || starts_with(path, "/usr/lib/") ||
+        !file_read(workshop->arena, path, &text, &(Error){0})) {
+        return NULL;
+    }
+    const Sketch *sketch = sketch_parse(workshop->arena, path, text);
+    vec_push(workshop->arena, &workshop->sketches, sketch);
+    return sketch;
+}
+
+static bool same_edits(const EditVec *left, const EditVec *right) {
+    bool is_same = left->count == right->count;
+    for (uint32_t i = 0; is_same && i < left->count; i++) {
+        is_same = location_compare(&left->items[i].at, &right->items[i].at) == 0 &&
+                  same_string(left->items[i].text, right->items[i].text);
+    }
+    return is_same;
+}
+
+void propose(Proposer *proposer, const EditVec *edits, const char *title) {
+    bool is_new = edits->count > 0;
+    for (uint32_t i = 1; i < edits->count; i++) {
+        is_new &= !edits_collide(&(EditVec){edits->items, i}, &(EditVec){edits->items + i, 1});
+    }
+    vec_each(patch, &proposer->patches) {
+        is_new &= !same_edits(&patch->edits, edits);
+    }
+    if (is_new) {
+        vec_push(proposer->arena, &proposer->patches, (Patch){title, *edits});
+    }
+}
+
+PatchVec repairs_propose(Workshop *workshop, const Finding *finding) {
+    Proposer proposer = {workshop->arena, workshop, finding};
+    switch (finding->rule) {
+    case RULE_DATA_RACE:
+        propose_static_mutex(&proposer);
+        propose_write_locks(&proposer);
+        propose_wider_sections(&proposer);
+        propose_known_locks(&proposer);
+        propose_atomic(&proposer);
+        propose_new_mutex(&proposer);
+        break;
+    case RULE_DEADLOCK:
+        propose_lock_order(&proposer);
+        propose_releases(&proposer);
+        break;
+    case RULE_LOCK_MISUSE:
+        propose_releases(&proposer);
+        break;
+    case RULE_LOST_WAKEUP:
+        propose_wakeups(&proposer);
+        break;
+    default:
+        propose_wakeups(&proposer);
+        propose_wider_sections(&proposer);
+        if (finding->cause.patterns.count && finding->cause.rule == RULE_ATOMICITY_VIOLATION) {
+            propose_new_mutex(&proposer);
+        }
+    }
+    return proposer.patches;
+}

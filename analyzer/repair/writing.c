@@ -1,0 +1,223 @@
+// Edits that keep to the file's indentation and line ends.
+#include <string.h>
+
+#include "analyzer/repair/proposer.h"
+
+static uint32_t line_start(const Sketch *sketch, uint32_t offset) {
+    const char *newline = memrchr(sketch->text.data, '\n', offset);
+    return newline ? (uint32_t)(newline + 1 - sketch->text.data) : 0;
+}
+
+static void locate(const Sketch *sketch, uint32_t offset, uint32_t *line, uint32_t *column) {
+    *line = 1;
+    for (uint32_t i = 0; i < offset; i++) {
+        *line += sketch->text.data[i] == '\n';
+    }
+    bool has_mark = *line == 1 && offset >= 3 && starts_with(sketch->text.data, "\xef\xbb\xbf");
+    *column = offset - line_start(sketch, offset) + 1 - (has_mark ? 3 : 0);
+}
+
+static const char *line_end_of(const Sketch *sketch) {
+    const char *newline = strchr(sketch->text.data, '\n');
+    return newline && newline > sketch->text.data && newline[-1] == '\r' ? "\r\n" : "\n";
+}
+
+static const char *indent_of(const Shape *shape) {
+    const char *line = shape->sketch->text.data + line_start(shape->sketch, shape->start);
+    return arena_strndup(shape->sketch->arena, line, strspn(line, " \t"));
+}
+
+static bool begins_line(const Shape *shape) {
+    return line_start(shape->sketch, shape->start) + strlen(indent_of(shape)) == shape->start;
+}
+
+// The start of the next line, if only a comment follows on this one; else 0.
+static uint32_t next_line_after(const Shape *shape) {
+    const char *data = shape->sketch->text.data;
+    const char *rest = data + shape->end + strspn(data + shape->end, " \t\r");
+    const char *newline = strchr(rest, '\n');
+    const char *closing = starts_with(rest, "/*") ? strstr(rest, "*/") : NULL;
+    rest = closing ? closing + 2 + strspn(closing + 2, " \t\r") : rest;
+    return newline && rest <= newline && (rest == newline || starts_with(rest, "//"))
+               ? (uint32_t)(newline + 1 - data)
+               : 0;
+}
+
+void edit_range(EditVec *edits, const Sketch *sketch, uint32_t start, uint32_t end,
+                const char *text) {
+    Edit edit = {{sketch->path}, start, end, text};
+    locate(sketch, start, &edit.at.line, &edit.at.column);
+    locate(sketch, end, &edit.at.end_line, &edit.at.end_column);
+    vec_push(sketch->arena, edits, edit);
+}
+
+void edit_replace(EditVec *edits, const Shape *shape, const char *text) {
+    edit_range(edits, shape->sketch, shape->start, shape->end, text);
+}
+
+// A comment after it stays.
+void edit_remove(EditVec *edits, const Shape *statement) {
+    const Sketch *sketch = statement->sketch;
+    uint32_t end = statement->end + (uint32_t)strspn(sketch->text.data + statement->end, " \t\r");
+    bool is_alone = begins_line(statement) && sketch->text.data[end] == '\n';
+    edit_range(edits, sketch, is_alone ? line_start(sketch, statement->start) : statement->start,
+               is_alone ? end + 1 : end - (sketch->text.data[end - 1] == '\r'), "");
+}
+
+// As whole lines at the statement's depth, or else in a row between `lead` and `tail`.
+static const char *laid_out(const Shape *statement, const char *lines, bool is_whole,
+                            const char *lead, const char *tail) {
+    const Shape *body = shape_field(function_around(statement), "body");
+    const char *level = body && body->children.count ? indent_of(body->children.items[0]) : "    ";
+    Text text = {.arena = statement->sketch->arena};
+    text_add(&text, is_whole ? indent_of(statement) : lead);
+    for (const char *next = lines; *next; next++) {
+        if (*next == '\n') {
+            text_add(&text, is_whole ? line_end_of(statement->sketch) : " ");
+            text_add(&text, is_whole ? indent_of(statement) : "");
+        } else if (*next == '\t' && next > lines && next[-1] == '\n') {
+            text_add(&text, is_whole ? level : "");
+        } else if (*next != '\r') {
+            text_add_char(&text, *next);
+        }
+    }
+    text_add(&text, is_whole ? line_end_of(statement->sketch) : tail);
+    return text_string(&text);
+}
+
+static void insert(EditVec *edits, const Sketch *sketch, uint32_t offset, const char *text) {
+    edit_range(edits, sketch, offset, offset, text);
+}
+
+static void open_brace(EditVec *edits, const Shape *statement) {
+    const Shape *head = statement->parent;
+    const Sketch *sketch = statement->sketch;
+    const char *data = sketch->text.data;
+    uint32_t offset = statement->start;
+    while (offset > head->start && strchr(" \t\r\n", data[offset - 1])) {
+        offset--;
+    }
+    const char *line = data + line_start(sketch, offset);
+    bool ends_in_comment = memmem(line, (size_t)(data + offset - line), "//", 2);
+    const Shape *condition = shape_field(head, "condition");
+    if (!ends_in_comment) {
+        insert(edits, sketch, offset, " {");
+    } else if (shape_is(condition, "parenthesized_expression") && condition->end <= offset) {
+        insert(edits, sketch, condition->end, " {");
+    } else {
+        insert(edits, sketch, line_start(sketch, statement->start),
+               laid_out(head, "{", true, "", ""));
+    }
+}
+
+void edit_surround(EditVec *edits, Span span, const char *before, const char *after) {
+    const Sketch *sketch = span.first->sketch;
+    bool needs_braces = !is_in_block(span.first);
+    bool begins = begins_line(span.first);
+    uint32_t next_line = begins_line(span.last) ? next_line_after(span.last) : 0;
+    uint32_t end = next_line ? next_line : span.last->end;
+    if (needs_braces) {
+        open_brace(edits, span.first);
+    }
+    if (before) {
+        insert(edits, sketch, begins ? line_start(sketch, span.first->start) : span.first->start,
+               laid_out(span.first, before, begins, "", " "));
+    }
+    if (after) {
+        insert(edits, sketch, end, laid_out(span.last, after, next_line, " ", ""));
+    }
+    if (needs_braces) {
+        insert(edits, sketch, end, laid_out(span.first->parent, "}", next_line, " ", ""));
+    }
+}
+
+static bool needs_lock(const Shape *value) {
+    ShapeVec names = shape_find(value, "identifier");
+    vec_each(name, &names) {
+        const char *text = shape_text(*name);
+        if (!local_named(value, text) && strpbrk(text, "abcdefghijklmnopqrstuvwxyz")) {
+            return true;
+        }
+    }
+    return shape_find(value,
+                      "call_expression field_expression subscript_expression pointer_expression")
+        .count;
+}
+
+static const char *declare_result(const Shape *function, const char *name) {
+    Text text = {.arena = function->sketch->arena};
+    vec_each(child, &function->children) {
+        if (shape_is(*child, "type_qualifier") || same_string((*child)->field, "type")) {
+            text_printf(&text, "%s ", shape_text(*child));
+        }
+    }
+    for (const Shape *part = shape_field(function, "declarator");
+         shape_is(part, "pointer_declarator"); part = shape_field(part, "declarator")) {
+        text_add(&text, "*");
+    }
+    text_add(&text, name);
+    return text_string(&text);
+}
+
+static const char *unused_name(const Shape *scope, const char *wanted) {
+    const char *name = wanted;
+    for (unsigned number = 2; strstr(shape_text(scope), name); number++) {
+        name = arena_printf(scope->sketch->arena, "%s%u", wanted, number);
+    }
+    return name;
+}
+
+void edit_release_before(EditVec *edits, const Shape *jump, const char *first,
+                         const char *release) {
+    Arena *arena = jump->sketch->arena;
+    const Shape *value =
+        shape_is(jump, "return_statement") && jump->children.count ? jump->children.items[0] : NULL;
+    const char *lines = release;
+    if (value && needs_lock(value)) {
+        const char *name = unused_name(function_around(jump), "result");
+        lines = arena_printf(arena, "%s = %s;\n%s", declare_result(function_around(jump), name),
+                             shape_text(value), release);
+        edit_replace(edits, value, name);
+    }
+    edit_surround(edits, (Span){jump, jump},
+                  first ? arena_printf(arena, "%s\n%s", first, lines) : lines, NULL);
+}
+
+void edit_guard(EditVec *edits, Span span, LockText lock) {
+    ShapeVec exits = span_exits(span);
+    if (shape_is(span.first, JUMPS)) {
+        edit_release_before(edits, span.first, lock.acquire, lock.release);
+        return;
+    }
+    // An exit's closing brace may go where the last release does, and must come first.
+    vec_each(exit, &exits) {
+        edit_release_before(edits, *exit, NULL, lock.release);
+    }
+    edit_surround(edits, span, lock.acquire, shape_is(span.last, JUMPS) ? NULL : lock.release);
+}
+
+LockText edit_add_mutex(EditVec *edits, const Shape *function, const char *subject) {
+    const Sketch *sketch = function->sketch;
+    Arena *arena = sketch->arena;
+    const char *name = unused_name(sketch->root, arena_printf(arena, "%s_lock", subject));
+    const char *end = line_end_of(sketch);
+    const Shape *above = NULL;
+    vec_each(other, &function->parent->children) {
+        above = (*other)->end <= function->start && !(*other)->field ? *other : above;
+    }
+    // It goes above the function's comment.
+    uint32_t offset = !above                                      ? 0
+                      : sketch->text.data[above->end - 1] == '\n' ? line_start(sketch, above->end)
+                      : sketch->text.data[above->end] == ';'
+                          ? next_line_after(&(Shape){.end = above->end + 1, .sketch = sketch})
+                          : next_line_after(above);
+    offset = offset ? offset : function->start;
+    bool is_spaced = strchr("\r\n", sketch->text.data[offset]);
+    insert(edits, sketch, offset,
+           arena_printf(arena, "%s%s%sstatic pthread_mutex_t %s = PTHREAD_MUTEX_INITIALIZER;%s",
+                        is_spaced ? end : "",
+                        strstr(sketch->text.data, "pthread") ? "" : "#include <pthread.h>",
+                        strstr(sketch->text.data, "pthread") ? "" : end, name, end));
+    return (LockText){arena_printf(arena, "pthread_mutex_lock(&%s);", name),
+                      arena_printf(arena, "pthread_mutex_unlock(&%s);", name)};
+}
