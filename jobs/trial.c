@@ -243,7 +243,9 @@ bool trials_begin(Trials *trials, Report *report, Error *error) {
     vec_each(found, &explored.findings) {
         bool is_new = found->evidence == EVIDENCE_CONFIRMED;
         vec_each(known, &report->findings) {
-            is_new &= !findings_share_subject(found, known);
+            is_new &= !findings_share_subject(found, known) &&
+                      !(found->rule == known->rule && known->evidence == EVIDENCE_CONFIRMED &&
+                        finding_touches_line(known, &found->sides.items[0].at));
         }
         if (is_new) {
             vec_push(arena, &report->findings, *found);

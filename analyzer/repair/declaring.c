@@ -92,3 +92,36 @@ void propose_static_mutex(Proposer *proposer) {
         }
     }
 }
+
+// A buffer on the stack serves only if the pointer to it is not returned.
+static void give_buffer(EditVec *edits, const Shape *call) {
+    const Shape *name = shape_field(call, "function");
+    const Shape *function = function_around(call);
+    const Shape *statement = shape_around(call, STATEMENTS);
+    Arena *arena = call->sketch->arena;
+    if ((!same_string(shape_text(name), "gmtime") && !same_string(shape_text(name), "localtime")) ||
+        !function || function->has_error || !statement || !is_in_block(statement) ||
+        same_string(shape_text(shape_field(function, "type")), "struct tm")) {
+        return;
+    }
+    const char *buffer = unused_name(function, "tm_buffer");
+    edit_surround(edits, (Span){statement, statement}, arena_printf(arena, "struct tm %s;", buffer),
+                  NULL);
+    edit_range(edits, call->sketch, name->end, name->end, "_r");
+    edit_range(edits, call->sketch, call->end - 1, call->end - 1,
+               arena_printf(arena, ", &%s", buffer));
+}
+
+void propose_own_buffers(Proposer *proposer) {
+    EditVec edits = {0};
+    const Sketch *sketch =
+        workshop_open(proposer->workshop, proposer->finding->sides.items[0].at.file);
+    ShapeVec calls = shape_find(sketch ? sketch->root : NULL, "call_expression");
+    vec_each(call, &calls) {
+        if (strstr(proposer->finding->subject, "gmtime") &&
+            finding_touches_line(proposer->finding, &(Location){sketch->path, (*call)->line})) {
+            give_buffer(&edits, *call);
+        }
+    }
+    propose(proposer, &edits, "call the `_r` form, with a buffer on the stack");
+}

@@ -82,7 +82,11 @@ static const Shape *end_of_run(Proposer *proposer, const Shape *statement, int d
 
 void propose_wider_sections(Proposer *proposer) {
     const Finding *finding = proposer->finding;
-    for (uint32_t i = 0; i < 2 * finding_place_count(finding); i++) {
+    bool can_help = finding->rule != RULE_DATA_RACE;
+    for (uint32_t i = 0; i < finding_place_count(finding); i++) {
+        can_help |= finding_place(finding, i)->held.count > 0;
+    }
+    for (uint32_t i = 0; can_help && i < 2 * finding_place_count(finding); i++) {
         const Side *place = finding_place(finding, i % finding_place_count(finding));
         int direction = i < finding_place_count(finding) ? -1 : 1;
         for (uint32_t depth = 0; is_at_fault(place) && !place->held.count && depth < 2; depth++) {

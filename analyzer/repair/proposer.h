@@ -64,6 +64,7 @@ ShapeVec span_exits(Span span);
 bool span_can_be_held(Span span);
 
 // writing.c
+const char *unused_name(const Shape *scope, const char *wanted);
 void edit_range(EditVec *edits, const Sketch *sketch, uint32_t start, uint32_t end,
                 const char *text);
 void edit_replace(EditVec *edits, const Shape *shape, const char *text);
@@ -85,6 +86,7 @@ void propose_new_mutex(Proposer *proposer);
 
 // declaring.c
 void propose_atomic(Proposer *proposer);
+void propose_own_buffers(Proposer *proposer);
 void propose_static_mutex(Proposer *proposer);
 
 // locking.c

@@ -43,6 +43,7 @@ PatchVec repairs_propose(Workshop *workshop, const Finding *finding) {
     Proposer proposer = {workshop->arena, workshop, finding};
     switch (finding->rule) {
     case RULE_DATA_RACE:
+        propose_own_buffers(&proposer);
         propose_static_mutex(&proposer);
         propose_write_locks(&proposer);
         propose_wider_sections(&proposer);

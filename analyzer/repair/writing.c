@@ -159,7 +159,7 @@ static const char *declare_result(const Shape *function, const char *name) {
     return text_string(&text);
 }
 
-static const char *unused_name(const Shape *scope, const char *wanted) {
+const char *unused_name(const Shape *scope, const char *wanted) {
     const char *name = wanted;
     for (unsigned number = 2; strstr(shape_text(scope), name); number++) {
         name = arena_printf(scope->sketch->arena, "%s%u", wanted, number);
