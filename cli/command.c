@@ -17,6 +17,7 @@
 #include "sarif/html/html.h"
 #include "sarif/markdown/markdown.h"
 #include "sarif/sarif.h"
+#include "sarif/suite/suite.h"
 #include "sarif/summary.h"
 #include "sarif/text/text_report.h"
 
@@ -146,6 +147,10 @@ static const char *render(Context *context, const char *sarif) {
         return markdown_render(arena, &context->report, address_of_sources(arena));
     case FORMAT_HTML:
         return html_render(arena, &context->report, &context->error);
+    case FORMAT_TAP:
+        return suite_render_tap(arena, &context->report.tests);
+    case FORMAT_JUNIT:
+        return suite_render_junit(arena, &context->report.tests);
     case FORMAT_SARIF:
         break;
     }

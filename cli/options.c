@@ -26,9 +26,15 @@ OptionRowVec option_rows_of(Arena *arena, const Usage *usage) {
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         for (const OptionRow *row = families[i]->rows; row < families[i]->rows + families[i]->count;
              row++) {
-            if (row->groups & usage->groups) {
-                vec_push(arena, &taken, row);
+            if (!(row->groups & usage->groups)) {
+                continue;
             }
+            // A row takes the place of a namesake just before it.
+            if (taken.count && row->option.name &&
+                same_string(vec_last(&taken)->option.name, row->option.name)) {
+                taken.count--;
+            }
+            vec_push(arena, &taken, row);
         }
     }
     return taken;

@@ -140,9 +140,12 @@ static void add_flags(Arena *arena, Config *config, const char *flag, StringVec 
 }
 
 static void read_config(JsonReader *reader, json_object *root, Config *config) {
-    if (json_has(root, "version") &&
-        json_read_number(reader, root, "version", UINT32_MAX) != CONFIG_VERSION) {
-        json_reject(reader, "this heddle reads version %d of the format", CONFIG_VERSION);
+    uint64_t version = json_has(root, "version")
+                           ? json_read_number(reader, root, "version", UINT32_MAX)
+                           : CONFIG_VERSION;
+    if (version != CONFIG_VERSION) {
+        json_reject(reader, "the configuration's format is %u, but this heddle reads version %d",
+                    (unsigned)version, CONFIG_VERSION);
     }
     check_keys(reader, root, "version functions include define exclude", "the file");
     if (reader->failed) {

@@ -3,6 +3,7 @@
 
 #include "core/finding.h"
 #include "core/graph.h"
+#include "core/schedule_test.h"
 #include "core/silencers.h"
 #include "core/suppressions.h"
 
@@ -32,9 +33,10 @@ typedef struct {
     Vec(Statistic) statistics;
     Suppressions suppressions;
     Silencers silencers;
-    GraphVec graphs;     // Those that belong to no one finding.
-    const char *verdict; // What a search of all schedules came to, or NULL.
-    const char *root;    // What paths are written relative to; NULL for the repository around us.
+    GraphVec graphs;       // Those that belong to no one finding.
+    const char *verdict;   // What a search of all schedules came to, or NULL.
+    const char *root;      // What paths are written relative to; NULL for the repository around us.
+    ScheduleTestVec tests; // Of a regression suite.
 } Report;
 
 // The statistics that say what the list of findings lacks.

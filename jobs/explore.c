@@ -121,7 +121,7 @@ static ExploreOptions search_options(const ExploreJob *job) {
         .seconds = timeout > 0 ? timeout
                    : job->runs ? SECONDS_FOR_GIVEN_RUNS
                                : DEFAULT_SECONDS,
-        .is_time_a_budget = !job->runs,
+        .is_time_a_budget = !job->runs || job->is_time_a_budget,
         .shard = verify->shard.index,
         .shard_count = shards,
         .bounds = {.most_turns = job->request.most_turns,
@@ -219,6 +219,9 @@ static bool search(Exploring *exploring, Exploration *result, Error *error) {
     set_bounds(exploring);
     Prover prover = dynamic_prover(exploring->report, &exploring->launcher, &exploring->accesses,
                                    &exploring->job->verify.run);
+    if (exploring->job->proof_dir) {
+        prover.out_dir = exploring->job->proof_dir;
+    }
     // The schedule's own fault may lie beyond the depth.
     return (!exploring->failing.steps.count || exploring->job->request.has_at ||
             prover_try(&prover, &exploring->failing, NULL, error)) &&

@@ -17,7 +17,9 @@ typedef struct {
 typedef struct {
     VerifyOptions verify; // Its timeout is that of the whole search.
     ExploreRequest request;
-    uint64_t runs; // 0 for the default.
+    uint64_t runs;         // 0 for the default.
+    bool is_time_a_budget; // Even though `runs` is given.
+    const char *proof_dir; // Takes the out dir's place for new schedules, unless it is NULL.
 } ExploreJob;
 
 // `target` is NULL with `from`. Sets the report's verdict. An interrupt ends the job early, and is

@@ -5,6 +5,7 @@
 
 enum {
     KEY_FORMAT = KEYS_OF_OUTPUT,
+    KEY_SUITE_FORMAT,
     KEY_SARIF,
     KEY_GRAPHS,
     KEY_ALL,
@@ -31,6 +32,9 @@ static const OptionRow rows[] = {
     {TAKES_MODEL_OUTPUT, {"output", 'o', "DIR", 0, "Write the model here"}},
     {TAKES_REPORT,
      {"format", KEY_FORMAT, "text|sarif|markdown|html", 0, "What goes to standard output"}},
+    {TAKES_STRICT,
+     {"format", KEY_SUITE_FORMAT, "text|sarif|markdown|html|tap|junit", 0,
+      "What goes to standard output"}},
     {TAKES_REPORT, {"sarif", KEY_SARIF, "FILE", 0, "Write SARIF to FILE as well"}},
     {TAKES_REPORT,
      {"no-trim", KEY_NO_TRIM, NULL, 0, "Keep all in SARIF, even beyond GitHub's limits"}},
@@ -147,6 +151,10 @@ static bool take(struct argp_state *state, int key, const char *value) {
         break;
     case KEY_FORMAT:
         out->format = (Format)parse_choice(state, "--format", value, "text sarif markdown html");
+        break;
+    case KEY_SUITE_FORMAT:
+        out->format =
+            (Format)parse_choice(state, "--format", value, "text sarif markdown html tap junit");
         break;
     case KEY_FAIL_ON:
         out->has_fail_on = true;

@@ -9,6 +9,8 @@ typedef enum {
     FORMAT_SARIF,
     FORMAT_MARKDOWN,
     FORMAT_HTML,
+    FORMAT_TAP, // These two are only for `replay`.
+    FORMAT_JUNIT,
 } Format;
 
 typedef struct {

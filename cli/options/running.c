@@ -45,6 +45,9 @@ static const OptionRow rows[] = {
     {TAKES_NO_REPLAY,
      {"no-replay", KEY_NO_REPLAY, NULL, 0, "Never run the program, and so confirm nothing"}},
     {TAKES_STRICT, {"strict", KEY_STRICT, NULL, 0, "Exit with 3 if the run left the schedule"}},
+    {TAKES_STRICT,
+     {"runs", KEY_RUNS, "N", 0,
+      "If no fault shows, search N schedules nearby and N from the start (default: 2000)"}},
     {TAKES_STRICT, {"gdb", KEY_GDB, NULL, 0, "Run it under gdb, and stop there at the fault"}},
 };
 

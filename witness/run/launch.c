@@ -22,6 +22,15 @@ static bool load_peer_cache(Arena *arena, TargetNetwork *network, Error *error) 
     if (!file_read(arena, network->cache_path, &network->cache, error)) {
         return false;
     }
+    NetCacheHeader header = {0};
+    if (network->cache.size >= sizeof header && starts_with(network->cache.data, NET_CACHE_MAGIC)) {
+        memcpy(&header, network->cache.data, sizeof header);
+    }
+    if (header.version > NET_CACHE_VERSION) {
+        return fail(error, "%s: the peer cache's format is %u, but this heddle reads %d",
+                    path_for_display(arena, network->cache_path), header.version,
+                    NET_CACHE_VERSION);
+    }
     const char *flaw = net_cache_flaw((const uint8_t *)network->cache.data, network->cache.size);
     return !flaw || fail(error, "%s: %s", path_for_display(arena, network->cache_path), flaw);
 }
