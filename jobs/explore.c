@@ -25,8 +25,9 @@ typedef struct {
     Networking networking;
     Launcher launcher;
     AccessIndex accesses;
-    uint64_t start_time; // 0 for the present.
-    Launch failing;      // Of a schedule that the search starts from, unless it is of a cycle.
+    uint64_t start_time;    // 0 for the present.
+    Launch failing;         // Of a schedule that the search starts from, unless it is of a cycle.
+    uint8_t network_faults; // The kinds that happen in that schedule.
     ExploreOptions search;
 } Exploring;
 
@@ -55,6 +56,11 @@ static bool load_schedule(Exploring *exploring, const char *path, Error *error) 
     vec_each(place, &schedule.places) {
         vec_push(arena, &exploring->search.suspects, place->at);
     }
+    vec_each(choice, &schedule.choices) {
+        if (choice->kind >= CHOOSES_LOSS) {
+            exploring->network_faults |= (uint8_t)(1U << (WAY_LOSS + choice->kind - CHOOSES_LOSS));
+        }
+    }
     exploring->search.stem.choices = schedule.choices;
     exploring->failing =
         rule_is_temporal(schedule.rule) ? (Launch){0} : launch_of_schedule(&schedule);
@@ -77,6 +83,9 @@ static bool load_origin(Exploring *exploring, Error *error) {
                     counted(exploring->report->arena, search->stem.steps.count, "step"));
     }
     search->stem.steps.count = request->has_at ? request->at : search->stem.steps.count;
+    if (request->has_at && !request->at) {
+        search->stem.choices.count = 0;
+    }
     search->cuts_stem = !request->has_at;
     return true;
 }
@@ -164,6 +173,9 @@ static bool build(Exploring *exploring, Error *error) {
         return fail(error,
                     "peers, processes and network faults need sources, and no --exec or --from");
     }
+    if (exploring->job->request.from) {
+        exploring->networking.target = *target;
+    }
     if (!open_launcher(exploring, is_asked || target->network.is_modelled, error)) {
         return false;
     }
@@ -182,7 +194,7 @@ static void set_bounds(Exploring *exploring) {
         target_is_built_by_heddle(&exploring->target) || exploring->job->verify.request.times_out
             ? DYNAMIC_TIMEOUTS
             : 0;
-    bounds->network_faults = network->faults;
+    bounds->network_faults = network->faults | exploring->network_faults;
     bounds->most_faults = network->most_faults;
     bounds->most_splits = network->most_splits;
     exploring->search.peers = exploring->networking.cache;
@@ -270,11 +282,10 @@ bool job_explore(const Target *target, const ExploreJob *job, Report *report, Er
     if (!choose_strategy(&exploring, error) || (!target && !load_origin(&exploring, error))) {
         return false;
     }
-    bool done =
-        networking_open(&exploring.target, &job->verify, &exploring.networking, report, error);
-    if (!target) {
-        exploring.networking.target = exploring.target;
-    }
+    // A file's own processes and peers are not asked for: its saved cache stands in for the peers.
+    Target asked =
+        target ? *target : (Target){exploring.target.directory, exploring.target.project};
+    bool done = networking_open(&asked, &job->verify, &exploring.networking, report, error);
     done = done && build(&exploring, error) && search_and_tell(&exploring, error);
     if (exploring.launcher.symbols) {
         launcher_close(&exploring.launcher);

@@ -120,5 +120,9 @@ Nearby nearby_search(Arena *arena, const char *path, const Schedule *schedule,
         job.request = (ExploreRequest){"portfolio", .from = path, .has_at = true};
         search(arena, schedule, &job, "From the start", &nearby);
     }
+    if (schedule->target.network.cache_path) {
+        nearby.extent =
+            arena_printf(arena, "%s\nThe peers' answers came from the saved cache.", nearby.extent);
+    }
     return nearby;
 }

@@ -15,9 +15,8 @@ static bool only_steers(const Schedule *schedule) {
 static const char *tell_finding(Arena *arena, const Finding *finding) {
     const Location *at = &finding->sides.items[0].at;
     const char *place =
-        at->file ? arena_printf(arena, " at %s:%u", path_for_display(arena, at->file), at->line)
-                 : "";
-    return arena_printf(arena, "%s%s: %s", rule_info(finding->rule)->id, place, finding->message);
+        at->file ? arena_printf(arena, "%s:%u: ", path_for_display(arena, at->file), at->line) : "";
+    return arena_printf(arena, "%s%s [%s]", place, finding->message, rule_info(finding->rule)->id);
 }
 
 static const char *tell_other(Arena *arena, const Finding *finding) {
