@@ -122,7 +122,14 @@ static void add_opening(Text *out, const Report *report) {
     text_add(out, "## heddle\n\n");
     markdown_add_prose(out, summary_of_report(out->arena, report));
     text_add(out, "\n\n");
-    if (report->verdict) {
+    if (report->tests.count) {
+        enum {
+            LONGEST_LIST = 8000
+        };
+        markdown_add_block(out, "text",
+                           arena_printf(out->arena, "%.*s%s\n", LONGEST_LIST, report->verdict,
+                                        strlen(report->verdict) > LONGEST_LIST ? "\n..." : ""));
+    } else if (report->verdict) {
         markdown_add_prose(out, arena_printf(out->arena, "%.2000s", report->verdict));
         text_add(out, "\n\n");
     }

@@ -74,13 +74,14 @@ Test(suite, knows_its_fault_from_another_in_the_same_functions) {
                          " first++;\n /**/\n JOIN(t); }\n");
     keep_proof("a.c", "bugs/race.json");
     const char *original = read_file("a.c");
-    sed("s/^int first,/_Atomic int first; int/; s|/\\*\\*/|LOCK(m); UNLOCK(m); other++;|", "a.c");
+    sed("s/^int first,/_Atomic int first; int/; s|/\\*\\*/|LOCK(\\&m); UNLOCK(\\&m); other++;|",
+        "a.c");
     Outcome outcome = run_heddle("replay", "bugs");
     assert_status(outcome, 0);
     assert_contains(outcome.errors, "the search found another fault");
 
     write_file("a.c", original);
-    sed("s/^ first++/\\n\\n\\n LOCK(m); UNLOCK(m); first++/; s/first/renamed/g", "a.c");
+    sed("s/^ first++/\\n\\n\\n LOCK(\\&m); UNLOCK(\\&m); first++/; s/first/renamed/g", "a.c");
     assert_contains(run_heddle("replay", "bugs").output, "race.json: masked");
 }
 
