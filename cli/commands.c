@@ -27,7 +27,7 @@ const Command commands[] = {
       "Write a program's Promela model, with a Makefile that runs it.",
       TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_MODEL_OUTPUT | TAKES_WORK},
      command_extract},
-    {{"replay", "SCHEDULE", "Run a program by a saved schedule; exits with 1 if it shows a fault.",
+    {{"replay", "SCHEDULE...", "Run saved schedules, or a folder of them; exits with 1 on a fault.",
       TAKES_RUNNING | TAKES_STRICT | TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
      command_replay},
     {{"cc", "ARGS", "Compile and link with heddle's runtime, as in `make CC=\"heddle cc\"`.",

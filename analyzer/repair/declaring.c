@@ -52,12 +52,28 @@ static bool reads_then_writes(const Shape *function, const char *name) {
     return false;
 }
 
+// No write can then come between another writer's read and its write.
+static bool writers_share_lock(const Finding *finding) {
+    const char *lock = NULL;
+    for (uint32_t i = 0; i < finding_place_count(finding); i++) {
+        const Side *place = finding_place(finding, i);
+        const HeldLock *held = place->held.count ? &vec_last(&place->held) : NULL;
+        if (place->action == ACTION_WRITE &&
+            (!held || held->shared || (lock && !same_string(lock, held->name)))) {
+            return false;
+        }
+        lock = place->action == ACTION_WRITE ? held->name : lock;
+    }
+    return finding->sides.items[0].action != vec_last(&finding->sides).action;
+}
+
 static void propose_atomic_for(Proposer *proposer, const Variable *variable) {
     const Shape *declarator = find_scalar(proposer, variable);
     if (!declarator || !declares_one(declarator->parent)) {
         return;
     }
-    for (uint32_t i = 0; i < finding_place_count(proposer->finding); i++) {
+    bool is_exposed = !writers_share_lock(proposer->finding);
+    for (uint32_t i = 0; is_exposed && i < finding_place_count(proposer->finding); i++) {
         const Shape *use = statement_at(proposer, &finding_place(proposer->finding, i)->at);
         if (!use || reads_then_writes(function_around(use), variable->name)) {
             return;

@@ -32,7 +32,7 @@ typedef struct {
 void propose(Proposer *proposer, const EditVec *edits, const char *title);
 
 // reading.c
-// The innermost statement there, if its function could be parsed; or NULL.
+// The innermost statement there, in a function; or NULL.
 const Shape *statement_at(Proposer *proposer, const Location *at);
 const Shape *function_around(const Shape *shape);
 bool is_in_block(const Shape *statement);

@@ -25,8 +25,7 @@ const Shape *statement_at(Proposer *proposer, const Location *at) {
             found = own;
         }
     }
-    const Shape *function = function_around(found);
-    return function && !function->has_error ? found : NULL;
+    return function_around(found) ? found : NULL;
 }
 
 bool is_in_block(const Shape *statement) {
@@ -262,7 +261,7 @@ bool span_can_be_held(Span span) {
     static const char *const waits[] = {"wait",         "join",   "sleep",  "pthread_create",
                                         "accept",       "poll",   "select", "thrd_create",
                                         "pthread_exit", "longjmp"};
-    if (!span.first || span_find(span, "labeled_statement preproc_if preproc_ifdef").count ||
+    if (!span.first || span_find(span, "labeled_statement preproc_if preproc_ifdef ERROR").count ||
         shape_is(span.first, "case_statement") || shape_is(span.last, "case_statement")) {
         return false;
     }

@@ -1,0 +1,124 @@
+// `heddle fix`.
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "core/patch.h"
+#include "tests/support/programs.h"
+
+SCRATCH_SUITE(fix);
+
+#define TWO_THREADS "int main() { GO(t, work, 0); work(0); JOIN(t); }"
+
+// The diff must be what --apply writes, and the result must be free of faults.
+static void assert_repaired(const char *file, const char *title) {
+    write_file("copy/heddle.h", "");
+    write_file(arena_printf(test_arena(), "copy/%s", file), read_file(file));
+    Outcome outcome = run_heddle("fix", "--apply", "--runs=4", file);
+    assert_status(outcome, 1);
+    assert_contains(outcome.output, title);
+    write_file("fix.diff", outcome.output);
+    assert_status(run_command("patch", "--binary", "-p1", "-d", "copy", "-i", "../fix.diff"), 0);
+    cr_assert_str_eq(read_file(file), read_file(arena_printf(test_arena(), "copy/%s", file)));
+    assert_status(run_heddle("explore", "--runs=300", file), 0);
+}
+
+static void assert_cases_repaired(const char *const rows[][2], size_t count) {
+    for (size_t i = 0; i < (IS_SANITIZED ? 2 : count); i++) {
+        assert_repaired(copy_in(arena_printf(test_arena(), "tests/cases/threads/%s.c", rows[i][0])),
+                        rows[i][1]);
+    }
+}
+
+Test(fix, races_are_repaired) {
+    static const char *const rows[][2] = {
+        {"drop_counter", "widen the critical section"},
+        {"stripe_wrong_lock", "add a mutex"},
+        {"rdlock_write", "+    RT_WRLOCK(t);"},
+        {"private_mutex", "make `total_lock` static"},
+        {"log_gmtime", "gmtime_r(&when, &tm_buffer)"},
+        {"sleep_hides_race", "+_Atomic int last_error"},
+    };
+    assert_cases_repaired(rows, COUNT_OF(rows));
+}
+
+Test(fix, other_faults_are_repaired) {
+    static const char *const rows[][2] = {
+        {"leak_on_enomem", "on each way out"},
+        {"stop_lost_wakeup", "under its mutex"},
+        {"abba_transfer", "order of their addresses"},
+        {"locked_check_then_act", "add a mutex in `book`"},
+    };
+    assert_cases_repaired(rows, COUNT_OF(rows));
+}
+
+Test(fix, the_code_s_own_lock_and_style_are_kept) {
+    write_program(
+        "p.c",
+        "#define HOLD_LOCK(b) LOCK(&(b)->lock)\r\n#define DROP_UNLOCK(b) UNLOCK(&(b)->lock)\r\n"
+        "struct box { pthread_mutex_t lock; int *top; } one; // caf\xe9\r\n"
+        "static int *peek(struct box *own) {\r\n\treturn own->top;\r\n}\r\n"
+        "void *work(void *a) {\r\n\tstruct box *b = &one;\r\n\tHOLD_LOCK(b);\r\n"
+        "\tb->top = a;\r\n\tDROP_UNLOCK(b);\r\n\treturn a;\r\n}\r\n"
+        "int main() { GO(t, work, 0); peek(&one); JOIN(t); }");
+    assert_status(run_command("sed", "-i", "1s/$/\r/", "p.c"), 0);
+    chmod("p.c", 0640);
+    assert_repaired("p.c", "which guards the other uses");
+    assert_contains(read_file("p.c"), "\tHOLD_LOCK(own);\r\n\tint *result = own->top;\r\n"
+                                      "\tDROP_UNLOCK(own);\r\n\treturn result;\r\n");
+    assert_contains(read_file("p.c"), "caf\xe9");
+    struct stat status;
+    cr_assert(stat("p.c", &status) == 0 && (status.st_mode & ALLPERMS) == 0640);
+}
+
+Test(fix, a_repair_that_would_deadlock_is_rejected) {
+    write_program(
+        "p.c",
+        "int total;\nvoid *work(void *a) {\n LOCK(&m);\n total++;\n LOCK(&n);\n UNLOCK(&n);\n"
+        " UNLOCK(&m);\n return a;\n}\n"
+        "void add(void) {\n total += 2;\n}\n"
+        "int main() {\n GO(t, work, 0);\n LOCK(&n);\n add();\n UNLOCK(&n);\n JOIN(t);\n}");
+    const char *before = read_file("p.c");
+    Outcome outcome = run_heddle("fix", "p.c", "--runs=4");
+    assert_contains(
+        outcome.errors,
+        "tried to take `m`, which guards the other uses, but it adds a fault: deadlock");
+    assert_lacks(outcome.output, "+ LOCK(&m)");
+    assert_contains(outcome.output, "Repair: ");
+    cr_assert_str_eq(read_file("p.c"), before);
+}
+
+Test(fix, an_atomic_does_not_hide_a_check_and_its_act) {
+    write_program("p.c", "int left = 1;\nvoid *work(void *a) {\n if (left > 0)\n  left--;\n return "
+                         "a;\n}\n" TWO_THREADS);
+    Outcome outcome = run_heddle("fix", "p.c", "--runs=4", "--format=sarif");
+    json_object *fix = json_at(confirmed_results(outcome.output), "0.fixes.0");
+    assert_contains(json_text_at(fix, "description.text"), "add a mutex");
+    assert_contains(json_text_at(fix, "properties.checks"), "`verify` proves the program");
+    json_object *lock = json_at(fix, "artifactChanges.0.replacements.1");
+    cr_assert_str_eq(json_text_at(lock, "insertedContent.text"),
+                     " pthread_mutex_lock(&left_lock);\n");
+    cr_assert_eq(json_object_get_int(json_at(lock, "deletedRegion.endLine")), 4);
+    cr_assert_eq(json_object_get_int(json_at(lock, "deletedRegion.endColumn")), 1);
+}
+
+Test(fix, it_says_when_there_is_nothing_to_offer) {
+    Outcome outcome = run_heddle("fix", "--runs=4", copy_in("tests/cases/threads/abba_callback.c"));
+    assert_status(outcome, 1);
+    assert_contains(outcome.output, "No safe repair");
+    outcome = run_heddle("fix", "--runs=4", copy_in("tests/cases/threads/ok_gate_lock.c"));
+    assert_status(outcome, 0);
+    assert_contains(outcome.output, "nothing to repair");
+}
+
+Test(fix, nothing_is_applied_if_a_file_has_changed) {
+    OriginalVec originals = {(Original[]){{"a.c", {"one\n", 4}}, {"b.c", {"two\n", 4}}}, 2};
+    EditVec edits = {(Edit[]){{{"a.c"}, 0, 3, "1"}, {{"b.c"}, 0, 3, "2"}}, 2};
+    Error error;
+    write_file("a.c", "one\n");
+    write_file("b.c", "too\n");
+    cr_assert(!edits_save(test_arena(), &originals, &edits, &error));
+    assert_contains(error.message, "b.c has changed");
+    cr_assert_str_eq(read_file("a.c"), "one\n");
+    cr_assert_str_eq(run_command("ls", "-A").output, "a.c\nb.c\n");
+}
