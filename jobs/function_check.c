@@ -142,6 +142,34 @@ static bool replay(FunctionCheck *job, const PushdownFault *fault, const char *t
     return done;
 }
 
+static bool is_same_fault(const Finding *finding, const Finding *modelled) {
+    return finding->rule == modelled->rule &&
+           location_same_line(&finding->sides.items[0].at, &modelled->sides.items[0].at);
+}
+
+// A plain run passes over the end of an argument's block. `own` is replaced only if this one fails
+// at the very line, since it also fails wherever such a block is freed.
+static bool replay_fenced(FunctionCheck *job, const PushdownFault *fault, Harness harness,
+                          const char *folder, Report *own, Error *error) {
+    if (!job->options->replays || fault->example.fault.value != MODEL_OUT_OF_BOUNDS ||
+        !own->findings.count || own->findings.items[0].evidence == EVIDENCE_CONFIRMED) {
+        return true;
+    }
+    Report fenced = {own->arena};
+    const char *call = NULL;
+    const char *path = path_join(own->arena, folder, "fenced.c");
+    harness.is_fenced = true;
+    const char *text = harness_for(own->arena, &harness, &fault->inputs, &call);
+    if (!file_write(path, text, strlen(text), error) || !replay(job, fault, path, &fenced, error)) {
+        return false;
+    }
+    if (fenced.findings.count && fenced.findings.items[0].evidence == EVIDENCE_CONFIRMED &&
+        is_same_fault(fenced.findings.items, &fault->example.finding)) {
+        *own = fenced;
+    }
+    return true;
+}
+
 static bool take_fault(FunctionCheck *job, const PushdownFault *fault, Error *error) {
     Report *report = job->report;
     Arena *arena = report->arena;
@@ -165,7 +193,8 @@ static bool take_fault(FunctionCheck *job, const PushdownFault *fault, Error *er
                      program);
     Report own = {arena};
     if (!directory_create(folder, error) || !file_write(test, text, strlen(text), error) ||
-        !replay(job, fault, test, &own, error)) {
+        !replay(job, fault, test, &own, error) ||
+        !replay_fenced(job, fault, harness, folder, &own, error)) {
         return false;
     }
     vec_append(arena, &report->notices, &own.notices);
@@ -175,8 +204,7 @@ static bool take_fault(FunctionCheck *job, const PushdownFault *fault, Error *er
         finding.sides = modelled->sides;
         finding.steps = modelled->steps;
     }
-    bool is_same = finding.rule == modelled->rule &&
-                   location_same_line(&finding.sides.items[0].at, &modelled->sides.items[0].at);
+    bool is_same = is_same_fault(&finding, modelled);
     // The model knows why the program crashes, where a run knows only the signal.
     finding.message = arena_printf(
         arena, "%s, for `%s`; the test is %s",

@@ -47,6 +47,17 @@ static void note_clock_jumps(Report *report, const Launch *launch, const Finding
     }
 }
 
+static bool stops_as_exact(Arena *arena, const Model *model, const Counterexample *example,
+                           const Launch *launch) {
+    Launch exact = counterexample_launch(arena, model, example, STOPS_EXACT);
+    for (uint32_t i = 0; i < exact.steps.count; i++) {
+        if (exact.steps.items[i].occurrence != launch->steps.items[i].occurrence) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool replay(Replayer *replayer, const Model *model, const Counterexample *example,
                    const char **miss, Error *error) {
     const Finding *finding = &example->finding;
@@ -65,6 +76,10 @@ static bool replay(Replayer *replayer, const Model *model, const Counterexample 
                         rule_info(finding->rule)->id);
         Launch launch = counterexample_launch(replayer->report->arena, model, example, style);
         const char *own_miss = NULL;
+        if (style == STOPS_PAST_TEMPORARY &&
+            stops_as_exact(replayer->report->arena, model, example, &launch)) {
+            continue;
+        }
         if (!(rule_is_temporal(finding->rule)
                   ? attempt_cycle(&replayer->prover, &launch, finding, &own_miss, error)
                   : attempt_fault(&replayer->prover, &launch, finding->rule, &own_miss, error))) {

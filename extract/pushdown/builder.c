@@ -52,7 +52,7 @@ static ModelSite describe_site(const Builder *builder, const Instruction *instru
         CallKind kind = library_call_find(library_call_name(callee), &(StringVec){0})->kind;
         site.object = kind == CALL_ASSERT_FAIL && instruction->operand_count > 1
                           ? string_at(builder, instruction->operands[1])
-                          : argument_name(instruction, 0);
+                          : argument_name(instruction, builder->subject);
         site.mutex = kind == CALL_WAIT ? argument_name(instruction, 1) : NULL;
     }
     return site;
@@ -63,8 +63,9 @@ uint32_t site_here(Builder *builder) {
     if (!builder->instruction || builder->activation->site) {
         return builder->instruction ? builder->activation->site : 0;
     }
-    uint32_t site = int_map_get_or_put(builder->arena, &builder->site_of,
-                                       (uintptr_t)builder->instruction, model->sites.count);
+    uint32_t site =
+        int_map_get_or_put(builder->arena, &builder->site_of,
+                           (uintptr_t)builder->instruction + builder->subject, model->sites.count);
     if (site == model->sites.count) {
         vec_push(builder->arena, &model->sites, describe_site(builder, builder->instruction));
     }

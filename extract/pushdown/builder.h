@@ -44,6 +44,7 @@ typedef struct {
 typedef struct {
     uint32_t state, routine, argument, result, waiting_on, holds, children;
     uint32_t is_let_go; // Joined or detached.
+    uint32_t cleanups;  // How many handlers it has pushed.
     uint32_t first_child, child_count;
 } StrandVariables;
 
@@ -65,6 +66,7 @@ typedef struct {
     bool is_in_callee; // And so in a frame that may be on the stack twice.
     Activation *activation;
     const Instruction *instruction;
+    uint32_t subject; // The argument of the present call that its site names.
     Move draft;
     bool is_open;  // The draft can be reached.
     bool is_fresh; // No move leaves its point yet.
@@ -141,6 +143,11 @@ void translate_callees(Builder *builder);
 void translate_library_call(Builder *builder, const Function *function);
 void translate_allocation(Builder *builder, const Expr *size, RegionKind kind);
 Value argument_in(const Builder *builder, const LibraryCall *library, Role role);
+// 0 if the present call has no such argument.
+const Expr *lowered_argument(Builder *builder, int index);
+
+// printing.c
+void check_printing(Builder *builder, const char *name);
 
 // sync.c
 void translate_sync_call(Builder *builder, const LibraryCall *library, const char *name);

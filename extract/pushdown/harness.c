@@ -1,17 +1,22 @@
 #include "extract/pushdown/harness.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "extract/pushdown/builder.h"
 
 enum {
     DEEPEST = 3,       // Objects in a chain of pointers.
     MOST_ELEMENTS = 8, // That are filled in, of an array of fixed length.
-    LAST_CHARACTER = 127,
+    LAST_CHARACTER = 255,
+    OPAQUE_BYTES = 256,
 };
+
+#define OWN_PREFIX "arg_" // So that no parameter's name hides one that the harness uses.
 
 // A parameter or a field.
 typedef struct {
@@ -19,6 +24,8 @@ typedef struct {
     const Type *type;
     bool is_length, is_never_null;
     int64_t value;
+    const char *extent; // What stands in the brackets of a parameter such as `int a[4]`, or NULL.
+    bool is_tail;       // A flexible array member that there is room for.
 } Member;
 
 typedef Vec(Member) MemberVec;
@@ -91,26 +98,60 @@ static const char *declaration(Arena *arena, const Type *type, const char *name)
                         spelling, name);
 }
 
+// Words end at an underscore or a digit, and where a capital follows a small letter.
 static bool is_length_name(const char *name) {
-    static const char *const parts[] = {"len", "size", "count", "num"};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (strcasestr(name, parts[i])) {
+    static const char *const words[] = {"n",      "len",   "length", "size",    "sz",
+                                        "count",  "cnt",   "num",    "nbytes",  "nelems",
+                                        "nitems", "nmemb", "buflen", "bufsize", "argc"};
+    for (const char *end = name; *name; name = end) {
+        end++;
+        while (isalpha((unsigned char)*name) && isalpha((unsigned char)*end) &&
+               !(islower((unsigned char)end[-1]) && isupper((unsigned char)*end))) {
+            end++;
+        }
+        for (size_t i = 0; i < COUNT_OF(words); i++) {
+            if (strlen(words[i]) == (size_t)(end - name) &&
+                !strncasecmp(name, words[i], strlen(words[i]))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool may_have_length(const Member *member) {
+    return member->is_tail || (member->type->kind == TYPE_POINTER &&
+                               member->type->target->kind != TYPE_FUNCTION && !member->extent);
+}
+
+// Whether the length may as well be that of another array.
+static bool is_contested(const MemberVec *members, const Member *pointer, const Member *length) {
+    vec_each(other, members) {
+        bool is_fixed = other->type->kind == TYPE_ARRAY && !other->is_tail;
+        bool comes_first = length < pointer && other < length && may_have_length(other) &&
+                           other->type->target->kind != TYPE_RECORD;
+        if (length != pointer + 1 && (is_fixed || comes_first)) {
             return true;
         }
     }
-    return same_string(name, "n") || starts_with(name, "n_");
+    return false;
 }
 
 // The nearest after the pointer, or else before it. NULL if it points to one record or to no array.
 static Member *length_of(const MemberVec *members, const Member *pointer) {
     Member *found = NULL;
-    if (pointer->type->kind != TYPE_POINTER) {
+    vec_each(other, members) {
+        if (other->type->kind == TYPE_INTEGER && same_string(other->name, pointer->extent)) {
+            return other;
+        }
+    }
+    if (!may_have_length(pointer)) {
         return NULL;
     }
-    bool is_record = pointer->type->target->kind == TYPE_RECORD;
+    bool is_record = !pointer->is_tail && pointer->type->target->kind == TYPE_RECORD;
     vec_each(other, members) {
         if (other->type->kind == TYPE_INTEGER && is_length_name(other->name) &&
-            (!found || found < pointer) &&
+            (!found || found < pointer) && !is_contested(members, pointer, other) &&
             (!is_record || (other == pointer + 1 && ends_with(pointer->name, "s")))) {
             found = other;
         }
@@ -133,6 +174,9 @@ static void fill_members(Writer *writer, MemberVec *members) {
         if (length && !length->is_length) {
             length->is_length = true;
             set(writer, length, 0, writer->harness->length);
+            assume(writer,
+                   arena_printf(writer->arena, "`%s` only from 0 to %u, as the length of `%s`",
+                                length->name, writer->harness->length, member->name));
         }
     }
     vec_each(member, members) {
@@ -142,13 +186,23 @@ static void fill_members(Writer *writer, MemberVec *members) {
     }
 }
 
-static void fill_record(Writer *writer, const Record *record, const char *prefix) {
+// Its flexible array member, or NULL.
+static const Field *tail_of(const Type *type) {
+    const Field *last = type->kind == TYPE_RECORD && type->record->fields.count
+                            ? &vec_last(&type->record->fields)
+                            : NULL;
+    return last && last->type->kind == TYPE_ARRAY && !last->type->length ? last : NULL;
+}
+
+// `tail` is NULL unless there is room for it.
+static void fill_record(Writer *writer, const Record *record, const char *prefix,
+                        const Field *tail) {
     MemberVec members = {0};
     vec_each(field, &record->fields) {
         if (field->name && !record->is_union && !(field->type->qualifiers & QUALIFIER_CONST)) {
             vec_push(writer->arena, &members,
                      (Member){field->name, arena_printf(writer->arena, "%s%s", prefix, field->name),
-                              field->type});
+                              field->type, .is_tail = field == tail});
         } else if (!starts_with(record->name, "pthread_")) {
             assume(writer, "unions and constant members that are zero");
         }
@@ -166,7 +220,8 @@ static void fill_element(Writer *writer, const Member *array, const Type *type, 
 static void fill_block(Writer *writer, const Member *block, const Member *length, bool is_string) {
     const Type *type = block->type;
     if (!length && type->kind == TYPE_RECORD) {
-        fill_record(writer, type->record, arena_printf(writer->arena, "%s->", block->place));
+        fill_record(writer, type->record, arena_printf(writer->arena, "%s->", block->place),
+                    tail_of(type));
     } else if (!length) {
         fill_element(writer, block, type, 0);
     }
@@ -185,15 +240,43 @@ static void fill_block(Writer *writer, const Member *block, const Member *length
     }
 }
 
+// What a pointer leads to when nothing says what it is.
+static void point_to_zeros(Writer *writer, const Member *pointer) {
+    assume(writer, arena_printf(writer->arena, "`%s` leading to %d bytes that are zero",
+                                pointer->name, OPAQUE_BYTES));
+    line(writer, "%s = calloc(%d, 1);", pointer->place, OPAQUE_BYTES);
+}
+
+// For a parameter that is written as an array.
+static void fill_extent(Writer *writer, const Member *block, const char *extent) {
+    char *end = NULL;
+    uint64_t count = strtoull(extent, &end, 0);
+    uint64_t filled = *end ? 1 : count < MOST_ELEMENTS ? count : MOST_ELEMENTS;
+    for (uint64_t i = 0; i < filled; i++) {
+        fill_element(writer, block, block->type, i);
+    }
+    if (*end || filled < count) {
+        assume(writer, arena_printf(writer->arena, "`%s` being zero after %s", block->name,
+                                    counted(writer->arena, filled, "element")));
+    }
+}
+
 static void point_to_block(Writer *writer, const Member *pointer, const Member *length) {
     static const Type byte = {TYPE_INTEGER, .size = 1, .alignment = 1, .keyword = "unsigned char"};
     Arena *arena = writer->arena;
     const Type *target = pointer->type->target->kind == TYPE_VOID ? &byte : pointer->type->target;
-    Member block = {pointer->name, arena_printf(arena, "%s_%u", pointer->name, ++writer->objects),
+    if (!type_size(target) || (target == &byte && !length)) {
+        point_to_zeros(writer, pointer);
+        return;
+    }
+    Member block = {pointer->name,
+                    arena_printf(arena, OWN_PREFIX "%u_%s", ++writer->objects, pointer->name),
                     target};
     Member own_length = {.place = arena_printf(arena, "%s_length", block.place)};
-    bool is_string = !length && same_string(target->keyword, "char");
-    const char *count = length ? length->place : "1";
+    const char *extent = length ? NULL : pointer->extent;
+    bool is_string = !length && !extent && same_string(target->keyword, "char");
+    const char *count = length ? length->place : extent ? extent : "1";
+    const Field *tail = length || extent ? NULL : tail_of(target);
     if (is_string) {
         const char *drawn = draw(writer, 0, writer->harness->length, &own_length.value);
         if (!writer->inputs) {
@@ -202,32 +285,41 @@ static void point_to_block(Writer *writer, const Member *pointer, const Member *
         count = arena_printf(arena, "%s + 1", writer->inputs ? drawn : own_length.place);
         length = &own_length;
     }
-    assume(writer, length
-                       ? arena_printf(arena, "arrays and ASCII strings of at most %u elements",
+    assume(writer, length || tail
+                       ? arena_printf(arena, "arrays and strings of at most %u elements",
                                       writer->harness->length)
                        : "each other pointer leading to an object of its own, in chains of three");
-    line(writer, "%s = calloc(%s, sizeof *%s);",
-         declaration(arena, target, arena_printf(arena, "*%s", block.place)), count, block.place);
+    line(writer, "%s = calloc(%s, sizeof *%s%s);",
+         declaration(arena, target, arena_printf(arena, "*%s", block.place)), count, block.place,
+         tail ? arena_printf(arena, " + %u * sizeof *%s->%s", writer->harness->length, block.place,
+                             tail->name)
+              : "");
     line(writer, "%s = %s;", pointer->place, block.place);
     writer->depth++;
-    fill_block(writer, &block, length, is_string);
+    if (extent) {
+        fill_extent(writer, &block, extent);
+    } else {
+        fill_block(writer, &block, length, is_string);
+    }
     writer->depth--;
 }
 
 static void fill_pointer(Writer *writer, Member *pointer, const Member *length) {
-    const Type *target = pointer->type->target;
-    if (target->kind == TYPE_FUNCTION ||
-        (!type_size(target) && !(length && target->kind == TYPE_VOID))) {
-        assume(writer, "null for pointers to functions, to `void` and to incomplete types");
+    if (pointer->type->target->kind == TYPE_FUNCTION) {
+        assume(writer,
+               arena_printf(writer->arena, "only null for the callback `%s`", pointer->name));
         return;
     }
     pointer->value = writer->depth < DEEPEST;
-    if (pointer->value && (length || pointer->is_never_null)) {
+    if (pointer->value && pointer->is_never_null) {
         point_to_block(writer, pointer, length);
     } else if (pointer->value) {
         const char *drawn = draw(writer, 0, 1, &pointer->value);
-        if (open_if(writer, drawn, pointer->value)) {
-            point_to_block(writer, pointer, NULL);
+        pointer->value |= length && length->value;
+        if (open_if(writer,
+                    length ? arena_printf(writer->arena, "%s || %s", drawn, length->place) : drawn,
+                    pointer->value)) {
+            point_to_block(writer, pointer, length);
             close_if(writer);
         }
     }
@@ -238,7 +330,11 @@ static void fill(Writer *writer, Member *member, const Member *length) {
     if (type->kind == TYPE_POINTER) {
         fill_pointer(writer, member, length);
     } else if (type->kind == TYPE_RECORD) {
-        fill_record(writer, type->record, arena_printf(writer->arena, "%s.", member->place));
+        fill_record(writer, type->record, arena_printf(writer->arena, "%s.", member->place), NULL);
+    } else if (member->is_tail) {
+        for (unsigned i = 0; i < writer->harness->length; i++) {
+            fill_element(writer, member, type->target, i);
+        }
     } else if (type->kind == TYPE_ARRAY) {
         for (uint64_t i = 0; i < type->length && i < MOST_ELEMENTS; i++) {
             fill_element(writer, member, type->target, i);
@@ -260,6 +356,37 @@ static bool is_declared_nonnull(Arena *arena, const Function *function, uint32_t
                        strings_contain(&nonnull->arguments, arena_printf(arena, "%u", index + 1)));
 }
 
+// The type has decayed to a pointer, so only the source still tells. NULL unless the brackets hold
+// one number or name.
+static const char *extent_of(Arena *arena, const Local *parameter) {
+    FileContents source;
+    Error error;
+    if (parameter->type->kind != TYPE_POINTER || !parameter->name || !parameter->at.file ||
+        !file_read(arena, parameter->at.file, &source, &error)) {
+        return NULL;
+    }
+    const char *next = source.data;
+    for (uint32_t i = 1; *next && i < parameter->at.line; i++) {
+        next += strcspn(next, "\n");
+        next += *next != '\0';
+    }
+    next += strnlen(next, parameter->at.column ? parameter->at.column - 1 : 0);
+    if (!starts_with(next, parameter->name)) {
+        return NULL;
+    }
+    next += strlen(parameter->name);
+    next += strspn(next, " ");
+    if (*next != '[') {
+        return NULL;
+    }
+    next += starts_with(next, "[static ") ? strlen("[static ") : 1;
+    int length = 0;
+    while (isalnum((unsigned char)next[length]) || next[length] == '_') {
+        length++;
+    }
+    return length && next[length] == ']' ? arena_printf(arena, "%.*s", length, next) : NULL;
+}
+
 static const char *short_form(Arena *arena, const Member *parameter) {
     const Type *type = parameter->type;
     const char *value = type->kind == TYPE_POINTER ? (parameter->value ? "..." : "NULL")
@@ -269,6 +396,18 @@ static const char *short_form(Arena *arena, const Member *parameter) {
                             : arena_printf(arena, "%" PRIu64, (uint64_t)parameter->value);
     return arena_printf(arena, "%s = %s", parameter->name, value);
 }
+
+static const char fence[] =
+    "#include <sys/mman.h>\n"
+    "#include <unistd.h>\n\n"
+    "static void *heddle_fenced(size_t count, size_t each) {\n"
+    "    size_t page = (size_t)sysconf(_SC_PAGESIZE);\n"
+    "    char *end = (char *)calloc(1, count * each + 2 * page) + count * each + page;\n"
+    "    end -= (size_t)end % page;\n"
+    "    mprotect(end, page, PROT_NONE);\n"
+    "    return end - count * each;\n"
+    "}\n"
+    "#define calloc heddle_fenced\n\n";
 
 static const char *write_program(Writer *writer, const char **call) {
     Arena *arena = writer->arena;
@@ -281,18 +420,20 @@ static const char *write_program(Writer *writer, const char **call) {
         "#define main heddle_unused_main\n#include \"%s\"\n#undef main\n#include <stdlib.h>\n\n%s"
         "int main(void) {\n",
         writer->harness->source,
-        writer->inputs ? "" : "long long " INPUT_FUNCTION "(long long low, long long high);\n\n");
+        writer->harness->is_fenced ? fence
+        : writer->inputs           ? ""
+                         : "long long " INPUT_FUNCTION "(long long low, long long high);\n\n");
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const Local *local = &function->locals.items[i];
-        const char *name = local->name && !same_string(local->name, function->name)
-                               ? local->name
-                               : arena_printf(arena, "argument_%u", i + 1);
-        vec_push(
-            arena, &parameters,
-            (Member){name, name, local->type, false,
-                     writer->harness->has_no_nulls || is_declared_nonnull(arena, function, i)});
-        vec_push(arena, &names, name);
-        line(writer, "%s = %s;", declaration(arena, local->type, name),
+        const char *name = local->name ? local->name : arena_printf(arena, "argument_%u", i + 1);
+        const char *place = arena_printf(arena, OWN_PREFIX "%s", name);
+        place = same_string(place, function->name) ? arena_printf(arena, "%s_", place) : place;
+        vec_push(arena, &parameters,
+                 (Member){name, place, local->type, false,
+                          writer->harness->has_no_nulls || is_declared_nonnull(arena, function, i),
+                          .extent = extent_of(arena, local)});
+        vec_push(arena, &names, place);
+        line(writer, "%s = %s;", declaration(arena, local->type, place),
              type_is_scalar(local->type) ? "0" : "{0}");
     }
     fill_members(writer, &parameters);

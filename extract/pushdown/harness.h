@@ -9,6 +9,7 @@ typedef struct {
     const char *source; // As an #include is to name its file.
     unsigned length;    // Of an array or a string, at most.
     bool has_no_nulls;  // Among the parameters themselves.
+    bool is_fenced;     // Each block ends at a page that can't be touched, and so can't be freed.
 } Harness;
 
 // Adds to `assumptions` what it leaves out.

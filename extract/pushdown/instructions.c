@@ -1,4 +1,5 @@
 // Lowering all instructions but calls and returns.
+#include "base/text.h"
 #include "extract/pushdown/builder.h"
 #include "extract/pushdown/memory.h"
 
@@ -7,7 +8,9 @@ static const Expr *operand(Builder *builder, uint32_t index) {
 }
 
 static const Expr *unfollowed(Builder *builder) {
-    return expr_unknown(builder->exprs, "floating point, vectors and `__int128` have no model");
+    return expr_unknown(
+        builder->exprs,
+        "floating point, vectors, `__int128` and the overflow builtins have no model");
 }
 
 // A number needs no variable, wherever it is used.
@@ -40,6 +43,27 @@ static const Expr *calculate(Builder *builder, Operator operation, Format format
                : result;
 }
 
+// A lost pointer is still known not to be null. A difference is taken of pointers made integers.
+static void check_not_lost(Builder *builder) {
+    const Instruction *own = builder->instruction;
+    const Expr *is_lost = number(builder, 0);
+    if (own->result.type->kind == TYPE_POINTER || own->result.type->kind == TYPE_BOOL) {
+        return;
+    }
+    for (uint32_t i = 0; i < own->operand_count; i++) {
+        const Expr *value = operand(builder, i);
+        if (expr_is_number(value, 0)) {
+            return;
+        }
+        if (own->operands[i].type->kind == TYPE_POINTER && !value->unknown) {
+            is_lost = expr_or(builder->exprs, is_lost, pointer_is_lost(builder->exprs, value));
+        }
+    }
+    draft_end_if(builder, is_lost,
+                 (Move){MOVE_LIMIT, .limit = "this compares, subtracts or converts a pointer that "
+                                             "has been more than one element outside its object"});
+}
+
 static const Expr *compute(Builder *builder) {
     const Instruction *own = builder->instruction;
     const Type *type = own->operands[0].type;
@@ -49,6 +73,7 @@ static const Expr *compute(Builder *builder) {
         (own->operands[0].kind <= VALUE_FLOAT && !type_is_followed(type))) {
         return unfollowed(builder);
     }
+    check_not_lost(builder);
     if (own->opcode == OP_CONVERT) {
         Format wanted = type_format(own->result.type);
         bool fits = format_least(wanted) <= format_least(format) &&
@@ -182,15 +207,23 @@ static int did_of(const Instruction *access) {
                                         : DID_UPDATE;
 }
 
+// A standard stream is some pointer of its own into the library.
+static const Expr *foreign_value(Builder *builder, const Region *region) {
+    if (same_string(region->name, "stdout") || same_string(region->name, "stderr") ||
+        same_string(region->name, "stdin")) {
+        return number(builder, region_address((uint32_t)(region - builder->system->regions.items)));
+    }
+    return expr_unknown(builder->exprs,
+                        arena_printf(builder->arena, "`%s` is a library's", region->name));
+}
+
 static void touch_memory(Builder *builder) {
     const Instruction *own = builder->instruction;
     const Region *region = known_region(builder, own->operands[0]);
     bool is_unseen = region && region->kind == REGION_FRAME;
     bool reads = own->opcode == OP_LOAD;
     if (reads && region && region->kind == REGION_FOREIGN) {
-        set_result(builder,
-                   expr_unknown(builder->exprs,
-                                arena_printf(builder->arena, "`%s` is a library's", region->name)));
+        set_result(builder, foreign_value(builder, region));
         return;
     }
     draft_pause(builder, AWAIT_ACCESS + (reads ? MODE_READ : MODE_WRITE) +

@@ -14,7 +14,7 @@ Value argument_in(const Builder *builder, const LibraryCall *library, Role role)
     return argument_at(builder, library_call_argument(library, role));
 }
 
-static const Expr *argument(Builder *builder, int index) {
+const Expr *lowered_argument(Builder *builder, int index) {
     return lowered_value(builder, argument_at(builder, index));
 }
 
@@ -39,8 +39,8 @@ static void choose(Builder *builder, int did, const Expr *low, const Expr *high)
 
 static void choose_below(Builder *builder) {
     Exprs *exprs = builder->exprs;
-    const Expr *last =
-        expr_operate(exprs, OPERATOR_SUBTRACT, WIDEST, argument(builder, 0), number(builder, 1));
+    const Expr *last = expr_operate(exprs, OPERATOR_SUBTRACT, WIDEST, lowered_argument(builder, 0),
+                                    number(builder, 1));
     choose(builder, DID_CHOOSE, number(builder, 0),
            expr_select(exprs, expr_operate(exprs, OPERATOR_LESS, WIDEST, last, number(builder, 0)),
                        number(builder, 0), last));
@@ -110,9 +110,9 @@ void translate_allocation(Builder *builder, const Expr *size, RegionKind kind) {
 
 static void free_block(Builder *builder) {
     draft_pause(builder, AWAIT_ACCESS + MODE_WRITE + MODE_FREE);
-    check_touch(builder, argument(builder, 0), (Touch){.mode = TOUCH_FREE});
-    draft_store(builder, argument(builder, 0), (Touch){.mode = TOUCH_FREE}, number(builder, 0),
-                false);
+    check_touch(builder, lowered_argument(builder, 0), (Touch){.mode = TOUCH_FREE});
+    draft_store(builder, lowered_argument(builder, 0), (Touch){.mode = TOUCH_FREE},
+                number(builder, 0), false);
     draft_act(builder, DID_FREE, NULL);
 }
 
@@ -144,8 +144,8 @@ static bool copy_typed(Builder *builder, uint32_t size) {
     draft_pause(builder, AWAIT_ACCESS + MODE_READ);
     vec_each(part, &parts) {
         const Expr *offset = number(builder, (int64_t)part->offset);
-        const Expr *from = pointer_step(builder, argument(builder, 1), offset, 1);
-        const Expr *into = pointer_step(builder, argument(builder, 0), offset, 1);
+        const Expr *from = pointer_step(builder, lowered_argument(builder, 1), offset, 1);
+        const Expr *into = pointer_step(builder, lowered_argument(builder, 0), offset, 1);
         check_touch(builder, from, part->touch);
         part->touch.mode = TOUCH_WRITE;
         check_touch(builder, into, part->touch);
@@ -158,28 +158,28 @@ static bool copy_typed(Builder *builder, uint32_t size) {
 
 // With a size that is known, these need not go byte by byte.
 static bool fill_or_copy(Builder *builder, const char *name) {
-    const Expr *size = argument(builder, 2);
+    const Expr *size = lowered_argument(builder, 2);
     if (size->kind != EXPR_NUMBER || size->number <= 0 || size->number > LARGEST_REGION) {
         return false;
     }
-    if (same_string(name, "memset") && expr_is_number(argument(builder, 1), 0)) {
+    if (same_string(name, "memset") && expr_is_number(lowered_argument(builder, 1), 0)) {
         Touch touch = {(uint32_t)size->number, .mode = TOUCH_WRITE};
         draft_pause(builder, AWAIT_ACCESS + MODE_WRITE);
-        check_touch(builder, argument(builder, 0), touch);
-        draft_store(builder, argument(builder, 0), touch, number(builder, 0), false);
+        check_touch(builder, lowered_argument(builder, 0), touch);
+        draft_store(builder, lowered_argument(builder, 0), touch, number(builder, 0), false);
     } else if (!(same_string(name, "memcpy") || same_string(name, "memmove")) ||
                !copy_typed(builder, (uint32_t)size->number)) {
         return false;
     }
     draft_act(builder, DID_WRITE, NULL);
-    set_result(builder, argument(builder, 0));
+    set_result(builder, lowered_argument(builder, 0));
     return true;
 }
 
 static void store_word(Builder *builder, int place, int64_t offset, Touch touch,
                        const Expr *value) {
     const Expr *address =
-        pointer_step(builder, argument(builder, place), number(builder, offset), 1);
+        pointer_step(builder, lowered_argument(builder, place), number(builder, offset), 1);
     check_touch(builder, address, touch);
     draft_store(builder, address, touch, value, false);
 }
@@ -189,7 +189,7 @@ static void read_clock(Builder *builder, const char *name) {
     const Expr *time = expr_unknown(builder->exprs, "the clock has no model");
     int place = same_string(name, "clock_gettime");
     draft_pause(builder, AWAIT_PLAIN);
-    if (!expr_is_number(argument(builder, place), 0)) {
+    if (!expr_is_number(lowered_argument(builder, place), 0)) {
         store_word(builder, place, 0, word, time);
     }
     if (!same_string(name, "time")) {
@@ -199,19 +199,59 @@ static void read_clock(Builder *builder, const char *name) {
     set_result(builder, same_string(name, "time") ? time : number(builder, 0));
 }
 
+// A product that could wrap is given as one that is too large.
+static const Expr *size_of_array(Builder *builder, const Expr *count, const Expr *each) {
+    Exprs *exprs = builder->exprs;
+    const Expr *most = number(builder, LARGEST_REGION);
+    const Expr *is_huge =
+        expr_or(exprs, expr_operate(exprs, OPERATOR_GREATER, (Format){64}, count, most),
+                expr_operate(exprs, OPERATOR_GREATER, (Format){64}, each, most));
+    return expr_select(exprs, is_huge, number(builder, LARGEST_REGION + 1),
+                       expr_operate(exprs, OPERATOR_MULTIPLY, WIDEST, count, each));
+}
+
+// The size in bytes that all scalars of the type have, or else 1.
+static uint32_t word_size_of(Arena *arena, const Type *type) {
+    PartVec parts = {0};
+    if (!type || !type_parts(arena, type, 0, &parts) || !parts.count) {
+        return 1;
+    }
+    uint32_t size = parts.items[0].touch.size;
+    vec_each(part, &parts) {
+        if (part->touch.bits != 8 * size || part->offset % size) {
+            return 1;
+        }
+    }
+    return size;
+}
+
+// Memory has a cell for each scalar, so a `mem` function must go by the scalars that it is given.
+static const Function *stand_in_for(Builder *builder, const char *name) {
+    const Function *by_words = NULL;
+    if (starts_with(name, "mem")) {
+        const Type *type = pointee_of(builder, 0) ? pointee_of(builder, 0) : pointee_of(builder, 1);
+        by_words = program_find_function(builder->program,
+                                         arena_printf(builder->arena, STAND_IN "%s_%u", name,
+                                                      word_size_of(builder->arena, type)));
+    }
+    return by_words ? by_words
+                    : program_find_function(builder->program,
+                                            arena_printf(builder->arena, STAND_IN "%s", name));
+}
+
 static bool lower_by_name(Builder *builder, const char *name) {
-    const Function *stand_in =
-        program_find_function(builder->program, arena_printf(builder->arena, STAND_IN "%s", name));
-    if (same_string(name, "malloc") || same_string(name, "calloc")) {
+    const Function *stand_in = stand_in_for(builder, name);
+    if (same_string(name, "malloc")) {
+        translate_allocation(builder, lowered_argument(builder, 0), REGION_HEAP);
+    } else if (same_string(name, "calloc")) {
         translate_allocation(
             builder,
-            expr_operate(builder->exprs, OPERATOR_MULTIPLY, WIDEST, argument(builder, 0),
-                         name[0] == 'c' ? argument(builder, 1) : number(builder, 1)),
+            size_of_array(builder, lowered_argument(builder, 0), lowered_argument(builder, 1)),
             REGION_HEAP);
     } else if (same_string(name, "free")) {
         free_block(builder);
     } else if (same_string(name, INPUT_FUNCTION)) {
-        choose(builder, DID_ASK, argument(builder, 0), argument(builder, 1));
+        choose(builder, DID_ASK, lowered_argument(builder, 0), lowered_argument(builder, 1));
     } else if (same_string(name, "__errno_location")) {
         set_result(builder, number(builder, address_of_errno(builder)));
     } else if (same_string(name, "pthread_mutexattr_init") ||
@@ -220,7 +260,7 @@ static bool lower_by_name(Builder *builder, const char *name) {
                same_string(name, "pthread_attr_setdetachstate")) {
         draft_pause(builder, AWAIT_PLAIN);
         store_word(builder, 0, 0, (Touch){sizeof(int), 32, .mode = TOUCH_WRITE},
-                   argument(builder, 1));
+                   lowered_argument(builder, 1));
         set_result(builder, number(builder, 0));
     } else if (same_string(name, "time") || same_string(name, "clock_gettime") ||
                same_string(name, "gettimeofday")) {
@@ -236,6 +276,17 @@ static bool lower_by_name(Builder *builder, const char *name) {
     return true;
 }
 
+static void count_cleanups(Builder *builder, const char *name) {
+    uint32_t count = builder->threads[builder->strand].cleanups;
+    int change = same_string(name, "__pthread_register_cancel") -
+                 same_string(name, "__pthread_unregister_cancel");
+    if (change) {
+        draft_put(builder, count,
+                  expr_operate(builder->exprs, OPERATOR_ADD, WIDEST, draft_value(builder, count),
+                               number(builder, change)));
+    }
+}
+
 void translate_library_call(Builder *builder, const Function *function) {
     const char *name = library_call_name(function);
     const LibraryCall *library = library_call_find(name, &builder->options->harmless);
@@ -245,13 +296,15 @@ void translate_library_call(Builder *builder, const Function *function) {
     }
     switch (library->kind) {
     case CALL_NOTHING:
+        count_cleanups(builder, name);
         set_result(builder, number(builder, 0));
         break;
     case CALL_FIRST_ARGUMENT:
-        set_result(builder, argument(builder, 0));
+        set_result(builder, lowered_argument(builder, 0));
         break;
     case CALL_PURE:
     case CALL_PRINT:
+        check_printing(builder, name);
         set_result(builder, expr_unknown(builder->exprs,
                                          arena_printf(builder->arena, "the result of %s", lack)));
         break;

@@ -151,8 +151,26 @@ const Expr *touch_flaw(System *system, int64_t address, Touch touch) {
                        expr_number(exprs, 0), lacking);
 }
 
-bool cell_is_within(const System *system, uint32_t cell, int64_t address, Touch touch) {
+int64_t cell_bits_within(const System *system, uint32_t cell, int64_t address, Touch touch) {
     const Variable *variable = &system->variables.items[cell];
-    int64_t offset = region_address(variable->region) + variable->offset - address;
-    return touch.mode == TOUCH_FREE || (offset >= 0 && offset < touch.size);
+    int64_t bits = variable->shape.bits;
+    int64_t low = 8 * (address - region_address(variable->region) - variable->offset) -
+                  variable->shape.bit_offset;
+    int64_t high = low + 8 * (int64_t)touch.size;
+    if (touch.mode == TOUCH_FREE) {
+        return -1;
+    }
+    if (low >= bits || high <= 0) {
+        return 0;
+    }
+    return (int64_t)((low > 0 ? UINT64_MAX << low : UINT64_MAX) &
+                     (high < bits ? ~(UINT64_MAX << high) : UINT64_MAX));
+}
+
+const Expr *pointer_is_lost(Exprs *exprs, const Expr *pointer) {
+    const Expr *offset = expr_cast(exprs, (Format){32, true}, pointer);
+    return expr_and(exprs,
+                    expr_operate(exprs, OPERATOR_GREATER_EQUAL, WIDEST, pointer,
+                                 expr_number(exprs, region_address(0) - LOST)),
+                    expr_or(exprs, expr_is(exprs, offset, LOST), expr_is(exprs, offset, -LOST)));
 }

@@ -22,4 +22,7 @@ uint32_t variable_add(System *system, Variable variable);
 uint32_t cell_at(System *system, int64_t address, Touch touch);
 // What is wrong with the touch, as a MODEL_ or LIMIT_ number or 0, given its region's life.
 const Expr *touch_flaw(System *system, int64_t address, Touch touch);
-bool cell_is_within(const System *system, uint32_t cell, int64_t address, Touch touch);
+// The bits of the cell's value that a touch of a whole range covers: -1 for all of them.
+int64_t cell_bits_within(const System *system, uint32_t cell, int64_t address, Touch touch);
+// Whether the pointer is lost, so that its value says nothing of where it would be.
+const Expr *pointer_is_lost(Exprs *exprs, const Expr *pointer);

@@ -165,7 +165,7 @@ static void clear(Guesser *guesser, int64_t address, Touch touch) {
     Region *region = &system->regions.items[index];
     region->is_cleared = true;
     vec_each(cell, &region->cells) {
-        if (cell_is_within(system, *cell, address, touch)) {
+        if (cell_bits_within(system, *cell, address, touch)) {
             grow(guesser, *cell, (Domain){0, 0});
         }
     }

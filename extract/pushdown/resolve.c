@@ -70,8 +70,14 @@ static void clear_if(Resolver *resolver, const Expr *condition, int64_t address,
     }
     const Region *region = &system->regions.items[index];
     vec_each(cell, &region->cells) {
-        if (cell_is_within(system, *cell, address, touch)) {
-            assign_if(resolver, condition, *cell, expr_number(&system->exprs, 0));
+        Exprs *exprs = &system->exprs;
+        int64_t cleared = cell_bits_within(system, *cell, address, touch);
+        if (cleared == -1) {
+            assign_if(resolver, condition, *cell, expr_number(exprs, 0));
+        } else if (cleared) {
+            assign_if(resolver, condition, *cell,
+                      expr_operate(exprs, OPERATOR_AND, WIDEST, expr_variable(exprs, *cell),
+                                   expr_number(exprs, ~cleared)));
         }
     }
     if (touch.mode == TOUCH_FREE && region->life != NOWHERE) {

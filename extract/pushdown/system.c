@@ -31,9 +31,10 @@ static void observe(Builder *builder, const Formula *formula) {
 
 bool system_wants_stand_ins(const Program *program) {
     static const char *const names[] = {
-        "strlen",  "strnlen", "strcmp",  "strncmp", "strcpy",  "strncpy", "strcat",  "strchr",
-        "memcmp",  "memcpy",  "memmove", "memset",  "abs",     "labs",    "isdigit", "isupper",
-        "islower", "isalpha", "isalnum", "isspace", "tolower", "toupper"};
+        "strlen",  "strnlen", "strcmp",   "strncmp",   "strcpy",    "strncpy", "strcat",
+        "strchr",  "memcmp",  "memcpy",   "memmove",   "memset",    "abs",     "labs",
+        "isdigit", "isupper", "islower",  "isalpha",   "isalnum",   "isspace", "tolower",
+        "toupper", "atoi",    "popcount", "popcountl", "popcountll"};
     vec_each(function, &program->functions) {
         if (!function->is_defined &&
             strings_contain(&(StringVec){(const char **)names, COUNT_OF(names)},

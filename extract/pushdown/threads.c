@@ -1,6 +1,7 @@
 // Threads. Each that may come to be has a strand of its own, named by its spawn path, whose code is
 // that of any routine it may be given.
 #include "base/hash.h"
+#include "base/text.h"
 #include "extract/pushdown/builder.h"
 #include "extract/pushdown/memory.h"
 
@@ -16,8 +17,9 @@ static void add_strand(Builder *builder, const char *name) {
     vec_push(builder->arena, &system->strands, (Strand){name, new_point(builder)});
     vec_last(&system->strands).end = new_point(builder);
     StrandVariables *own = &builder->threads[builder->strand];
-    uint32_t *all[] = {&own->state,      &own->routine, &own->argument, &own->result,
-                       &own->waiting_on, &own->holds,   &own->children, &own->is_let_go};
+    uint32_t *all[] = {&own->state,    &own->routine,    &own->argument,
+                       &own->result,   &own->waiting_on, &own->holds,
+                       &own->children, &own->is_let_go,  &own->cleanups};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         *all[i] = new_variable(builder, SCOPE_SHARED, key_of(builder, builder->strand) + i, NULL);
     }
@@ -137,8 +139,27 @@ static void exit_process(Builder *builder) {
     draft_go(builder, builder->system->exit);
 }
 
+static bool makes_keys(const Program *program) {
+    vec_each(function, &program->functions) {
+        vec_each(block, &function->blocks) {
+            vec_each(own, &block->instructions) {
+                const Function *callee = own->opcode == OP_CALL ? call_target(program, own) : NULL;
+                if (callee && same_string(callee->name, "pthread_key_create")) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
 static void end_thread(Builder *builder) {
     const StrandVariables *own = &builder->threads[builder->strand];
+    const Function *destroy_keys = program_find_function(builder->program, "heddle_ending_thread");
+    if (destroy_keys && makes_keys(builder->program)) {
+        call_function(builder, destroy_keys, &(ExprVec){0}, NOWHERE);
+        note_bound(builder, "one round of key destructors");
+    }
     draft_fault_if(builder, expr_truth(builder->exprs, draft_value(builder, own->holds)),
                    MODEL_STILL_HELD);
     for (uint32_t i = 0; i < builder->program->globals.count; i++) {
@@ -159,6 +180,13 @@ void translate_thread_call(Builder *builder, const LibraryCall *library) {
         exit_process(builder);
         break;
     case CALL_END_THREAD:
+        draft_end_if(
+            builder,
+            expr_truth(builder->exprs,
+                       draft_value(builder, builder->threads[builder->strand].cleanups)),
+            (Move){MOVE_LIMIT,
+                   .limit =
+                       "this runs the handlers of `pthread_cleanup_push`, which has no model"});
         draft_put(builder, builder->threads[builder->strand].result,
                   lowered_value(builder, argument_in(builder, library, ROLE_THREAD_RESULT)));
         end_thread(builder);
@@ -183,13 +211,30 @@ void translate_thread_call(Builder *builder, const LibraryCall *library) {
     }
 }
 
+// Its strings can be printed, but not read.
+static const Expr *make_argv(Builder *builder) {
+    uint32_t count = 1 + builder->options->argument_count;
+    uint64_t key = hash_string("argv", 0);
+    int64_t argv = region_address(
+        new_region(builder, REGION_STATIC, key, "argv", (count + 1) * (int64_t)pointer_touch.size));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t string = new_region(builder, REGION_FOREIGN, hash_combine(key, i), "argv", 0);
+        draft_store(builder, number(builder, argv + i * (int64_t)pointer_touch.size), pointer_touch,
+                    number(builder, region_address(string)), false);
+    }
+    return number(builder, argv);
+}
+
 static void lower_main(Builder *builder) {
     const Expr *arguments[] = {number(builder, 1 + builder->options->argument_count),
-                               expr_unknown(builder->exprs, "`argv` has no model"),
+                               make_argv(builder),
                                expr_unknown(builder->exprs, "the environment has no model")};
     vec_each(function, &builder->program->functions) {
         if (function->is_defined && attribute_find(&function->attributes, "constructor")) {
             call_function(builder, function, &(ExprVec){0}, NOWHERE);
+        }
+        if (function->is_defined && attribute_find(&function->attributes, "destructor")) {
+            note_bound(builder, "no `destructor` function run");
         }
     }
     call_function(builder, program_find_function(builder->program, "main"),

@@ -217,10 +217,15 @@ void draft_store(Builder *builder, const Expr *address, Touch touch, const Expr 
 void check_touch(Builder *builder, const Expr *address, Touch touch) {
     Exprs *exprs = builder->exprs;
     const Expr *flaw = expr_make(exprs, (Expr){EXPR_FLAW, .touch = touch, .operands = {address}});
-    draft_end_if(
-        builder, expr_is(exprs, flaw, LIMIT_UNMODELLED),
-        (Move){MOVE_LIMIT, .limit = "this memory is a library's, holds a floating-point number, "
-                                    "or is also used at another size"});
+    uint32_t site = site_here(builder);
+    const char *name = builder->system->model.sites.items[site].object;
+    const char *limit = arena_printf(
+        builder->arena,
+        "%s is a library's or part of `argv`, holds a floating-point number, "
+        "or is also used at another size",
+        name ? arena_printf(builder->arena, "the memory at `%s`", name) : "this memory");
+    draft_end_if(builder, expr_is(exprs, flaw, LIMIT_UNMODELLED),
+                 (Move){MOVE_LIMIT, .limit = limit});
     draft_end_if(builder, expr_is(exprs, flaw, LIMIT_COUNT),
                  (Move){MOVE_LIMIT, .limit = "this pointer can have too many values"});
     draft_end_if(builder, expr_truth(exprs, flaw), (Move){MOVE_FAULT, .fault = flaw});

@@ -36,6 +36,7 @@ typedef enum {
     STOPS_EXACT,
     STOPS_AT_FIRST_ACCESS, // Of the line.
     STOPS_AT_SYNC,         // But for those of the race itself.
+    STOPS_PAST_TEMPORARY,  // gcc writes and reads one of its own after an atomic load.
     STOP_STYLES,
 } StopStyle;
 

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t chances[CHOICE_KINDS];
     bool has_moved; // Since its last step.
     bool has_paused;
+    const Location *loaded_at; // If its last operation, within this step, was an atomic load.
 } Runner;
 
 typedef struct {
@@ -66,8 +67,11 @@ static void add_step(Planner *planner, uint32_t thread, bool is_racer) {
         step.is_write = stop.value & MODE_WRITE;
         step.at = (Location){sites[stop.site].at.file, sites[stop.site].at.line};
         step.occurrence = 1;
+        bool counts_temporary = planner->style == STOPS_PAST_TEMPORARY;
+        step.occurrence += counts_temporary && runner->loaded_at &&
+                           location_same_line(runner->loaded_at, &step.at);
         vec_each(access, &runner->accesses) {
-            step.occurrence += planner->style == STOPS_EXACT &&
+            step.occurrence += (planner->style == STOPS_EXACT || counts_temporary) &&
                                (access->did != DID_READ) == step.is_write &&
                                location_same_line(&sites[access->site].at, &step.at);
         }
@@ -76,6 +80,7 @@ static void add_step(Planner *planner, uint32_t thread, bool is_racer) {
         (step.at_access || runner->sync > runner->told_sync || planner->style != STOPS_AT_SYNC)) {
         vec_push(planner->arena, &planner->launch.steps, step);
         runner->accesses.count = 0;
+        runner->loaded_at = NULL;
         runner->stands_at_access = step.at_access;
         runner->told_sync = runner->sync;
         runner->has_moved = false;
@@ -110,6 +115,8 @@ static void take_event(Planner *planner, uint32_t index) {
     runner->has_moved |= did_synchronise(event->did) || did_access(event->did);
     if (did_synchronise(event->did)) {
         runner->sync++;
+        runner->loaded_at =
+            event->did == DID_LOAD ? &planner->model->sites.items[event->site].at : NULL;
         runner->accesses.count = 0;
         runner->stands_at_access = false;
     } else if (did_access(event->did) && runner->stands_at_access) {
