@@ -10,11 +10,18 @@ enum {
     DEEPEST_INLINING = 24,
 };
 
+static bool is_plain_access(const Instruction *own, const Type *type) {
+    return own->opcode <= OP_ZERO && type_size(own->type) == type_size(type) &&
+           type_is_followed(own->type) == type_is_followed(type) &&
+           type_format(own->type).is_signed == type_format(type).is_signed;
+}
+
 static bool has_only_plain_accesses(const Function *function, uint32_t local) {
     vec_each(block, &function->blocks) {
         vec_each(own, &block->instructions) {
-            if (own->opcode > OP_ZERO && own->operand_count &&
-                own->operands[0].kind == VALUE_LOCAL && own->operands[0].local.index == local) {
+            if (own->operand_count && own->operands[0].kind == VALUE_LOCAL &&
+                own->operands[0].local.index == local &&
+                !is_plain_access(own, function->locals.items[local].type)) {
                 return false;
             }
         }

@@ -6,6 +6,11 @@ enum {
     LOST = 1 << 30
 };
 
+// Where a pointer to no object gets to by a step. Both lie just below the first region.
+static int64_t lost_from(bool is_null) {
+    return region_address(0) - ((int64_t)1 << 32) + (is_null ? -LOST : LOST);
+}
+
 uint32_t region_around(const System *system, int64_t address) {
     uint64_t index = ((uint64_t)address - (uint64_t)region_address(0) + INT32_MAX) >> 32;
     return index < system->regions.count ? (uint32_t)index : NOWHERE;
@@ -17,7 +22,10 @@ static int64_t floor_divide(int64_t number, int64_t divisor) {
 
 Domain region_steps(const System *system, int64_t address, int64_t stride) {
     uint32_t region = region_around(system, address);
-    int64_t offset = region == NOWHERE ? LOST : address - region_address(region);
+    if (region == NOWHERE) {
+        return stride > 0 && address != lost_from(true) ? (Domain){0, 0} : NO_VALUES;
+    }
+    int64_t offset = address - region_address(region);
     if (offset >= LOST || offset <= -LOST || stride <= 0) {
         return NO_VALUES;
     }
@@ -30,7 +38,9 @@ int64_t region_step(const System *system, int64_t address, int64_t count, int64_
     if (domain_is_empty(steps) || domain_has(steps, count)) {
         return domain_is_empty(steps) ? address : address + count * stride;
     }
-    return region_address(region_around(system, address)) + (count < steps.low ? -LOST : LOST);
+    uint32_t region = region_around(system, address);
+    return region == NOWHERE ? lost_from(!address)
+                             : region_address(region) + (count < steps.low ? -LOST : LOST);
 }
 
 uint32_t variable_add(System *system, Variable variable) {
@@ -133,8 +143,8 @@ const Expr *touch_flaw(System *system, int64_t address, Touch touch) {
     uint32_t index = region_around(system, address);
     if (index == NOWHERE) {
         return expr_number(exprs, touch.mode == TOUCH_FREE ? (address ? MODEL_BAD_FREE : 0)
-                                  : address                ? MODEL_WILD_POINTER
-                                                           : MODEL_NULL_POINTER);
+                                  : address && address != lost_from(true) ? MODEL_WILD_POINTER
+                                                                          : MODEL_NULL_POINTER);
     }
     const Region *region = &system->regions.items[index];
     int flaw = fixed_flaw(system, region, address, touch);
@@ -171,6 +181,6 @@ const Expr *pointer_is_lost(Exprs *exprs, const Expr *pointer) {
     const Expr *offset = expr_cast(exprs, (Format){32, true}, pointer);
     return expr_and(exprs,
                     expr_operate(exprs, OPERATOR_GREATER_EQUAL, WIDEST, pointer,
-                                 expr_number(exprs, region_address(0) - LOST)),
+                                 expr_number(exprs, lost_from(true))),
                     expr_or(exprs, expr_is(exprs, offset, LOST), expr_is(exprs, offset, -LOST)));
 }

@@ -12,6 +12,7 @@ static inline int64_t region_address(uint32_t region) {
 // NOWHERE if the address is in none.
 uint32_t region_around(const System *system, int64_t address);
 // A pointer that leaves its object by more than one element is lost for good, on that side of it.
+// So is one to no object, such as null, that is moved at all.
 int64_t region_step(const System *system, int64_t address, int64_t count, int64_t stride);
 // The counts that do not lose it.
 Domain region_steps(const System *system, int64_t address, int64_t stride);

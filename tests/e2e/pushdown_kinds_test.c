@@ -42,6 +42,8 @@ Test(pushdown_kinds, library_calls_and_pointers_hide_no_fault) {
          0, "is proved"},
         {"int main() { assert(atoi(\" -12x\") == -12 && __builtin_popcount(rand() % 8) < 4); }", 0,
          "is proved"},
+        {"int main() { char *p = 0; p += rand() % 8; assert(!p); }", 1, "assertion"},
+        {"int main() { unsigned a = -1; assert(*(int *)&a > 0); }", 1, "assertion"},
         {"int main() { int a = 1; assert(a && *(char *)&a); }", 3, "the memory at `"},
     };
     check_rows(rows, COUNT_OF(rows), "--engine pushdown --no-replay");
