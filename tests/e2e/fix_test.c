@@ -72,19 +72,17 @@ Test(fix, the_code_s_own_lock_and_style_are_kept) {
 }
 
 Test(fix, a_repair_that_would_deadlock_is_rejected) {
-    write_program(
-        "p.c",
-        "int total;\nvoid *work(void *a) {\n LOCK(&m);\n total++;\n LOCK(&n);\n UNLOCK(&n);\n"
-        " UNLOCK(&m);\n return a;\n}\n"
-        "void add(void) {\n total += 2;\n}\n"
-        "int main() {\n GO(t, work, 0);\n LOCK(&n);\n add();\n UNLOCK(&n);\n JOIN(t);\n}");
+    write_program("p.c", "int total;\nvoid *work(void *a) {\n LOCK(&n);\n LOCK(&m);\n total++;\n"
+                         " UNLOCK(&m);\n UNLOCK(&n);\n return a;\n}\n"
+                         "int step(void) {\n LOCK(&n);\n UNLOCK(&n);\n return 2;\n}\n"
+                         "int main() {\n GO(t, work, 0);\n total += step();\n JOIN(t);\n}");
     const char *before = read_file("p.c");
     Outcome outcome = run_heddle("fix", "p.c", "--runs=4");
     assert_contains(
         outcome.errors,
         "tried to take `m`, which guards the other uses, but it adds a fault: deadlock");
     assert_lacks(outcome.output, "+ LOCK(&m)");
-    assert_contains(outcome.output, "Repair: ");
+    assert_contains(outcome.output, "Repair: make `total` atomic");
     cr_assert_str_eq(read_file("p.c"), before);
 }
 
