@@ -73,7 +73,7 @@ static ChangeVec find_changes(Arena *arena, const Original *original, const Line
 }
 
 static void add_lines(Text *diff, char sign, const LineVec *lines, uint32_t first, uint32_t end) {
-    for (uint32_t i = first; i < end; i++) {
+    for (uint32_t i = first; i < end && i < lines->count; i++) {
         FileContents line = lines->items[i];
         text_add_char(diff, sign);
         text_add_bytes(diff, line.data, line.size);

@@ -135,7 +135,8 @@ void propose_own_buffers(Proposer *proposer) {
     ShapeVec calls = shape_find(sketch ? sketch->root : NULL, "call_expression");
     vec_each(call, &calls) {
         if (strstr(proposer->finding->subject, "gmtime") &&
-            finding_touches_line(proposer->finding, &(Location){sketch->path, (*call)->line})) {
+            finding_touches_line(proposer->finding,
+                                 &(Location){(*call)->sketch->path, (*call)->line})) {
             give_buffer(&edits, *call);
         }
     }

@@ -87,8 +87,9 @@ void propose_wider_sections(Proposer *proposer) {
         can_help |= finding_place(finding, i)->held.count > 0;
     }
     for (uint32_t i = 0; can_help && i < 2 * finding_place_count(finding); i++) {
-        const Side *place = finding_place(finding, i % finding_place_count(finding));
         int direction = i < finding_place_count(finding) ? -1 : 1;
+        const Side *place =
+            finding_place(finding, direction < 0 ? i : i - finding_place_count(finding));
         for (uint32_t depth = 0; is_at_fault(place) && !place->held.count && depth < 2; depth++) {
             const Location *at =
                 depth && depth < place->path.count ? &place->path.items[depth].at : &place->at;

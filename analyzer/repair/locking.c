@@ -97,7 +97,8 @@ void propose_lock_order(Proposer *proposer) {
 
 // Whether the last locking before it, in its block or one around it, is the acquire.
 static bool follows_acquire(const Shape *statement, const Shape *acquire, const char *release) {
-    for (const Shape *own = statement; !shape_is(own, "function_definition"); own = own->parent) {
+    for (const Shape *own = statement; own && !shape_is(own, "function_definition");
+         own = own->parent) {
         for (const Shape *other = own; other; other = statement_beside(other, -1)) {
             const Shape *inner =
                 shape_is(other, "labeled_statement") ? vec_last(&other->children) : other;

@@ -15,7 +15,7 @@ const Shape *statement_at(Proposer *proposer, const Location *at) {
     vec_each(each, &statements) {
         const Shape *own = *each;
         uint32_t column = 1;
-        while (column <= own->start && sketch->text.data[own->start - column] != '\n') {
+        while (column <= own->start && own->sketch->text.data[own->start - column] != '\n') {
             column++;
         }
         bool has_begun = own->line < at->line || (own->line == at->line && column <= at->column) ||
@@ -177,7 +177,7 @@ static const char *counterpart(const Shape *local, const Shape *place) {
         vec_each(use, &used) {
             score |= same_string(shape_text(*use), name) ? 4 : 0;
         }
-        if (score > best_score && same_string(type_of(*other), type_of(local))) {
+        if (score > best_score && *other && same_string(type_of(*other), type_of(local))) {
             best = name;
             best_score = score;
         }

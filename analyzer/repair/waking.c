@@ -70,7 +70,8 @@ static void propose_broadcasts(Proposer *proposer, const ShapeVec *signals) {
 }
 
 static bool is_wait(const Shape *statement) {
-    return (ends_with(callee_of(statement), "cond_wait") ||
+    return statement &&
+           (ends_with(callee_of(statement), "cond_wait") ||
             same_string(callee_of(statement), "cnd_wait")) &&
            call_argument(statement, 1);
 }
