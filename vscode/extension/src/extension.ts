@@ -6,6 +6,7 @@ import { registerCoverage } from "./editor/coverage";
 import { Jobs } from "./editor/jobs";
 import { present } from "./editor/present";
 import { Problems } from "./editor/problems";
+import { applyRepair } from "./editor/repairs";
 import { reveal } from "./editor/reveal";
 import { Runner } from "./editor/runner";
 import { Runs } from "./editor/runs";
@@ -37,10 +38,11 @@ export function activate(context: vscode.ExtensionContext): void {
     showMenu: () => showMenu(runner),
     reveal: (place: Place) => reveal(place, true),
     suppress,
+    applyRepair,
   };
   context.subscriptions.push(
     ...[runs, problems, witness, graph],
-    registerActions(problems),
+    registerActions(problems, runs),
     registerCoverage(runs),
     registerStatus(servers, runner),
     registerTree(runs),

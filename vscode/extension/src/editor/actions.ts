@@ -6,7 +6,8 @@ import { checkableAt } from "../tool/functions";
 import { definesMain } from "../tool/source";
 import type { Problems } from "./problems";
 import { projectOf } from "./project";
-import type { Entry } from "./runs";
+import { repairActions } from "./repairs";
+import type { Entry, Runs } from "./runs";
 
 function action(title: string, command: string, ...args: unknown[]): vscode.CodeAction {
   const made = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
@@ -24,7 +25,8 @@ function entryActions(entry: Entry): vscode.CodeAction[] {
   ];
 }
 
-function proofActions(document: vscode.TextDocument): vscode.CodeAction[] {
+/** What may be run for the document: each the end of a command's name, and its words. */
+function scopesOf(document: vscode.TextDocument): [string, string][] {
   const { uri } = document;
   const settings = vscode.workspace.getConfiguration("heddle", uri);
   const isSet = (key: string) => Boolean(settings.get<string | string[]>(key)?.length);
@@ -35,10 +37,26 @@ function proofActions(document: vscode.TextDocument): vscode.CodeAction[] {
     ...(projectOf(uri).file ? [] : ["Project"]),
   ];
   const name = (scope: string) => (scope === "File" ? path.basename(uri.fsPath) : "the project");
-  return scopes.flatMap((scope) => [
-    action(`Confirm by running ${name(scope)}`, `heddle.confirm${scope}`, uri),
-    action(`Verify every schedule of ${name(scope)}`, `heddle.verify${scope}`, uri),
+  return scopes.map((scope) => [scope, name(scope)]);
+}
+
+function proofActions(document: vscode.TextDocument): vscode.CodeAction[] {
+  return scopesOf(document).flatMap(([scope, name]) => [
+    action(`Confirm by running ${name}`, `heddle.confirm${scope}`, document.uri),
+    action(`Verify every schedule of ${name}`, `heddle.verify${scope}`, document.uri),
   ]);
+}
+
+function searchActions(document: vscode.TextDocument): vscode.CodeAction[] {
+  return scopesOf(document).map(([scope, name]) =>
+    action(`Find repairs for ${name}`, `heddle.fix${scope}`, document.uri),
+  );
+}
+
+// `fix` runs the whole program, so it would not meet what the check of one function found.
+function mayHaveRepair({ run, finding }: Entry): boolean {
+  const wasSearched = finding.noFix !== undefined && run.facts.job === "fix" && !run.isOutdated;
+  return isConfirmed(finding) && !run.facts.coverage && !wasSearched;
 }
 
 function functionActions(document: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
@@ -52,14 +70,18 @@ function functionActions(document: vscode.TextDocument, range: vscode.Range): vs
   return [action(`Check ${name} for all arguments`, "heddle.checkFunction", document.uri, name)];
 }
 
-export function registerActions(problems: Problems): vscode.Disposable {
+export function registerActions(problems: Problems, runs: Runs): vscode.Disposable {
   const provideCodeActions = (document: vscode.TextDocument, range: vscode.Range) => {
     const squiggles = problems.shownAt(document.uri, range);
     const entries = squiggles.flatMap(({ entry }) => entry ?? []);
     const isSettled = ({ run, finding }: Entry) =>
       isConfirmed(finding) && run.facts.job !== "import" && run.staleness(finding) === undefined;
     const needsProof = squiggles.some(({ entry }) => !entry || !isSettled(entry));
+    const repairs = repairActions(runs, document.uri, range);
+    const needsRepair = repairs.length === 0 && entries.some(mayHaveRepair);
     const actions = [
+      ...repairs,
+      ...(needsRepair && vscode.workspace.isTrusted ? searchActions(document) : []),
       ...entries.slice(0, 1).flatMap(entryActions),
       ...(needsProof && vscode.workspace.isTrusted ? proofActions(document) : []),
     ];

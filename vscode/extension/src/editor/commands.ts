@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { GraphPanel } from "../panels/graph";
 import type { WitnessPanel } from "../panels/witness";
 import { type Finding, brief } from "../results/model";
+import type { Proof } from "../results/outcome";
 import type { Run } from "../results/run";
 import { inert } from "../results/text";
 import { currentFunction } from "./cursor";
@@ -62,7 +63,7 @@ function uriIn(argument: unknown): vscode.Uri | undefined {
   return argument instanceof vscode.Uri ? argument : undefined;
 }
 
-async function proveFile(jobs: Jobs, job: "confirm" | "verify", uri = currentFile()) {
+async function proveFile(jobs: Jobs, job: Proof, uri = currentFile()) {
   if (uri?.scheme === "file" && uri.path.endsWith(".c")) {
     await jobs.prove(job, projectOf(uri), uri.fsPath);
   } else {
@@ -70,7 +71,7 @@ async function proveFile(jobs: Jobs, job: "confirm" | "verify", uri = currentFil
   }
 }
 
-async function proveProject(jobs: Jobs, job: "confirm" | "verify", uri?: vscode.Uri) {
+async function proveProject(jobs: Jobs, job: Proof, uri?: vscode.Uri) {
   const project = await chooseProject(uri);
   if (project) {
     await jobs.prove(job, project);
@@ -108,6 +109,8 @@ export function resultCommands({ jobs, runs, witness, graph }: Parts) {
     verifyFile: (on: unknown) => proveFile(jobs, "verify", uriIn(on)),
     confirmProject: (on: unknown) => proveProject(jobs, "confirm", uriIn(on)),
     verifyProject: (on: unknown) => proveProject(jobs, "verify", uriIn(on)),
+    fixFile: (on: unknown) => proveFile(jobs, "fix", uriIn(on)),
+    fixProject: (on: unknown) => proveProject(jobs, "fix", uriIn(on)),
     checkFunction: (on: unknown, name: unknown) => checkFunction(jobs, uriIn(on), name),
     openSarif: (on: unknown) => openSarif(jobs, uriIn(on)),
     runAgain: (row?: { run: Run }) => (row?.run ?? runs.all[0])?.facts.again(),

@@ -4,7 +4,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { coverageOf } from "../results/coverage";
 import { Locator, isWithin } from "../results/locator";
-import { type Job, outcomeOf } from "../results/outcome";
+import { type Job, type Proof, outcomeOf } from "../results/outcome";
 import { attachPictures } from "../results/pictures";
 import { Run, readText } from "../results/run";
 import { readSarif } from "../results/sarif";
@@ -38,6 +38,10 @@ function dependence({ project, file }: Request): (changed: string) => boolean {
     (!file || changed === file || changed.endsWith(".h"));
 }
 
+function isWrittenSince(file: string, time: number): boolean {
+  return (fs.statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? time) >= time;
+}
+
 export class Jobs {
   constructor(
     private readonly runner: Runner,
@@ -46,8 +50,8 @@ export class Jobs {
     private readonly present: (run: Run) => void,
   ) {}
 
-  async prove(job: "confirm" | "verify", project: Project, file = project.file): Promise<void> {
-    const verb = job === "confirm" ? "Confirm" : "Verify";
+  async prove(job: Proof, project: Project, file = project.file): Promise<void> {
+    const verb = { confirm: "Confirm", verify: "Verify", fix: "Find repairs for" }[job];
     const title = `${verb} ${file ? path.basename(file) : project.name}`;
     const args: Request["args"] = (settings, graphs) =>
       argv.proofArguments(job, settings, file, graphs);
@@ -157,6 +161,7 @@ export class Jobs {
     // What the user may edit and save while heddle runs is noted as heddle will read it.
     const open = vscode.workspace.textDocuments.filter(({ fileName }) => dependsOn(fileName));
     const before = new Map(open.map(({ fileName }) => [fileName, readText(fileName)]));
+    const started = Date.now();
     const edited = new Set<string>();
     const listener = this.runs.onEdit((changed) => edited.add(changed));
     try {
@@ -180,9 +185,12 @@ export class Jobs {
       const coverage = checked
         ? coverageOf(checked, readText(argv.coverageFile(graphs)), results, locator)
         : undefined;
-      const run = new Run({ ...facts, coverage }, textOf);
+      const run = new Run({ ...facts, coverage, loneFile: project.file }, textOf);
       before.forEach((_, name) => run.watch(name, textOf));
       edited.forEach((name) => run.noteEdit(name, () => presentText(name)));
+      run.watchedFiles
+        .filter((name) => !before.has(name) && isWrittenSince(name, started))
+        .forEach((name) => run.doubt(name));
       attachPictures(run, graphs, results.findings);
       return run;
     } finally {

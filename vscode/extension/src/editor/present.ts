@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type { GraphPanel } from "../panels/graph";
 import type { WitnessPanel } from "../panels/witness";
+import { usableFix } from "../results/repairs";
 import type { Run } from "../results/run";
 import { counted } from "../results/text";
 import { showLog, tell } from "./messages";
@@ -32,9 +33,11 @@ export function present(run: Run, witness: WitnessPanel, graph: GraphPanel): voi
     // The user may be typing by now, so the focus stays where it is.
     void witness.show({ run, finding }, false);
   }
+  const hasRepair = run.findings.some((each) => usableFix(run, each));
   const words = [
     `${title}: ${outcome.headline}.`,
     outcome.detail,
+    hasRepair ? "Each repair is a quick fix on the line of its finding." : "",
     job === "check" && !picture ? "There is no lock order to draw." : "",
     run.isOutdated ? "That is for the files as they were on disk." : "",
     absences(run),

@@ -70,6 +70,8 @@ export async function showMenu(runner: Runner): Promise<void> {
     [mayRun, "$(beaker) Confirm the project", "heddle.confirmProject"],
     [isProgram, "$(verified) Verify this file", "heddle.verifyFile"],
     [mayRun, "$(verified) Verify the project", "heddle.verifyProject"],
+    [isProgram, "$(wrench) Find repairs for this file", "heddle.fixFile"],
+    [mayRun, "$(wrench) Find repairs for the project", "heddle.fixProject"],
     [
       subject,
       `$(symbol-function) Check ${subject?.name} for all arguments`,

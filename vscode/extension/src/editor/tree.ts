@@ -1,6 +1,6 @@
 // The results view: each run with its verdict, its findings, its graphs and what it left out.
 import * as vscode from "vscode";
-import { type Notice, brief, isConfirmed } from "../results/model";
+import { type Finding, type Notice, brief, isConfirmed } from "../results/model";
 import type { Picture, Run } from "../results/run";
 import { inert, sentence } from "../results/text";
 import type { Entry, Runs } from "./runs";
@@ -34,6 +34,11 @@ function runItem(run: Run): vscode.TreeItem {
   return item;
 }
 
+function repairOf({ fix, noFix }: Finding): string | undefined {
+  const checks = fix?.checks ? `\nChecked: ${fix.checks}.` : "";
+  return fix ? `Repair: ${fix.title}.${checks}` : noFix && `No safe repair: ${noFix}.`;
+}
+
 function findingItem(entry: Entry): vscode.TreeItem {
   const { run, finding } = entry;
   const place = finding.sides[0]?.place;
@@ -41,7 +46,7 @@ function findingItem(entry: Entry): vscode.TreeItem {
   const item = new vscode.TreeItem(place ? brief(run.follow(place)) : finding.rule);
   const absence = place && !place.file ? "not in this workspace · " : "";
   item.description = `${absence}${finding.title.replaceAll("`", "")}`;
-  item.tooltip = [finding.rule, finding.title, finding.standing, staleness]
+  item.tooltip = [finding.rule, finding.title, finding.standing, repairOf(finding), staleness]
     .filter(Boolean)
     .join("\n");
   item.iconPath = staleness ? icon("history") : isConfirmed(finding) ? ERROR : WARNING;

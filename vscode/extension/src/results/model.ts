@@ -32,6 +32,20 @@ export interface Stack {
   frames: Remark[];
 }
 
+/** Puts `text` in place of the span, which may be empty. */
+export interface Edit extends Span {
+  file: string;
+  text: string;
+}
+
+export interface Fix {
+  title: string;
+  /** The checks that it passed, in words. */
+  checks: string;
+  /** None overlap, and all count from the text as the run saw it. */
+  edits: Edit[];
+}
+
 export interface Finding {
   rule: string;
   evidence: string;
@@ -48,6 +62,9 @@ export interface Finding {
   /** As heddle wrote them: relative to the folder that it ran in. */
   schedule: string | undefined;
   picture: string | undefined;
+  fix: Fix | undefined;
+  /** Why a search for a repair gave none. */
+  noFix: string | undefined;
 }
 
 export interface Notice extends Remark {
@@ -68,7 +85,8 @@ export function isConfirmed(finding: Finding): boolean {
 /** The files on this machine that the finding speaks of. */
 export function filesOf(finding: Finding): Set<string> {
   const remarks = [...finding.sides, ...finding.steps, ...finding.stacks.flatMap((s) => s.frames)];
-  return new Set(remarks.flatMap((remark) => remark.place?.file ?? []));
+  const edited = finding.fix?.edits.map((edit) => edit.file) ?? [];
+  return new Set([...remarks.flatMap((remark) => remark.place?.file ?? []), ...edited]);
 }
 
 export function wholeLine(line: number): Span {

@@ -4,7 +4,9 @@
 import { type Results, isConfirmed } from "./model";
 import { counted, sentence } from "./text";
 
-export type Job = "confirm" | "verify" | "replay" | "check" | "import";
+/** The jobs that build a whole program and look for its faults. */
+export type Proof = "confirm" | "verify" | "fix";
+export type Job = Proof | "replay" | "check" | "import";
 
 export interface Outcome {
   tone: "clean" | "findings" | "incomplete";
@@ -17,15 +19,21 @@ export interface Outcome {
 const NOTHING_FOUND: Record<Job, string> = {
   confirm: "no fault in the runs that were tried",
   verify: "no fault",
+  fix: "nothing to repair in the runs that were tried",
   replay: "the fault did not happen",
   check: "no findings",
   import: "no findings",
 };
 
-function tally(results: Results): string {
+function tally(job: Job, results: Results): string {
   const confirmed = results.findings.filter(isConfirmed).length;
   const others = results.findings.length - confirmed;
-  const parts = [confirmed && `${confirmed} confirmed`, others && `${others} not confirmed`];
+  const repaired = results.findings.filter((finding) => finding.fix).length;
+  const parts = [
+    confirmed && `${confirmed} confirmed`,
+    repaired ? `${repaired} with a repair` : job === "fix" && confirmed && "no safe repair",
+    others && `${others} not confirmed`,
+  ];
   return parts.filter(Boolean).join(", ");
 }
 
@@ -48,7 +56,7 @@ export function outcomeOf(job: Job, results: Results, status: number): Outcome {
   const caution = warnings ? `The results list ${counted(warnings, "warning")}` : "";
   const detail = [lastNote, ...skips(results), caution].filter(Boolean).map(sentence).join(" ");
   if (results.findings.length) {
-    const headline = tally(results) + (isComplete ? "" : "; not all was analysed");
+    const headline = tally(job, results) + (isComplete ? "" : "; not all was analysed");
     return { tone: "findings", headline, detail };
   }
   if (!isComplete) {

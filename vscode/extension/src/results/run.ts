@@ -1,7 +1,7 @@
 // One finished run, or one opened log, and how far it still speaks of today's text.
 import * as fs from "node:fs";
 import type { Coverage } from "./coverage";
-import { type Finding, type Place, type Results, filesOf } from "./model";
+import { type Finding, type Place, type Results, type Span, filesOf } from "./model";
 import type { Locator } from "./locator";
 import type { Job, Outcome } from "./outcome";
 import { Snapshot } from "./snapshot";
@@ -18,6 +18,8 @@ export interface RunFacts {
   /** A later run with the same key replaces this one. */
   key: string;
   folder: string;
+  /** Set if the project is one file, which was opened outside any workspace folder. */
+  loneFile?: string | undefined;
   locator: Locator;
   results: Results;
   outcome: Outcome;
@@ -43,6 +45,7 @@ export class Run {
   private readonly snapshots = new Map<string, Snapshot>();
   private readonly files = new Map<Finding, string[]>();
   private readonly ofOtherText = new Set<Finding>();
+  private readonly doubted = new Set<string>();
   private editedElsewhere = false;
 
   /** `textOf` gives a file as heddle read it, as far as that is known. */
@@ -104,6 +107,17 @@ export class Run {
     }
     const isEdited = this.files.get(finding)?.some((file) => this.snapshots.get(file)?.isEdited);
     return isEdited ? "The code was edited since, so this may no longer hold." : undefined;
+  }
+
+  /** Notes that the snapshot of the file may not be the text that heddle read. */
+  doubt(file: string): void {
+    this.doubted.add(file);
+  }
+
+  /** Whether the file is as heddle read it, and has that span. */
+  stillHolds(file: string, span: Span): boolean {
+    const snapshot = this.snapshots.get(file);
+    return !!snapshot && !snapshot.isEdited && !this.doubted.has(file) && snapshot.contains(span);
   }
 
   follow(place: Place): Place {

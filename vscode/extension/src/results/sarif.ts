@@ -1,4 +1,5 @@
 // Reads heddle's SARIF. A log may come from anyone, so nothing about its shape is taken on trust.
+import { readFix } from "./fixes";
 import { listAt, member, ordinalAt, stringAt } from "./json";
 import { type Locator, pathOfUri } from "./locator";
 import type { Finding, Notice, Place, Remark, Results, Stack, Step } from "./model";
@@ -86,6 +87,8 @@ class RunReader {
       lineHash: stringAt(result, "partialFingerprints", "primaryLocationLineHash"),
       schedule: stringAt(result, "properties", "schedule"),
       picture: stringAt(result, "properties", "picture"),
+      fix: readFix(result, (uri) => this.locator.find(this.nameOf(uri))),
+      noFix: stringAt(result, "properties", "noFix"),
     };
   }
 
@@ -124,16 +127,18 @@ class RunReader {
     return { text: textOf(location), place: this.place(location) };
   }
 
+  private nameOf(uri: string): string {
+    const given = pathOfUri(uri);
+    const isBelowRoot = this.root.endsWith("/") && given.startsWith(this.root);
+    return isBelowRoot ? given.slice(this.root.length) : given;
+  }
+
   private place(location: unknown): Place | undefined {
     const uri = stringAt(location, "physicalLocation", "artifactLocation", "uri");
     if (uri === undefined) {
       return undefined;
     }
-    const given = pathOfUri(uri);
-    const name =
-      this.root.endsWith("/") && given.startsWith(this.root)
-        ? given.slice(this.root.length)
-        : given;
+    const name = this.nameOf(uri);
     const region = member(location, "physicalLocation", "region");
     const counting = (key: string, fallback: number) =>
       (ordinalAt(region, key) ?? fallback + 1) - 1;

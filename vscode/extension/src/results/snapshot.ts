@@ -58,6 +58,14 @@ export class Snapshot {
     return { line, column, endLine: line, endColumn: text.length };
   }
 
+  /** Whether both ends of the span are in the first text, at columns that are beyond doubt. */
+  contains({ line, column, endLine, endColumn }: Span): boolean {
+    // Decoders disagree on how many units stand for what is not UTF-8.
+    const has = (text: string | undefined, units: number) =>
+      text !== undefined && units <= text.length && !text.slice(0, units).includes("\ufffd");
+    return has(this.then[line], column) && has(this.then[endLine], endColumn);
+  }
+
   /** Whether GitHub's line hash, as a log gives it, fits that line of the first text. */
   fitsLineHash(line: number, lineHash: string): boolean {
     const rest = this.then.slice(line, line + HASHED_UNITS + 1).join("\n");

@@ -2,6 +2,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { isWithin, upwardFrom } from "../results/locator";
+import type { Proof } from "../results/outcome";
 import type { Settings } from "./settings";
 
 function option(name: string, value: string): string[] {
@@ -54,16 +55,17 @@ export function serverArguments(settings: Settings, file: string | undefined): s
 
 /** With a `file`, that is the whole program. */
 export function proofArguments(
-  job: "confirm" | "verify",
+  job: Proof,
   settings: Settings,
   file: string | undefined,
   graphs: string,
 ): string[] {
   const project = settings.runSources.length ? settings.runSources : settings.sources;
-  const own =
-    job === "confirm"
-      ? [...option("--exec", file ? "" : settings.exec), ...settings.confirmOptions]
-      : [...settings.peers.flatMap((peer) => ["--peer", peer]), ...settings.verifyOptions];
+  const own = {
+    confirm: [...option("--exec", file ? "" : settings.exec), ...settings.confirmOptions],
+    verify: [...settings.peers.flatMap((peer) => ["--peer", peer]), ...settings.verifyOptions],
+    fix: settings.fixOptions,
+  }[job];
   // The user's options come before the output's, which must win, unless they hold a `--`.
   const split = own.includes("--") ? own.indexOf("--") : own.length;
   const programArguments = [...own.slice(split + 1), ...settings.runArguments];

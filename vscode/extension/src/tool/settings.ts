@@ -50,6 +50,7 @@ export function readSettings(folder: string, get: (key: string) => unknown) {
     confirmOptions: list("confirm.options"),
     peers: list("verify.peers").filter(Boolean),
     verifyOptions: list("verify.options"),
+    fixOptions: list("fix.options"),
     functionOptions: list("function.options"),
   };
 }

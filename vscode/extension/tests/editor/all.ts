@@ -4,12 +4,20 @@ import { testDiagnostics } from "./diagnostics";
 import { testFunctions } from "./functions";
 import { testLogs } from "./logs";
 import { testProofs } from "./proofs";
+import { testRepairs } from "./repairs";
 import { testSetups } from "./setups";
 import { Workbench } from "./workbench";
 
 const workbench = new Workbench();
 before(() => workbench.start());
 after(() => workbench.stop());
-for (const define of [testDiagnostics, testProofs, testFunctions, testLogs, testSetups]) {
+for (const define of [
+  testDiagnostics,
+  testProofs,
+  testRepairs,
+  testFunctions,
+  testLogs,
+  testSetups,
+]) {
   define(workbench);
 }

@@ -5,6 +5,7 @@ import "./functions";
 import "./launch";
 import "./pages";
 import "./process";
+import "./repairs";
 import "./sarif";
 import "./staleness";
 import "./words";

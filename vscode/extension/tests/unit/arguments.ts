@@ -47,6 +47,20 @@ test("--exec is for Confirm of the project, and peers are for Verify", () => {
   assert.deepEqual(words("verify"), ["verify", folder, "--peer", "b {port}", ...output]);
 });
 
+test("repairs are sought with their own options, and with no --exec", () => {
+  const folder = repository({});
+  const values = {
+    "confirm.exec": "./a -t",
+    "confirm.options": ["--stdin=in"],
+    "fix.options": ["-lm"],
+    "run.arguments": ["x"],
+  };
+  const rest = ["-lm", "--format", "sarif", "--progress", "--graphs", "/g", "--", "x"];
+  const words = (file?: string) => proofArguments("fix", settings(folder, values), file, "/g");
+  assert.deepEqual(words(), ["fix", folder, ...rest]);
+  assert.deepEqual(words("/a.c"), ["fix", "/a.c", ...rest]);
+});
+
 test("a -- among the options does not send heddle's own to the program", () => {
   const values = { "confirm.options": ["-lm", "--", "x"], "run.arguments": ["", "y"] };
   const words = proofArguments("confirm", settings(repository({}), values), "/a.c", "/g");
