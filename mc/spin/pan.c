@@ -49,7 +49,8 @@ static void set_limit(Arena *arena, ProcessSpec *command, const char *name, doub
              arena_printf(arena, "HEDDLE_%s=%.0fe-3", name, value * 1000));
 }
 
-static void read_lines(Arena *arena, PanResult *result, StringVec *trail_names) {
+StringVec pan_read_output(Arena *arena, PanResult *result) {
+    StringVec trail_names = {0};
     for (const char *line = result->output; line; line = strchr(line, '\n'), line += line != NULL) {
         char *next = (char *)line + strcspn(line, " \n");
         if (starts_with(line, "@guess ")) {
@@ -69,9 +70,10 @@ static void read_lines(Arena *arena, PanResult *result, StringVec *trail_names) 
             result->figures.bytes = strtoull(next, &next, 10);
         } else if (starts_with(line, "pan: wrote ")) {
             line += strlen("pan: wrote ");
-            vec_push(arena, trail_names, arena_strndup(arena, line, strcspn(line, "\n")));
+            vec_push(arena, &trail_names, arena_strndup(arena, line, strcspn(line, "\n")));
         }
     }
+    return trail_names;
 }
 
 static bool find_end(const ProcessResult *run, PanResult *result) {
@@ -131,8 +133,7 @@ static bool search(Arena *arena, const ModelFolder *folder, const PanSpec *spec,
     }
     *result = (PanResult){.output = text_string(&run.output),
                           .is_stale = spec->peers && peer_cache_revision(spec->peers) != revision};
-    StringVec trail_names = {0};
-    read_lines(arena, result, &trail_names);
+    StringVec trail_names = pan_read_output(arena, result);
     if (!find_end(&run, result) || strstr(result->output, "cannot create")) {
         return fail(error, "%s: the verifier %s; it printed:\n%s%s", spec->executable,
                     process_describe_end(arena, run.end, run.code), text_string(&run.errors),

@@ -61,3 +61,5 @@ typedef struct {
 // Fails if the verifier could not run, or ended in a way that it should not.
 bool pan_run(Arena *arena, const ModelFolder *folder, const PanSpec *spec, PanResult *result,
              Error *error);
+// Fills in what `result->output` says of the search. Returns the names of the trail files.
+StringVec pan_read_output(Arena *arena, PanResult *result);

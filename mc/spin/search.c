@@ -70,6 +70,11 @@ static void take_trail(Search *search, const Trail *trail) {
     }
 }
 
+void search_take_trail(Arena *arena, const Model *model, const SearchOptions *options,
+                       const Trail *trail, SearchResult *result) {
+    take_trail(&(Search){arena, &(ModelFolder){arena, model}, options, result}, trail);
+}
+
 static void take_run(Search *search, const PanResult *run) {
     SearchResult *result = search->result;
     result->runs++;

@@ -44,3 +44,6 @@ typedef struct {
 // It stops at the first run that refutes a guess, or is stale.
 bool search_model(Arena *arena, ModelFolder *folder, const SearchOptions *options,
                   SearchResult *result, Error *error);
+// Adds the faults and limits of one trail to `result`, as a search does.
+void search_take_trail(Arena *arena, const Model *model, const SearchOptions *options,
+                       const Trail *trail, SearchResult *result);

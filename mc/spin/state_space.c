@@ -218,6 +218,18 @@ static void follow_example(Explorer *explorer, const Counterexample *example) {
     }
 }
 
+StateSpace state_space_read(Arena *arena, const Model *model, const char *output,
+                            const Counterexample *example) {
+    StateSpace space = {0};
+    Explorer explorer = {arena, model, &space};
+    add_state(&explorer, "start");
+    take_output(&explorer, output);
+    if (example) {
+        follow_example(&explorer, example);
+    }
+    return space;
+}
+
 bool state_space_explore(Arena *arena, const Checked *checked, const Counterexample *example,
                          StateSpace *space, Error *error) {
     bool is_late = false;
@@ -235,12 +247,7 @@ bool state_space_explore(Arena *arena, const Checked *checked, const Counterexam
     if (!done) {
         return false;
     }
-    *space = (StateSpace){.is_whole = result.end == PAN_COMPLETE};
-    Explorer explorer = {arena, &checked->model, space};
-    add_state(&explorer, "start");
-    take_output(&explorer, result.output);
-    if (example) {
-        follow_example(&explorer, example);
-    }
+    *space = state_space_read(arena, &checked->model, result.output, example);
+    space->is_whole = result.end == PAN_COMPLETE;
     return true;
 }

@@ -41,6 +41,9 @@ typedef struct {
 // `example` may be NULL. What the search did not reach of its path is added.
 bool state_space_explore(Arena *arena, const Checked *checked, const Counterexample *example,
                          StateSpace *space, Error *error);
+// The same, from what a VERIFIER_TALKING has printed.
+StateSpace state_space_read(Arena *arena, const Model *model, const char *output,
+                            const Counterexample *example);
 // Adds the state graph, and an automaton for each function that threads start in.
 void state_space_draw(const StateSpace *space, const Model *model, const Counterexample *example,
                       Report *report);

@@ -10,7 +10,7 @@ static const char *const end_names[] = {
     [PROCESS_INTERRUPTED] = "interrupted",
 };
 
-static uint64_t checksum_of(const char *data, size_t size) {
+uint64_t trace_file_checksum(const char *data, size_t size) {
     size_t field = offsetof(WireHeader, checksum);
     return hash_bytes(data + sizeof(WireHeader), size - sizeof(WireHeader),
                       hash_bytes(data, field, 0));
@@ -78,7 +78,7 @@ bool recording_save(const Recording *recording, const Target *target, const char
     text_add(&file, json_finish(arena, root, false));
     header.description_size = file.length - header.records_end;
     memcpy(file.data, &header, sizeof header);
-    header.checksum = checksum_of(file.data, file.length);
+    header.checksum = trace_file_checksum(file.data, file.length);
     memcpy(file.data, &header, sizeof header);
     done = done && file_write(path, file.data, file.length, error);
     arena_destroy(arena);
@@ -102,7 +102,7 @@ static bool check_header(const char *name, FileContents file, WireHeader *header
     }
     return (header->records_start >= sizeof *header &&
             header->records_start <= header->records_end &&
-            header->checksum == checksum_of(file.data, file.size)) ||
+            header->checksum == trace_file_checksum(file.data, file.size)) ||
            fail(error, "%s: the trace is damaged; record the run again", name);
 }
 

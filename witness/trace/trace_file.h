@@ -15,3 +15,5 @@ bool recording_load(Arena *arena, const char *path, Recording *recording, Target
                     Error *error);
 // Only the principal trace of the file.
 bool trace_load(Arena *arena, const char *path, Trace *trace, Target *target, Error *error);
+// What the header of a whole file must hold.
+uint64_t trace_file_checksum(const char *data, size_t size);
