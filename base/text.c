@@ -59,6 +59,11 @@ bool same_string(const char *left, const char *right) {
     return left == right || (left && right && strcmp(left, right) == 0);
 }
 
+const char *next_line(const char *text) {
+    const char *end = strchr(text, '\n');
+    return end ? end + 1 : NULL;
+}
+
 bool strings_contain(const StringVec *strings, const char *string) {
     vec_each(item, strings) {
         if (same_string(*item, string)) {

@@ -28,6 +28,7 @@ typedef struct {
     bool is_invariant; // It is `[] condition`, and the pieces hold only the condition.
 } Formula;
 
+// `formula` starts zeroed.
 bool formula_parse(Arena *arena, const Program *program, const char *text, Formula *formula,
                    Error *error);
 // Once each atom has its `promela`.

@@ -52,7 +52,7 @@ static uint32_t place_of(Automaton *automaton, uint32_t site, const char *name) 
     if (number == automaton->places.count) {
         const ModelSite *at = &automaton->model->sites.items[site];
         vec_push(automaton->arena, &automaton->places,
-                 (Place){name ? (GraphNode){name} : (GraphNode){at->function, at->at}});
+                 (Place){name ? (GraphNode){name} : (GraphNode){site_function(at), at->at}});
     }
     return number;
 }
@@ -116,7 +116,7 @@ Graph automaton_draw(Arena *arena, const StateSpace *space, const Model *model, 
             take_move(&automaton, &space->moves.items[i], is_on_path[i]);
         }
     }
-    const char *function = model->sites.items[entry].function;
+    const char *function = site_function(&model->sites.items[entry]);
     const char *slash = thread ? strchr(thread, '/') : NULL;
     Graph graph = {arena_printf(arena, "thread-%.*s%s%s", slash ? (int)(slash - thread) : 0,
                                 slash ? thread : "", slash ? "-" : "", function)};

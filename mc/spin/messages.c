@@ -40,7 +40,7 @@ static uint32_t lane_of(Chart *chart, bool is_peer, uint32_t number) {
                                 thread->spawn_site
                                     ? arena_printf(
                                           chart->arena, " (%s)",
-                                          chart->model->sites.items[thread->start_site].function)
+                                          site_function(&chart->model->sites.items[thread->start_site]))
                                     : "")
                  : number <= chart->peers->count
                      ? arena_printf(chart->arena, "peer %.60s", chart->peers->items[number - 1])
@@ -138,7 +138,9 @@ Graph messages_draw(Arena *arena, const Model *model, const Counterexample *exam
         }
     }
     uint32_t first = rows.count > MOST_MESSAGES ? rows.count - MOST_MESSAGES : 0;
-    order_lanes(chart, rows.items + first, rows.count - first);
+    if (rows.count) {
+        order_lanes(chart, rows.items + first, rows.count - first);
+    }
     for (uint32_t i = first; i < rows.count; i++) {
         rows.items[i].site = sites.items[i];
         add_message(chart, &rows.items[i], words.items[i]);

@@ -51,7 +51,7 @@ static void set_limit(Arena *arena, ProcessSpec *command, const char *name, doub
 
 StringVec pan_read_output(Arena *arena, PanResult *result) {
     StringVec trail_names = {0};
-    for (const char *line = result->output; line; line = strchr(line, '\n'), line += line != NULL) {
+    for (const char *line = result->output; line; line = next_line(line)) {
         char *next = (char *)line + strcspn(line, " \n");
         if (starts_with(line, "@guess ")) {
             int kind = (int)strtol(next, &next, 10);

@@ -25,8 +25,8 @@ static uint32_t state_of(Machine *machine, CallPlace call, bool is_start) {
     if (node == machine->graph.nodes.count) {
         vec_push(machine->arena, &machine->graph.nodes,
                  is_start
-                     ? (GraphNode){arena_printf(machine->arena, "start of %s", place->function)}
-                     : (GraphNode){place->function, place->at});
+                     ? (GraphNode){arena_printf(machine->arena, "start of %s", site_function(place))}
+                     : (GraphNode){site_function(place), place->at});
     }
     return node;
 }

@@ -66,7 +66,7 @@ static const char *label_of(const Explorer *explorer, const Standing *standing) 
                  !thread->pause.did     ? arena_printf(arena, "%s: new", thread->name)
                  : !thread->pause.value ? arena_printf(arena, "%s: ended", thread->name)
                                         : arena_printf(arena, "%s: %s:%u", thread->name,
-                                                       site->function, site->at.line));
+                                                       site_function(site), site->at.line));
     }
     return strings_join(arena, &lines, "\n");
 }
@@ -171,7 +171,7 @@ static void take_output(Explorer *explorer, const char *output) {
     Vec(Told) stack = {0};
     Told told = {0};
     bool may_go_back = false;
-    for (const char *line = output; line; line = strchr(line, '\n'), line += line != NULL) {
+    for (const char *line = output; line; line = next_line(line)) {
         char *next = NULL;
         if (starts_with(line, "@state ")) {
             told.depth = strtol(line + strlen("@state "), &next, 10);

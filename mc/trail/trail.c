@@ -34,7 +34,7 @@ const char *event_words(Arena *arena, const ModelEvent *event) {
 
 Trail trail_parse(Arena *arena, const Model *model, const char *output) {
     Trail trail = {.cycle_start = NO_CYCLE};
-    for (const char *line = output; line; line = strchr(line, '\n'), line += line != NULL) {
+    for (const char *line = output; line; line = next_line(line)) {
         ModelEvent event;
         if (event_parse(model, line, &event)) {
             vec_push(arena, &trail.events, event);

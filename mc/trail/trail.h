@@ -55,6 +55,11 @@ typedef struct {
 
 CallPlace standing_place(Standing *standing, const ModelEvent *event);
 
+// The first site stands for no place, and has no function.
+static inline const char *site_function(const ModelSite *site) {
+    return site->function ? site->function : "?";
+}
+
 static inline bool did_synchronise(int did) {
     return did >= DID_START;
 }

@@ -18,7 +18,7 @@ void fuzz_formula(Arena *arena, FileContents input) {
         const char *path = fuzz_file("globals.i", (FileContents){globals, sizeof globals - 1});
         fuzz_require(fuzz_load_program(path, &program, &loaded), "the globals were not read");
     }
-    Formula formula;
+    Formula formula = {0};
     if (formula_parse(arena, &program, input.data, &formula, &(Error){0})) {
         vec_each(atom, &formula.atoms) {
             atom->promela = atom->name;

@@ -13,6 +13,8 @@ typedef void FuzzTarget(Arena *arena, FileContents input);
 FuzzTarget fuzz_source, fuzz_trace, fuzz_schedule, fuzz_peers, fuzz_database, fuzz_config,
     fuzz_sarif, fuzz_lsp, fuzz_spin, fuzz_suppressions, fuzz_formula;
 
+// Where the JSON of a trace starts; 0 in any other input.
+size_t fuzz_description_start(FileContents input);
 // Writes a file in the working directory, for a reader that takes a path. Returns `name`.
 const char *fuzz_file(const char *name, FileContents contents);
 // Reads one file of the working directory into the report's arena.

@@ -28,8 +28,9 @@ void fuzz_spin(Arena *arena, FileContents input) {
 
     Report report = {arena};
     SearchResult result = {0};
+    const char *formula = input.size % 3 ? NULL : "[] p";
     Trail trail = trail_parse(arena, model, input.data);
-    search_take_trail(arena, model, &(SearchOptions){.formula = "[] p", .report = &report}, &trail,
+    search_take_trail(arena, model, &(SearchOptions){.formula = formula, .report = &report}, &trail,
                       &result);
     const Counterexample *example = result.faults.count ? result.faults.items : NULL;
     if (example) {
@@ -42,5 +43,8 @@ void fuzz_spin(Arena *arena, FileContents input) {
     StateSpace space = state_space_read(arena, model, input.data, example);
     state_space_draw(&space, model, example, &report);
     protocol_draw(arena, &space, model, 0);
-    fuzz_render(&report);
+    // It takes ten times as long as all the rest.
+    if (input.size % 8 == 0) {
+        fuzz_render(&report);
+    }
 }

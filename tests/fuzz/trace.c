@@ -27,13 +27,18 @@ static void search(Arena *arena, FileContents file) {
     }
 }
 
+size_t fuzz_description_start(FileContents input) {
+    static const char opening[] = "{\"program\":";
+    const char *description = memmem(input.data, input.size, opening, sizeof opening - 1);
+    return description ? (size_t)(description - input.data) : 0;
+}
+
 // So that a change may make the records or the description longer or shorter.
 static void mend_sizes(FileContents file, WireHeader *header) {
-    static const char opening[] = "{\"program\":";
-    const char *description = memmem(file.data, file.size, opening, sizeof opening - 1);
-    if (description) {
-        header->records_end = (uint64_t)(description - file.data);
-        header->description_size = file.size - header->records_end;
+    size_t start = fuzz_description_start(file);
+    if (start) {
+        header->records_end = start;
+        header->description_size = file.size - start;
     }
 }
 
