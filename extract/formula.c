@@ -251,6 +251,10 @@ static Term combine(Parser *parser, size_t index, Term left, Term right) {
     } else {
         text = arena_printf(arena, "(%s %s %s)", left.text, written, right.text);
     }
+    // At once, since each link of a chain copies all that came before.
+    if (strlen(text) > LONGEST_FORMULA) {
+        return reject(parser, "the formula is too long");
+    }
     bool is_temporal = has_formula || operators[index].is_temporal;
     return (Term){text, is_temporal, NULL,
                   keep(parser, (FormulaNode){written, left.node, right.node, is_temporal})};

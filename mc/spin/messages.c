@@ -35,13 +35,14 @@ static uint32_t lane_of(Chart *chart, bool is_peer, uint32_t number) {
     if (lane == chart->graph.lanes.count) {
         const TrailThread *thread = standing_thread(&chart->standing, is_peer ? 0 : number);
         vec_push(chart->arena, &chart->graph.lanes,
-                 !is_peer ? arena_printf(
-                                chart->arena, "%s%s", thread->name,
-                                thread->spawn_site
-                                    ? arena_printf(
-                                          chart->arena, " (%s)",
-                                          site_function(&chart->model->sites.items[thread->start_site]))
-                                    : "")
+                 !is_peer
+                     ? arena_printf(
+                           chart->arena, "%s%s", thread->name,
+                           thread->spawn_site
+                               ? arena_printf(
+                                     chart->arena, " (%s)",
+                                     site_function(&chart->model->sites.items[thread->start_site]))
+                               : "")
                  : number <= chart->peers->count
                      ? arena_printf(chart->arena, "peer %.60s", chart->peers->items[number - 1])
                      : "a peer");

@@ -24,9 +24,9 @@ static uint32_t state_of(Machine *machine, CallPlace call, bool is_start) {
     const ModelSite *place = &machine->model->sites.items[call.site];
     if (node == machine->graph.nodes.count) {
         vec_push(machine->arena, &machine->graph.nodes,
-                 is_start
-                     ? (GraphNode){arena_printf(machine->arena, "start of %s", site_function(place))}
-                     : (GraphNode){site_function(place), place->at});
+                 is_start ? (GraphNode){arena_printf(machine->arena, "start of %s",
+                                                     site_function(place))}
+                          : (GraphNode){site_function(place), place->at});
     }
     return node;
 }

@@ -16,10 +16,10 @@ Side side_of_thread(Arena *arena, const Model *model, const Standing *standing, 
     const ModelSite *sites = model->sites.items;
     const ModelSite *site = &sites[site_number];
     Side side = {site->at, action, site->object, thread->name, sites[thread->spawn_site].at};
-    vec_push(arena, &side.path, (Frame){site->function, site->at});
+    vec_push(arena, &side.path, (Frame){site_function(site), site->at});
     for (uint32_t i = thread->calls.count; i > 1; i--) {
         const ModelSite *call = &sites[thread->calls.items[i - 1]];
-        vec_push(arena, &side.path, (Frame){call->function, call->at});
+        vec_push(arena, &side.path, (Frame){site_function(call), call->at});
     }
     vec_each(hold, &thread->holds) {
         const ModelSite *taken = &sites[hold->site];

@@ -5,6 +5,20 @@
 #include "base/hash.h"
 #include "base/text.h"
 
+static bool has_valid_value(const ModelEvent *event) {
+    switch (event->did) {
+    case DID_CREATE:
+    case DID_JOIN:
+        return (uint32_t)event->value < MOST_THREADS;
+    case DID_FAULT:
+        return event->value >= 0;
+    case DID_FARE:
+        return NET_WAY_KIND((uint32_t)event->value) < WAY_KINDS;
+    default:
+        return true;
+    }
+}
+
 bool event_parse(const Model *model, const char *line, ModelEvent *event) {
     long numbers[4] = {0};
     if (!starts_with(line, "@ ")) {
@@ -16,14 +30,12 @@ bool event_parse(const Model *model, const char *line, ModelEvent *event) {
     }
     *event =
         (ModelEvent){(int)numbers[0], (uint32_t)numbers[1], (uint32_t)numbers[2], (int)numbers[3]};
-    bool names_thread = event->did == DID_CREATE || event->did == DID_JOIN;
     if (event->did == DID_LAUNCH && (uint32_t)event->value >= model->process_names.count) {
         return false;
     }
     event->text = event->did == DID_LAUNCH ? model->process_names.items[event->value] : next + 1;
     return *next == (event->did == DID_NETWORK ? '\t' : '\n') && event->did > 0 &&
-           event->did < DID_LIMIT && event->thread < MOST_THREADS &&
-           (!names_thread || (uint32_t)event->value < MOST_THREADS) &&
+           event->did < DID_LIMIT && event->thread < MOST_THREADS && has_valid_value(event) &&
            event->site < (event->did == DID_OBSERVE ? model->observed.count : model->sites.count);
 }
 
