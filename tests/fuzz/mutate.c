@@ -1,4 +1,5 @@
 // Changes to JSON that leave it well-formed, since few changes of bytes get past json-c.
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,8 +45,8 @@ static json_object *copy_of(json_object *value) {
 }
 
 static json_object *changed_string(json_object *value) {
-    char text[256] = "";
-    strncat(text, json_object_to_json_string(value) + 1, sizeof text - 1);
+    char text[256];
+    snprintf(text, sizeof text, "%s", json_object_to_json_string(value) + 1);
     size_t length = LLVMFuzzerMutate((uint8_t *)text, strcspn(text, "\""), sizeof text);
     return json_object_new_string_len(text, (int)length);
 }
