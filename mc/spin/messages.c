@@ -35,13 +35,14 @@ static uint32_t lane_of(Chart *chart, bool is_peer, uint32_t number) {
     if (lane == chart->graph.lanes.count) {
         const TrailThread *thread = standing_thread(&chart->standing, is_peer ? 0 : number);
         vec_push(chart->arena, &chart->graph.lanes,
-                 !is_peer ? arena_printf(
-                                chart->arena, "%s%s", thread->name,
-                                thread->spawn_site
-                                    ? arena_printf(
-                                          chart->arena, " (%s)",
-                                          chart->model->sites.items[thread->start_site].function)
-                                    : "")
+                 !is_peer
+                     ? arena_printf(
+                           chart->arena, "%s%s", thread->name,
+                           thread->spawn_site
+                               ? arena_printf(
+                                     chart->arena, " (%s)",
+                                     site_function(&chart->model->sites.items[thread->start_site]))
+                               : "")
                  : number <= chart->peers->count
                      ? arena_printf(chart->arena, "peer %.60s", chart->peers->items[number - 1])
                      : "a peer");
@@ -138,7 +139,9 @@ Graph messages_draw(Arena *arena, const Model *model, const Counterexample *exam
         }
     }
     uint32_t first = rows.count > MOST_MESSAGES ? rows.count - MOST_MESSAGES : 0;
-    order_lanes(chart, rows.items + first, rows.count - first);
+    if (rows.count) {
+        order_lanes(chart, rows.items + first, rows.count - first);
+    }
     for (uint32_t i = first; i < rows.count; i++) {
         rows.items[i].site = sites.items[i];
         add_message(chart, &rows.items[i], words.items[i]);

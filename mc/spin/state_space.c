@@ -66,7 +66,7 @@ static const char *label_of(const Explorer *explorer, const Standing *standing) 
                  !thread->pause.did     ? arena_printf(arena, "%s: new", thread->name)
                  : !thread->pause.value ? arena_printf(arena, "%s: ended", thread->name)
                                         : arena_printf(arena, "%s: %s:%u", thread->name,
-                                                       site->function, site->at.line));
+                                                       site_function(site), site->at.line));
     }
     return strings_join(arena, &lines, "\n");
 }
@@ -171,7 +171,7 @@ static void take_output(Explorer *explorer, const char *output) {
     Vec(Told) stack = {0};
     Told told = {0};
     bool may_go_back = false;
-    for (const char *line = output; line; line = strchr(line, '\n'), line += line != NULL) {
+    for (const char *line = output; line; line = next_line(line)) {
         char *next = NULL;
         if (starts_with(line, "@state ")) {
             told.depth = strtol(line + strlen("@state "), &next, 10);
@@ -218,6 +218,18 @@ static void follow_example(Explorer *explorer, const Counterexample *example) {
     }
 }
 
+StateSpace state_space_read(Arena *arena, const Model *model, const char *output,
+                            const Counterexample *example) {
+    StateSpace space = {0};
+    Explorer explorer = {arena, model, &space};
+    add_state(&explorer, "start");
+    take_output(&explorer, output);
+    if (example) {
+        follow_example(&explorer, example);
+    }
+    return space;
+}
+
 bool state_space_explore(Arena *arena, const Checked *checked, const Counterexample *example,
                          StateSpace *space, Error *error) {
     bool is_late = false;
@@ -235,12 +247,7 @@ bool state_space_explore(Arena *arena, const Checked *checked, const Counterexam
     if (!done) {
         return false;
     }
-    *space = (StateSpace){.is_whole = result.end == PAN_COMPLETE};
-    Explorer explorer = {arena, &checked->model, space};
-    add_state(&explorer, "start");
-    take_output(&explorer, result.output);
-    if (example) {
-        follow_example(&explorer, example);
-    }
+    *space = state_space_read(arena, &checked->model, result.output, example);
+    space->is_whole = result.end == PAN_COMPLETE;
     return true;
 }
