@@ -9,6 +9,7 @@
 #include "jobs/replay.h"
 
 enum {
+    RECORDED_RUNS = 3,
     NEARBY_RUNS = 500,
     FRESH_RUNS = 2000,
     SEARCH_SECONDS = 10,
@@ -126,6 +127,7 @@ static const char *explore(Trial *trial, Report *report, Error *error) {
 static const char *confirm(Trial *trial, Report *report, Error *error) {
     ConfirmOptions options = *trial->trials->options;
     options.run = trial->run;
+    options.runs = options.runs < RECORDED_RUNS ? options.runs : RECORDED_RUNS;
     if (!job_confirm(&trial->target, &options, report, error)) {
         return NULL;
     }
