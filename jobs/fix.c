@@ -91,7 +91,7 @@ bool job_fix(const Target *target, const ConfirmOptions *options, Report *report
              Error *error) {
     Arena *arena = report->arena;
     VariableVec variables = {0};
-    Workshop workshop = {arena, &variables};
+    Workshop workshop = {arena, &variables, &report->findings};
     Trials trials = {target, options, &workshop};
     *repairs = (Repairs){0};
     // They are read first, so that an edit by the user during the job is noticed.

@@ -29,55 +29,10 @@ static const Shape *find_scalar(Proposer *proposer, const Variable *variable) {
     return NULL;
 }
 
-static bool is_written(const Shape *use) {
-    return shape_is(use->parent, "update_expression") ||
-           (shape_is(use->parent, "assignment_expression") && same_string(use->field, "left"));
-}
-
-// An atomic would only hide the race of a function that reads the variable and then writes it.
-static bool reads_then_writes(const Shape *function, const char *name) {
-    ShapeVec names = shape_find(function, "identifier field_identifier");
-    const Shape *read = NULL;
-    const Shape *write = NULL;
-    vec_each(each, &names) {
-        const Shape *use = shape_is(*each, "field_identifier") ? (*each)->parent : *each;
-        if (!same_string(shape_text(*each), name)) {
-            continue;
-        }
-        if (is_written(use) ? read != NULL : write && shape_holds(write->parent, use)) {
-            return true;
-        }
-        *(is_written(use) ? &write : &read) = use;
-    }
-    return false;
-}
-
-// No write can then come between another writer's read and its write.
-static bool writers_share_lock(const Finding *finding) {
-    const char *lock = NULL;
-    for (uint32_t i = 0; i < finding_place_count(finding); i++) {
-        const Side *place = finding_place(finding, i);
-        const HeldLock *held = place->held.count ? &vec_last(&place->held) : NULL;
-        if (place->action == ACTION_WRITE &&
-            (!held || held->shared || (lock && !same_string(lock, held->name)))) {
-            return false;
-        }
-        lock = place->action == ACTION_WRITE ? held->name : lock;
-    }
-    return finding->sides.items[0].action != vec_last(&finding->sides).action;
-}
-
 static void propose_atomic_for(Proposer *proposer, const Variable *variable) {
     const Shape *declarator = find_scalar(proposer, variable);
     if (!declarator || !declares_one(declarator->parent)) {
         return;
-    }
-    bool is_exposed = !writers_share_lock(proposer->finding);
-    for (uint32_t i = 0; is_exposed && i < finding_place_count(proposer->finding); i++) {
-        const Shape *use = statement_at(proposer, &finding_place(proposer->finding, i)->at);
-        if (!use || reads_then_writes(function_around(use), variable->name)) {
-            return;
-        }
     }
     const Shape *type = shape_field(declarator->parent, "type");
     EditVec edits = {0};
@@ -109,20 +64,23 @@ void propose_static_mutex(Proposer *proposer) {
     }
 }
 
-// A buffer on the stack serves only if the pointer to it is not returned.
+// A buffer on the stack serves only if the pointer to it stays in the function.
 static void give_buffer(EditVec *edits, const Shape *call) {
     const Shape *name = shape_field(call, "function");
     const Shape *function = function_around(call);
-    const Shape *statement = shape_around(call, STATEMENTS);
+    const Shape *body = shape_field(function, "body");
+    const Shape *place = shape_field(call->parent, "left");
     Arena *arena = call->sketch->arena;
     if ((!same_string(shape_text(name), "gmtime") && !same_string(shape_text(name), "localtime")) ||
-        !function || function->has_error || !statement || !is_in_block(statement) ||
+        !body || (place && !local_named(call, shape_text(place))) ||
         same_string(shape_text(shape_field(function, "type")), "struct tm")) {
         return;
     }
-    const char *buffer = unused_name(function, "tm_buffer");
-    edit_surround(edits, (Span){statement, statement}, arena_printf(arena, "struct tm %s;", buffer),
-                  NULL);
+    const char *buffer = unused_name(
+        function,
+        edits->count ? arena_printf(arena, "tm_buffer_%u", edits->count / 3 + 1) : "tm_buffer");
+    edit_surround(edits, (Span){body->children.items[0], body->children.items[0]},
+                  arena_printf(arena, "struct tm %s;", buffer), NULL);
     edit_range(edits, call->sketch, name->end, name->end, "_r");
     edit_range(edits, call->sketch, call->end - 1, call->end - 1,
                arena_printf(arena, ", &%s", buffer));

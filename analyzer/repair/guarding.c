@@ -105,19 +105,15 @@ void propose_wider_sections(Proposer *proposer) {
     }
 }
 
-// A function gets one span where it can, since what it does with a variable mostly belongs
-// together.
+// A function gets one span, since what it does with a variable mostly belongs together.
 static bool add_to_spans(Arena *arena, SpanVec *spans, const Shape *statement) {
     if (!statement || shape_is(statement, LOOPS)) {
         return false;
     }
     vec_each(span, spans) {
-        Span both = function_around(span->first) == function_around(statement)
-                        ? span_with(*span, statement)
-                        : (Span){0};
-        if (span_can_be_held(both) && (!has_locking(both) || has_locking(*span))) {
-            *span = both;
-            return true;
+        if (function_around(span->first) == function_around(statement)) {
+            *span = span_with(*span, statement);
+            return span_can_be_held(*span);
         }
     }
     vec_push(arena, spans, (Span){statement, statement});
@@ -188,10 +184,6 @@ void propose_known_locks(Proposer *proposer) {
     }
 }
 
-static const char *name_of(const Shape *function) {
-    return shape_text(declared_name(shape_field(function, "declarator")));
-}
-
 static void propose_mutex(Proposer *proposer, const SpanVec *spans) {
     const Shape *first = NULL;
     vec_each(span, spans) {
@@ -208,13 +200,13 @@ static void propose_mutex(Proposer *proposer, const SpanVec *spans) {
         proposer->finding->rule == RULE_DATA_RACE && side->object && !strchr(side->object, ' ');
     EditVec edits = {0};
     LockText lock = edit_add_mutex(
-        &edits, first, is_named ? last_name(proposer->arena, side->object) : name_of(first));
+        &edits, first, is_named ? last_name(proposer->arena, side->object) : function_name(first));
     vec_each(span, spans) {
         edit_guard(&edits, *span, lock);
     }
     propose(proposer, &edits,
             is_named ? arena_printf(proposer->arena, "add a mutex for `%s`", side->object)
-                     : arena_printf(proposer->arena, "add a mutex in `%s`", name_of(first)));
+                     : arena_printf(proposer->arena, "add a mutex in `%s`", function_name(first)));
 }
 
 // What is split over several functions is one operation in a caller of them.
@@ -225,7 +217,7 @@ static SpanVec lift_to_callers(Proposer *proposer, const SpanVec *spans) {
         bool is_of_span = false;
         vec_each(span, spans) {
             is_of_span |= same_string(shape_text(shape_field(*call, "function")),
-                                      name_of(function_around(span->first)));
+                                      function_name(function_around(span->first)));
         }
         const Shape *caller = function_around(*call);
         if (is_of_span && caller && !caller->has_error &&
@@ -236,15 +228,28 @@ static SpanVec lift_to_callers(Proposer *proposer, const SpanVec *spans) {
     return lifted;
 }
 
-void propose_new_mutex(Proposer *proposer) {
+void propose_new_mutex(Proposer *proposer, bool is_spread) {
     SpanVec spans = find_spans(proposer, NULL);
     bool is_race = proposer->finding->rule == RULE_DATA_RACE;
-    if (is_race || spans.count == 1) {
+    if (!is_spread || (!is_race && spans.count == 1)) {
         propose_mutex(proposer, &spans);
     }
-    if (!is_race && spans.count) {
+    if (is_spread && spans.count) {
         SpanVec lifted = lift_to_callers(proposer, &spans);
+        // A caller's own uses belong to its span.
+        vec_each(span, &spans) {
+            vec_each(outer, &lifted) {
+                if (function_around(outer->first) == function_around(span->first)) {
+                    *outer = span_with(span_with(*outer, span->first), span->last);
+                }
+                if (!span_can_be_held(*outer)) {
+                    return;
+                }
+            }
+        }
         propose_mutex(proposer, &lifted);
+    }
+    if (!is_race) {
         propose_mutex(proposer, &spans);
     }
 }

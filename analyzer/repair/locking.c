@@ -42,6 +42,12 @@ void propose_write_locks(Proposer *proposer) {
     }
 }
 
+static const char *operand_text(const Shape *value) {
+    return shape_is(value, "binary_expression conditional_expression")
+               ? arena_printf(value->sketch->arena, "(%s)", shape_text(value))
+               : shape_text(value);
+}
+
 static void propose_by_address(Proposer *proposer, const Shape *outer, const Shape *inner) {
     EditVec edits = {0};
     if (statement_beside(outer, 1) != inner || !call_argument(outer, 0) ||
@@ -53,7 +59,7 @@ static void propose_by_address(Proposer *proposer, const Shape *outer, const Sha
         arena_printf(
             proposer->arena,
             "if ((unsigned long)%s < (unsigned long)%s) {\n\t%s\n\t%s\n} else {\n\t%s\n\t%s\n}",
-            shape_text(call_argument(outer, 0)), shape_text(call_argument(inner, 0)),
+            operand_text(call_argument(outer, 0)), operand_text(call_argument(inner, 0)),
             shape_text(outer), shape_text(inner), shape_text(inner), shape_text(outer)),
         NULL);
     edit_remove(&edits, outer);
@@ -66,8 +72,12 @@ static void propose_hoist(Proposer *proposer, const Side *side, const HeldLock *
                           const Shape *outer, const Shape *inner) {
     Span span = {outer, inner};
     EditVec edits = {0};
-    if (outer->parent == inner->parent && outer->start < inner->start && !span_exits(span).count &&
-        span_can_be_held(span) && same_string(text_for_place(inner, outer), shape_text(inner))) {
+    // What lies between them could choose another lock.
+    bool is_fixed = statement_beside(outer, 1) == inner ||
+                    (!strpbrk(shape_text(inner), ">[*") && strchr(shape_text(inner), '&'));
+    if (is_fixed && outer->parent == inner->parent && outer->start < inner->start &&
+        !span_exits(span).count && span_can_be_held(span) &&
+        same_string(text_for_place(inner, outer), shape_text(inner))) {
         edit_surround(&edits, (Span){outer, outer}, shape_text(inner), NULL);
         edit_remove(&edits, inner);
         propose(proposer, &edits,
@@ -110,24 +120,44 @@ static bool follows_acquire(const Shape *statement, const Shape *acquire, const 
     return false;
 }
 
+// Whether the release comes after the label that it goes to.
+static bool goes_to_release(const Shape *jump, const Shape *release) {
+    ShapeVec labels = shape_find(function_around(jump), "labeled_statement");
+    vec_each(label, &labels) {
+        if (same_string(shape_text(shape_field(*label, "label")),
+                        shape_text(shape_field(jump, "label")))) {
+            return release && (*label)->start <= release->start;
+        }
+    }
+    return false;
+}
+
 static void propose_release(Proposer *proposer, const HeldLock *lock) {
     const Shape *acquire = statement_at(proposer, &lock->taken_at);
     const Shape *release = is_acquire(acquire) ? release_of(acquire) : NULL;
-    if (!release) {
+    if (!release && !same_string(callee_of(acquire), "pthread_mutex_lock")) {
         return;
     }
+    const char *text = release ? shape_text(release)
+                               : arena_printf(proposer->arena, "pthread_mutex_unlock(%s);",
+                                              shape_text(call_argument(acquire, 0)));
     const Shape *last = vec_last(&acquire->parent->children);
-    Span rest = {acquire, last};
-    ShapeVec exits = span_exits(rest);
+    ShapeVec exits = span_exits((Span){acquire, last});
+    ShapeVec calls = span_find((Span){acquire, last}, "expression_statement");
     EditVec edits = {0};
-    vec_each(exit, &exits) {
-        if (!shape_is(*exit, "goto_statement") &&
-            follows_acquire(*exit, acquire, shape_text(release))) {
-            edit_release_before(&edits, *exit, NULL, shape_text(release));
+    vec_each(call, &calls) {
+        if (same_string(callee_of(*call), "pthread_exit")) {
+            vec_push(proposer->arena, &exits, *call);
         }
     }
-    if (!shape_is(last, JUMPS) && is_in_block(acquire) && !shape_holds(acquire->parent, release)) {
-        edit_surround(&edits, (Span){last, last}, NULL, shape_text(release));
+    vec_each(exit, &exits) {
+        if (!goes_to_release(*exit, release) && follows_acquire(*exit, acquire, text)) {
+            edit_release_before(&edits, *exit, NULL, text);
+        }
+    }
+    if (!shape_is(last, JUMPS) && is_in_block(acquire) &&
+        !(release && shape_holds(acquire->parent, release))) {
+        edit_surround(&edits, (Span){last, last}, NULL, text);
     }
     propose(proposer, &edits,
             arena_printf(proposer->arena, "release `%s` on each way out", lock->name));

@@ -35,6 +35,7 @@ void propose(Proposer *proposer, const EditVec *edits, const char *title);
 // The innermost statement there, in a function; or NULL.
 const Shape *statement_at(Proposer *proposer, const Location *at);
 const Shape *function_around(const Shape *shape);
+const char *function_name(const Shape *function);
 bool is_in_block(const Shape *statement);
 // The one before it (-1) or after it (1) in its block, or NULL.
 const Shape *statement_beside(const Shape *statement, int direction);
@@ -63,6 +64,17 @@ ShapeVec span_exits(Span span);
 // Whether a lock may be held over it: nothing waits in it, or jumps into it.
 bool span_can_be_held(Span span);
 
+// habits.c
+typedef enum {
+    HABIT_SINGLE,   // Each use stands alone.
+    HABIT_COMPOUND, // A function's uses belong together, as a check and its act do.
+    HABIT_SPREAD,   // So do those of several functions.
+    HABIT_UNKNOWN,  // Or a reader may keep a pointer that a writer frees.
+} Habit;
+
+// Of the variable of a data race.
+Habit habit_of(Proposer *proposer);
+
 // writing.c
 const char *unused_name(const Shape *scope, const char *wanted);
 void edit_range(EditVec *edits, const Sketch *sketch, uint32_t start, uint32_t end,
@@ -82,7 +94,8 @@ LockText edit_add_mutex(EditVec *edits, const Shape *function, const char *subje
 // guarding.c
 void propose_wider_sections(Proposer *proposer);
 void propose_known_locks(Proposer *proposer);
-void propose_new_mutex(Proposer *proposer);
+// If the operation `is_spread` over several functions, the mutex is taken in their callers.
+void propose_new_mutex(Proposer *proposer, bool is_spread);
 
 // declaring.c
 void propose_atomic(Proposer *proposer);

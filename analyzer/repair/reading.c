@@ -273,3 +273,7 @@ bool span_can_be_held(Span span) {
     }
     return true;
 }
+
+const char *function_name(const Shape *function) {
+    return shape_text(declared_name(shape_field(function, "declarator")));
+}

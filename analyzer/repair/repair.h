@@ -6,10 +6,11 @@
 #include "core/patch.h"
 #include "core/variable.h"
 
-// Starts as `{arena, variables, units}`.
+// Starts as `{arena, variables, findings, units}`.
 typedef struct {
     Arena *arena;
     const VariableVec *variables;
+    const FindingVec *findings; // All of the program.
     StringVec units;
     Vec(const Sketch *) sketches;
 } Workshop;

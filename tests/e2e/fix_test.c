@@ -100,6 +100,28 @@ Test(fix, an_atomic_does_not_hide_a_check_and_its_act) {
     cr_assert_eq(json_object_get_int(json_at(lock, "deletedRegion.endColumn")), 1);
 }
 
+// No run of these would show that the bug is still there.
+Test(fix, uses_that_belong_together_are_not_guarded_apart) {
+    static const char *const rows[][2] = {
+        {"void *work(void *a) {\n int t = x;\n usleep(1);\n x = t + 1;\n return a;\n}",
+         "No safe repair"},
+        {"void *work(void *a) {\n while (x < 1) {\n LOCK(&m);\n x++;\n UNLOCK(&m);\n }\n return "
+         "a;\n}",
+         "No safe repair"},
+        {"int get(void) { return x; }\nvoid set(int v) { x = v; }\nvoid *work(void *a) {\n "
+         "set(get() + 1);\n return a;\n}",
+         "_lock);\n  set(get() + 1);\n+"},
+        {"int draw(void) {\n x++;\n return x;\n}\nvoid *work(void *a) { draw(); return a; }",
+         "  x++;\n- return x;\n+ int result = x;"},
+        {"void *work(void *a) {\n x = 1;\n y = 2;\n return a;\n}", "  x = 1;\n  y = 2;\n+"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        write_program("p.c",
+                      arena_printf(test_arena(), "int x;\nint y;\n%s\n" TWO_THREADS, rows[i][0]));
+        assert_contains(run_heddle("fix", "p.c", "--runs=2").output, rows[i][1]);
+    }
+}
+
 Test(fix, it_says_when_there_is_nothing_to_offer) {
     Outcome outcome = run_heddle("fix", "--runs=4", copy_in("tests/cases/threads/abba_callback.c"));
     assert_status(outcome, 1);

@@ -1,0 +1,111 @@
+// How the code uses a raced variable. Guarding each use alone would only hide the race where
+// several belong together, and no run need show that.
+#include "analyzer/repair/proposer.h"
+
+enum {
+    DEEPEST_CALL = 3
+};
+
+typedef struct {
+    const char *name;
+    ShapeVec functions;
+    bool has_read, has_changed; // So far; a constant that is stored is no change.
+    bool writes, is_compound;
+} Walk;
+
+static void take_use(Walk *walk, const Shape *use) {
+    const Shape *whole = use->parent;
+    bool is_assigned = shape_is(whole, "assignment_expression") && same_string(use->field, "left");
+    if (!is_assigned && !shape_is(whole, "update_expression")) {
+        walk->is_compound |= walk->has_changed;
+        walk->has_read = true;
+        return;
+    }
+    const Shape *value = shape_field(whole, "right");
+    bool is_constant =
+        shape_is(value, "number_literal true false null") &&
+        same_string(shape_text(whole), arena_printf(use->sketch->arena, "%s = %s", shape_text(use),
+                                                    shape_text(value)));
+    walk->is_compound |= walk->has_read;
+    walk->has_changed |= !is_constant;
+    walk->writes = true;
+}
+
+static void walk_function(Walk *walk, const Shape *function, unsigned depth) {
+    ShapeVec names = shape_find(shape_field(function, "body"), "identifier field_identifier");
+    vec_each(name, &names) {
+        const char *text = shape_text(*name);
+        if (same_string(text, walk->name) && !same_string((*name)->field, "declarator")) {
+            take_use(walk, shape_is(*name, "field_identifier") ? (*name)->parent : *name);
+        }
+        for (uint32_t i = 0;
+             depth && same_string((*name)->field, "function") && i < walk->functions.count; i++) {
+            if (same_string(text, function_name(walk->functions.items[i]))) {
+                walk_function(walk, walk->functions.items[i], depth - 1);
+            }
+        }
+    }
+}
+
+static bool frees(const Shape *function) {
+    ShapeVec statements = shape_find(function, "expression_statement");
+    vec_each(statement, &statements) {
+        if (same_string(callee_of(*statement), "free")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool calls(const Shape *caller, const Shape *callee) {
+    ShapeVec all = shape_find(caller, "call_expression");
+    vec_each(call, &all) {
+        if (same_string(shape_text(shape_field(*call, "function")), function_name(callee))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// `main` mostly runs a thread's work, and looks at the outcome after a join.
+static bool is_spread(const Walk *start, const Shape *function) {
+    vec_each(caller, &start->functions) {
+        Walk alone = *start;
+        Walk deep = *start;
+        if (!same_string(function_name(*caller), "main") &&
+            (*caller == function || calls(*caller, function))) {
+            walk_function(&alone, *caller, 0);
+            walk_function(&deep, *caller, DEEPEST_CALL);
+        }
+        Walk callee = *start;
+        walk_function(&callee, function, DEEPEST_CALL);
+        if (deep.is_compound && !alone.is_compound &&
+            (*caller == function || !callee.is_compound)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Habit habit_of(Proposer *proposer) {
+    const Finding *finding = proposer->finding;
+    Habit habit = HABIT_SINGLE;
+    bool has_onlooker = false;
+    bool has_freer = false;
+    for (uint32_t i = 0; i < finding_place_count(finding); i++) {
+        const Shape *function =
+            function_around(statement_at(proposer, &finding_place(finding, i)->at));
+        if (!function) {
+            return HABIT_UNKNOWN;
+        }
+        Walk walk = {last_name(proposer->arena, finding->sides.items[0].object),
+                     shape_find(function->sketch->root, "function_definition")};
+        habit = is_spread(&walk, function) ? HABIT_SPREAD : habit;
+        walk_function(&walk, function, 0);
+        habit = walk.is_compound && habit == HABIT_SINGLE ? HABIT_COMPOUND : habit;
+        has_onlooker |= !walk.writes;
+        has_freer |=
+            walk.writes && frees(function) && !same_string(function_name(function), "main");
+    }
+    return has_onlooker && has_freer ? HABIT_UNKNOWN : habit;
+}
