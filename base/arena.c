@@ -36,7 +36,7 @@ struct Arena {
     Arena *first_child, *next_sibling;
 };
 
-static void *or_exit(void *memory) {
+void *memory_or_exit(void *memory) {
     if (!memory) {
         fputs("heddle: error: out of memory; the job was not done\n", stderr);
         _exit(3);
@@ -45,7 +45,7 @@ static void *or_exit(void *memory) {
 }
 
 Arena *arena_create(void) {
-    Arena *arena = or_exit(calloc(1, sizeof *arena));
+    Arena *arena = memory_or_exit(calloc(1, sizeof *arena));
     arena->next_chunk_size = FIRST_CHUNK_SIZE;
     return arena;
 }
@@ -78,7 +78,7 @@ void arena_adopt(Arena *parent, Arena *child) {
 }
 
 static char *add_chunk(Arena *arena, size_t size) {
-    Chunk *chunk = or_exit(calloc(1, sizeof *chunk + size));
+    Chunk *chunk = memory_or_exit(calloc(1, sizeof *chunk + size));
     chunk->next = arena->chunks;
     if (chunk->next) {
         chunk->next->previous = chunk;
@@ -91,7 +91,7 @@ static char *add_chunk(Arena *arena, size_t size) {
 static Chunk *map_huge_page(void) {
     char *start = mmap(NULL, (size_t)2 * HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    or_exit(start == MAP_FAILED ? NULL : start);
+    memory_or_exit(start == MAP_FAILED ? NULL : start);
     size_t before = -(uintptr_t)start & (HUGE_PAGE_SIZE - 1);
     if (before) {
         munmap(start, before);
@@ -132,7 +132,7 @@ void *arena_alloc(Arena *arena, size_t size) {
 
 // A large array is resized in its own chunk, so that growth leaves no dead copies behind.
 static void *resize_chunk(Arena *arena, Chunk *old, size_t old_size, size_t new_size) {
-    Chunk *chunk = or_exit(realloc(old, sizeof *chunk + new_size));
+    Chunk *chunk = memory_or_exit(realloc(old, sizeof *chunk + new_size));
     *(chunk->previous ? &chunk->previous->next : &arena->chunks) = chunk;
     if (chunk->next) {
         chunk->next->previous = chunk;

@@ -9,6 +9,9 @@
 
 typedef struct Arena Arena;
 
+// For what a library has allocated: NULL ends heddle as a full arena does.
+void *memory_or_exit(void *memory) __attribute__((returns_nonnull));
+
 Arena *arena_create(void);
 void arena_destroy(Arena *arena);
 // Hands `child` to `parent`, which destroys it with itself. This is how workers return results.

@@ -200,11 +200,27 @@ static ProcessEnd watch(Child *child, int exit_descriptor, ProcessResult *result
     return PROCESS_INTERRUPTED;
 }
 
+// Has the kernel kill the group when either end of a pipe closes, as both do however heddle goes.
+// The signal on a parent's death reaches the child alone, and not what it has started.
+static void tie_group(const Child *child, int ends[2]) {
+    if (!child->own_group || pipe2(ends, O_CLOEXEC) != 0) {
+        return;
+    }
+    for (int i = 0; i < 2; i++) {
+        fcntl(ends[i], F_SETOWN, -child->pid);
+        fcntl(ends[i], F_SETSIG, SIGKILL);
+        fcntl(ends[i], F_SETFL, O_ASYNC);
+    }
+}
+
 static void finish(Child *child, ProcessResult *result) {
+    int tie[] = {-1, -1};
+    tie_group(child, tie);
     int exit_descriptor = (int)syscall(SYS_pidfd_open, child->pid, 0);
     result->end = watch(child, exit_descriptor, result);
     close_all(&exit_descriptor, 1);
     kill(child->own_group ? -child->pid : child->pid, SIGKILL);
+    close_all(tie, COUNT_OF(tie));
     int status = 0;
     while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR) {
     }

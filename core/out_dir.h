@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+#define USUAL_OUT_DIR "heddle-out"
+
 // Fails if the folder could never be created, without creating it.
 bool out_dir_check(const char *out_dir, Error *error);
 // Creates the folder and one inside it, whose path it returns; NULL on failure. A folder that

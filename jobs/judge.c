@@ -1,5 +1,6 @@
 #include "jobs/judge.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "base/map.h"
@@ -41,7 +42,11 @@ static bool has_lines(const Trace *trace) {
 void judge_trace(Report *report, const Trace *trace, bool expects_threads) {
     Arena *arena = report->arena;
     bool succeeded = trace->end == PROCESS_EXITED && trace->end_code == 0;
-    if (!trace->modules.count) {
+    if (trace->end == PROCESS_SIGNALLED && trace->end_code == SIGKILL && !trace->fault.kind) {
+        report_notice(
+            report, NOTICE_SKIPPED, NULL,
+            "the program was ended by SIGKILL, so only the start of its run was analysed");
+    } else if (!trace->modules.count) {
         report_notice(
             report, NOTICE_SKIPPED, NULL,
             "the program was linked with `heddle cc`, but none of it was compiled with it, "

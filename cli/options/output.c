@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/options/family.h"
+#include "core/out_dir.h"
 
 enum {
     KEY_FORMAT = KEYS_OF_OUTPUT,
@@ -140,7 +141,7 @@ static bool take(struct argp_state *state, int key, const char *value) {
     };
     switch (key) {
     case ARGP_KEY_INIT:
-        out->folder = "heddle-out";
+        out->folder = USUAL_OUT_DIR;
         break;
     case KEY_DUMP:
         out->dump = value ? value : "all";

@@ -28,10 +28,15 @@ bool compiler_check_present(Arena *arena, const char *compiler, Error *error) {
                 compiler);
 }
 
+bool compiler_lacks_room(const char *complaint) {
+    return strstr(complaint, "No space left") || strstr(complaint, "size limit") ||
+           strstr(complaint, "File too large") || strstr(complaint, "quota exceeded");
+}
+
 static bool is_complaint(const char *line) {
     return strstr(line, "error") || strstr(line, "undefined reference") ||
            strstr(line, "multiple definition") || strstr(line, "cannot find") ||
-           strstr(line, "out of memory");
+           strstr(line, "out of memory") || compiler_lacks_room(line);
 }
 
 const char *compiler_complaint(Arena *arena, const ProcessResult *result) {

@@ -21,3 +21,5 @@ bool compiler_trace_includes(Arena *arena, const char *compiler, const Unit *uni
                              FileContents *text, StringVec *search_path, Error *error);
 // Why a compiler failed, for a message: its first errors, or how it ended.
 const char *compiler_complaint(Arena *arena, const ProcessResult *result);
+// Whether it says that the disk is full, or a file too large.
+bool compiler_lacks_room(const char *complaint);

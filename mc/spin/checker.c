@@ -134,6 +134,9 @@ static const char *describe_end(Arena *arena, const SearchResult *search,
         return arena_printf(
             arena, "the %llu MB of memory ran out; raise --memory, or try --search bitstate",
             (unsigned long long)options->megabytes);
+    case PAN_KILLED:
+        return "the verifier was ended by SIGKILL; if the machine ran out of memory, lower "
+               "--memory";
     case PAN_TOO_DEEP:
         return arena_printf(arena,
                             "a path is longer than the %llu statements that --memory has room for",

@@ -86,7 +86,7 @@ static bool find_end(const ProcessResult *run, PanResult *result) {
         {"@cut patience", PAN_OUT_OF_PATIENCE}, {"Search not completed", PAN_OUT_OF_PATIENCE},
     };
     if (run->end == PROCESS_TIMED_OUT || (run->end == PROCESS_SIGNALLED && run->code == SIGKILL)) {
-        result->end = run->end == PROCESS_TIMED_OUT ? PAN_OUT_OF_TIME : PAN_OUT_OF_MEMORY;
+        result->end = run->end == PROCESS_TIMED_OUT ? PAN_OUT_OF_TIME : PAN_KILLED;
         return true;
     }
     for (size_t i = 0; run->end == PROCESS_EXITED && i < COUNT_OF(signs); i++) {
@@ -149,6 +149,10 @@ static bool search(Arena *arena, const ModelFolder *folder, const PanSpec *spec,
         command.timeout = TRAIL_SECONDS;
         if (!process_run(arena, &command, &run, error)) {
             return false;
+        }
+        if (run.end == PROCESS_SIGNALLED && run.code == SIGKILL) {
+            return fail(error, "%s: the verifier was ended by SIGKILL as it retraced a path",
+                        spec->executable);
         }
         vec_push(arena, &result->trails,
                  trail_parse(arena, folder->model, text_string(&run.output)));

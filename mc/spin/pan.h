@@ -26,6 +26,7 @@ typedef enum {
     PAN_OUT_OF_STATES,
     PAN_OUT_OF_TIME,
     PAN_OUT_OF_MEMORY,
+    PAN_KILLED, // From outside.
     PAN_TOO_DEEP,
     PAN_VECTOR_TOO_SMALL,
 } PanEnd;

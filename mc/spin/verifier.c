@@ -26,6 +26,7 @@ enum {
     LEAST_SPIN_SECONDS = 5,
     SPIN_MEGABYTES = 4096,
     LONGEST_COMPLAINT = 600,
+    LEAST_ROOM = 256 << 10, // Every pan.c is longer.
 };
 
 typedef Vec(ModelFile) FileVec;
@@ -99,8 +100,25 @@ static bool write_files(Arena *arena, const FileVec *files, const char *folder, 
 static const char *complaint_of(Arena *arena, const ProcessResult *result) {
     const char *text =
         arena_printf(arena, "%s%s", text_string(&result->errors), text_string(&result->output));
-    return text[0] ? arena_strndup(arena, text, strnlen(text, LONGEST_COMPLAINT))
-                   : process_describe_end(arena, result->end, result->code);
+    const char *end = process_describe_end(arena, result->end, result->code);
+    text = arena_strndup(arena, text, strnlen(text, LONGEST_COMPLAINT));
+    if (text[0] && result->end == PROCESS_SIGNALLED) {
+        return arena_printf(arena, "it %s, and had printed: %s", end, text);
+    }
+    return text[0] ? text : end;
+}
+
+// SPIN ignores failed writes. If it ran out of room, so does a file longer than its longest.
+static bool check_room(Arena *arena, const char *folder, Error *error) {
+    struct stat status;
+    size_t size = stat(path_join(arena, folder, "pan.c"), &status) == 0 ? status.st_size : 0;
+    size = size < LEAST_ROOM ? LEAST_ROOM : size + 1;
+    const char *probe = path_join(arena, folder, "room");
+    Arena *scratch = arena_create();
+    bool has_room = file_write(probe, arena_alloc(scratch, size), size, error);
+    arena_destroy(scratch);
+    remove(probe);
+    return has_room || fail(error, "no room for SPIN to write the verifier: %s", error->message);
 }
 
 static bool generate(Arena *arena, const char *folder, double seconds, Error *error) {
@@ -115,6 +133,9 @@ static bool generate(Arena *arena, const char *folder, double seconds, Error *er
     if (result.end == PROCESS_TIMED_OUT) {
         return fail(error,
                     "SPIN did not translate the model, or the formula, in time; raise --timeout");
+    }
+    if (!check_room(arena, folder, error)) {
+        return false;
     }
     // SPIN's exit status means nothing.
     return (result.end == PROCESS_EXITED && file_exists(path_join(arena, folder, "pan.t")) &&
@@ -313,6 +334,11 @@ bool model_export(Arena *arena, const Model *model, const char *directory, Error
         }
         text_add(&manifest, manifest_line(arena, file->name, file->text, size_of(file)));
     }
+    // Meanwhile both the old files and the new are listed, so that a job cut short can be repeated.
+    const char *old_lines = strchr(old.data, '\n');
+    const char *both =
+        arena_printf(arena, "%s%s", text_string(&manifest), old_lines ? old_lines + 1 : "");
     vec_push(arena, &files, (ModelFile){MANIFEST, text_string(&manifest)});
-    return write_files(arena, &files, directory, error);
+    return file_write(path_join(arena, directory, MANIFEST), both, strlen(both), error) &&
+           write_files(arena, &files, directory, error);
 }

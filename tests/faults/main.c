@@ -43,14 +43,15 @@ static void copy_file(Arena *arena, const char *from, const char *to) {
 }
 
 static void prepare_inputs(Arena *arena, const Rig *rig, const char *root) {
-    static const char *const sources[] = {"examples/rules/deadlock.c",
-                                          "tests/cases/network/short_read_client.c",
-                                          "tests/cases/network/alphabet_server.c"};
+    static const char *const sources[] = {
+        "examples/rules/deadlock.c", "tests/faults/programs/forks.c",
+        "tests/cases/network/short_read_client.c", "tests/cases/network/alphabet_server.c"};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         copy_file(arena, path_join(arena, root, sources[i]), path_base_name(sources[i]));
     }
     run_plainly(arena, rig, "record deadlock.c -j1 --out-dir given -o given.trace");
-    Ending ending = run_plainly(arena, rig, "witness given.trace --out-dir given --sarif given.sarif");
+    Ending ending =
+        run_plainly(arena, rig, "witness given.trace --out-dir given --sarif given.sarif");
     glob_t found;
     if (glob("given/schedules/*.json", 0, NULL, &found) != 0) {
         give_up(ending.text);
@@ -135,7 +136,8 @@ static void try_subject(const Campaign *campaign, const Sweep *sweep, const Subj
 static bool run_sweeps(const Campaign *campaign) {
     bool has_passed = true;
     unsigned injected = 0;
-    puts("| Sweep | Points | Injected | Survived | With the normal result |\n|---|--:|--:|--:|--:|");
+    puts(
+        "| Sweep | Points | Injected | Survived | With the normal result |\n|---|--:|--:|--:|--:|");
     for (const Sweep *sweep = sweeps; sweep < sweeps + sweep_count; sweep++) {
         Score score = {0};
         for (size_t i = 0; i < subject_count; i++) {
@@ -171,7 +173,7 @@ int main(int argc, char **argv) {
     setenv("TMPDIR", path_join(arena, scratch, "tmp"), 1);
     Campaign campaign = {
         {heddle, path_join(arena, path_directory(arena, heddle), "libheddle-faults.so"),
-         path_join(arena, scratch, "plan"), share_plan("plan")},
+         path_join(arena, scratch, "plan"), share_plan("plan"), arena, arena_new(arena, Memo)},
         .cap = setting("CAP", USUAL_CAP),
         .seed = setting("SEED", 1),
     };

@@ -1,12 +1,14 @@
 // One run of heddle in the working directory, with or without the injector.
 #pragma once
 
-#include "base/arena.h"
+#include "base/memo.h"
 #include "tests/faults/plan.h"
 
 typedef struct {
     const char *heddle, *injector, *plan_path;
     Plan *plan;
+    Arena *arena;
+    Memo *sound_states; // What faults have left behind, and a clean run has worked after.
 } Rig;
 
 typedef struct {

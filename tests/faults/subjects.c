@@ -9,6 +9,7 @@ const Subject subjects[] = {
     {"check", "check deadlock.c" SARIF, 1, "[deadlock, candidate]"},
     {"confirm", "confirm deadlock.c" SARIF, 1, PROVED},
     {"record", "record deadlock.c -j1 -o out.trace", 0, "next: heddle witness", OUTPUT_TRACE},
+    {"forking", "record forks.c -j1 -o out.trace", 0, "next: heddle witness", OUTPUT_TRACE},
     {"witness", "witness given.trace" SARIF, 1, PROVED},
     {"replay", "replay given/schedules/given.json" SARIF, 1, PROVED},
     {"explore", "explore deadlock.c --runs 20" SARIF, 1, PROVED},

@@ -81,7 +81,6 @@ static void aim_child(const Sweep *sweep, const Census *census, unsigned nth, do
     plan->delay = census->plan.children[index - 1].seconds * chance * chance;
 }
 
-
 // Every other twin is the subject itself.
 static void aim_twin(const Sweep *sweep, const Census *census, unsigned nth, double chance,
                      Plan *plan, Blow *blow) {

@@ -1,5 +1,6 @@
 #include "tests/faults/trial.h"
 
+#include <dirent.h>
 #include <json-c/json.h>
 #include <signal.h>
 #include <string.h>
@@ -7,6 +8,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "base/strays.h"
 #include "base/words.h"
@@ -22,15 +25,25 @@ static const char *contents_of(Arena *arena, const char *path) {
     return file_read(arena, path, &contents, &(Error){0}) ? contents.data : "";
 }
 
-static void start_afresh(const Subject *subject) {
+static void write_text(const char *path, const char *text) {
+    Error error;
+    if (!file_write(path, text, strlen(text), &error)) {
+        give_up(error.message);
+    }
+}
+
+static void start_afresh(Arena *arena, const Subject *subject) {
     directory_remove("heddle-out");
     directory_remove("graphs");
     directory_remove("model");
-    Error error;
-    if (!directory_create("model", &error) ||
-        !file_write(subject_output(subject), OLD_OUTPUT, strlen(OLD_OUTPUT), &error)) {
-        give_up(error.message);
+    if (subject->output == OUTPUT_MODEL) {
+        // `extract` replaces only what it has listed as its own.
+        unsigned long long hash = hash_bytes(OLD_OUTPUT, strlen(OLD_OUTPUT), 0);
+        directory_create("model", &(Error){0});
+        write_text("model/.heddle-model",
+                   arena_printf(arena, "heddle-model 1\n%016llx model.pml\n", hash));
     }
+    write_text(subject_output(subject), OLD_OUTPUT);
 }
 
 static bool is_normal(const Subject *subject, const Ending *ending) {
@@ -38,7 +51,7 @@ static bool is_normal(const Subject *subject, const Ending *ending) {
 }
 
 Census trial_census(Arena *arena, const Rig *rig, const Subject *subject) {
-    start_afresh(subject);
+    start_afresh(arena, subject);
     memset(rig->plan, 0, sizeof *rig->plan);
     Running run = run_start(arena, rig, subject->words, true);
     Ending ending = run_finish(arena, &run);
@@ -114,8 +127,37 @@ static bool leaves_strays(Arena *arena, const IndexVec *known) {
     return any_runs;
 }
 
+static int is_entry(const struct dirent *entry) {
+    return !same_string(entry->d_name, ".") && !same_string(entry->d_name, "..");
+}
+
+// Covers names and contents, but not what is random in the name of a scratch file.
+static uint64_t hash_tree(Arena *arena, const char *path) {
+    const char *name = path_base_name(path);
+    bool is_scratch = starts_with(name, "scratch-") || ends_with(name, ".tmp");
+    uint64_t hash = hash_string(is_scratch ? "" : name, 0);
+    FileContents contents;
+    if (file_read(arena, path, &contents, &(Error){0})) {
+        return hash_bytes(contents.data, contents.size, hash);
+    }
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_entry, alphasort);
+    for (int i = 0; i < count; i++) {
+        hash = hash_combine(hash, hash_tree(arena, path_join(arena, path, entries[i]->d_name)));
+        free(entries[i]);
+    }
+    free(entries);
+    return hash_combine(hash, count);
+}
+
 static const char *judge_next_run(Arena *arena, const Rig *rig, const Subject *subject,
                                   const char **text) {
+    uint64_t state = hash_combine(hash_tree(arena, "heddle-out"), hash_tree(arena, "model"));
+    state = hash_combine(state, hash_tree(arena, "graphs"));
+    state = hash_string(subject->name, state);
+    if (memo_find(rig->sound_states, state)) {
+        return NULL;
+    }
     Ending next = run_plainly(arena, rig, subject->words);
     if (!is_normal(subject, &next)) {
         *text = next.text;
@@ -124,12 +166,13 @@ static const char *judge_next_run(Arena *arena, const Rig *rig, const Subject *s
     if (file_exists("heddle-out") && !file_exists("heddle-out/.gitignore")) {
         return "heddle-out is left without its .gitignore";
     }
+    memo_add(rig->arena, rig->sound_states, state);
     return NULL;
 }
 
 Verdict trial_run(Arena *arena, const Rig *rig, const Subject *subject, const Census *census,
                   const Blow *blow) {
-    start_afresh(subject);
+    start_afresh(arena, subject);
     IndexVec known = strays_expect(arena);
     Running run = run_start(arena, rig, subject->words, true);
     Verdict verdict = {(blow->signal || blow->twin) && !run_await(&run, blow->delay)};

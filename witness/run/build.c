@@ -66,11 +66,6 @@ static bool run_compiler(Arena *arena, const Build *build, const StringVec *argu
     return process_succeeded(&result) || fail(error, "%s", compiler_complaint(arena, &result));
 }
 
-static bool is_out_of_room(const Error *error) {
-    return strstr(error->message, "No space left") || strstr(error->message, "size limit") ||
-           strstr(error->message, "File too large") || strstr(error->message, "quota exceeded");
-}
-
 static const char *object_path(Arena *arena, const Build *build, size_t index) {
     return arena_printf(arena, "%s/%zu.o", build->scratch, index);
 }
@@ -88,7 +83,8 @@ static void compile_unit(void *context, size_t index) {
     if (!run_compiler(arena, build, &arguments, unit->directory, error)) {
         build->results[index].failed = true;
         error_set(error, "%s: %s:\n  %s", path_for_display(arena, unit->path),
-                  is_out_of_room(error) ? "no room to write its object file" : "does not compile",
+                  compiler_lacks_room(error->message) ? "no room to write its object file"
+                                                      : "does not compile",
                   error->message);
     }
     arena_destroy(arena);
@@ -137,7 +133,7 @@ static bool link_program(Arena *arena, const Build *build, const char *program, 
         return rename(linked, program) == 0 ||
                fail(error, "%s: cannot write: %s", program, strerror(errno));
     }
-    if (is_out_of_room(error)) {
+    if (compiler_lacks_room(error->message)) {
         return fail(error, "%s: no room to write the program:\n  %s", program, error->message);
     }
     if (strstr(error->message, "undefined reference to `main'")) {

@@ -29,6 +29,7 @@ const WireHeader *recording_map(const char *file, bool may_grow, size_t *size) {
         header.records_end <= (uint64_t)status.st_size) {
         *size = may_grow ? (size_t)status.st_size : header.records_end;
         mapping = mmap(NULL, *size, PROT_READ, MAP_SHARED, descriptor, 0);
+        memory_or_exit(mapping == MAP_FAILED && errno == ENOMEM ? NULL : mapping);
     }
     if (descriptor >= 0) {
         close(descriptor);
