@@ -39,10 +39,16 @@ static bool has_lines(const Trace *trace) {
     return false;
 }
 
-void judge_trace(Report *report, const Trace *trace, bool expects_threads) {
+static bool was_killed(const Trace *trace) {
+    return trace->end == PROCESS_SIGNALLED && trace->end_code == SIGKILL && !trace->fault.kind;
+}
+
+// A recorded program may be one that only a kill ends; a replayed one was to get to its fault.
+static void judge_run(Report *report, const Trace *trace, bool expects_threads,
+                      bool may_be_killed) {
     Arena *arena = report->arena;
     bool succeeded = trace->end == PROCESS_EXITED && trace->end_code == 0;
-    if (trace->end == PROCESS_SIGNALLED && trace->end_code == SIGKILL && !trace->fault.kind) {
+    if (was_killed(trace) && !(may_be_killed && trace->modules.count)) {
         report_notice(
             report, NOTICE_SKIPPED, NULL,
             "the program was ended by SIGKILL, so only the start of its run was analysed");
@@ -70,6 +76,10 @@ void judge_trace(Report *report, const Trace *trace, bool expects_threads) {
         report_notice(report, NOTICE_NOTE, NULL, "the recorded run %s%s",
                       trace_describe_end(arena, trace), quote_output(arena, trace->output));
     }
+}
+
+void judge_trace(Report *report, const Trace *trace, bool expects_threads) {
+    judge_run(report, trace, expects_threads, false);
 }
 
 static bool has_served(unsigned facts) {
@@ -154,7 +164,7 @@ bool judge_recording(Report *report, const Recording *recording, bool expects_th
     if (done) {
         is_idle_server = principal.header.facts & FACT_BOUND && !has_served(principal.header.facts);
         if (!is_idle_server || principal.threads.count > 1 || principal.end == PROCESS_TIMED_OUT) {
-            judge_trace(report, &principal, expects_threads);
+            judge_run(report, &principal, expects_threads, true);
         }
         judge_losses(report, recording);
     }
