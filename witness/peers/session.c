@@ -116,7 +116,7 @@ bool session_perform(Session *session, const NetEvent *question, Text *reactions
     world->page->short_waits = SHORT_WAITS;
     if (!links_act(session, question, error)) {
         add_record(reactions, (NetRecord){TOLD_REFUSED}, NULL, NULL);
-        return !error->message[0];
+        return !error->message[0] && world_check(world, false, error);
     }
     uint32_t link = opens ? session->links.count : kind == ASK_LISTEN ? 0 : question->head.link;
     unsigned peer = link ? session->links.items[link - 1].peer : 0;

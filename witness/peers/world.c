@@ -231,7 +231,8 @@ static bool check_peer(World *world, unsigned peer, bool at_start, Error *error)
     bool has_exited = end.si_code == CLD_EXITED;
     const char *how = process_describe_end(
         world->arena, has_exited ? PROCESS_EXITED : PROCESS_SIGNALLED, end.si_status);
-    if (end.si_status && at_start && world_can_see(world, peer)) {
+    bool was_killed = !has_exited && end.si_status == SIGKILL;
+    if (end.si_status && at_start && (was_killed || world_can_see(world, peer))) {
         return fail(error, "%s %s as it started%s", world_name(world, peer), how,
                     quote_log(world, process));
     }

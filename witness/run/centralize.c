@@ -12,10 +12,16 @@ enum {
 
 static bool run_tool(Arena *arena, StringVec command, Error *error) {
     ProcessResult result;
-    return process_run(arena, &(ProcessSpec){command, .timeout = TOOL_SECONDS}, &result, error) &&
-           (process_succeeded(&result) ||
-            fail(error, "the sources do not link as one program:\n  %.600s",
-                 text_string(&result.errors)));
+    if (!process_run(arena, &(ProcessSpec){command, .timeout = TOOL_SECONDS}, &result, error)) {
+        return false;
+    }
+    if (result.end != PROCESS_EXITED) {
+        return fail(error, "`%s` %s", command.items[0],
+                    process_describe_end(arena, result.end, result.code));
+    }
+    return process_succeeded(&result) ||
+           fail(error, "the sources do not link as one program:\n  %.600s",
+                text_string(&result.errors));
 }
 
 bool centralize_process(Arena *arena, const StringVec *objects, unsigned process,
