@@ -158,6 +158,10 @@ int rename(const char *from, const char *to) {
     return write_fails(CALLER) ? -1 : renameat(AT_FDCWD, from, AT_FDCWD, to);
 }
 
+int link(const char *from, const char *to) {
+    return write_fails(CALLER) ? -1 : linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
 int mkdir(const char *path, mode_t mode) {
     return access(path, F_OK) != 0 && write_fails(CALLER) ? -1 : mkdirat(AT_FDCWD, path, mode);
 }

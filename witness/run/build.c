@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/interrupt.h"
@@ -120,6 +121,18 @@ static bool list_objects(Arena *arena, const Build *build, StringVec *linked, Er
     return true;
 }
 
+// Another heddle may be running the same program, and could not name its code if it were replaced.
+static bool put_in_place(Arena *arena, const char *linked, const char *program) {
+    FileContents fresh;
+    FileContents present;
+    Error unread;
+    return link(linked, program) == 0 ||
+           (access(program, X_OK) == 0 && file_read(arena, linked, &fresh, &unread) &&
+            file_read(arena, program, &present, &unread) && fresh.size == present.size &&
+            memcmp(fresh.data, present.data, fresh.size) == 0) ||
+           rename(linked, program) == 0;
+}
+
 static bool link_program(Arena *arena, const Build *build, const char *program, Error *error) {
     const char *linked = path_join(arena, build->scratch, "linked");
     StringVec arguments = {0};
@@ -130,7 +143,7 @@ static bool link_program(Arena *arena, const Build *build, const char *program, 
     words_split(arena, "-lm -o", &arguments);
     vec_push(arena, &arguments, linked);
     if (run_compiler(arena, build, &arguments, NULL, error)) {
-        return rename(linked, program) == 0 ||
+        return put_in_place(arena, linked, program) ||
                fail(error, "%s: cannot write: %s", program, strerror(errno));
     }
     if (compiler_lacks_room(error->message)) {
