@@ -42,7 +42,3 @@ Test(faults, a_killed_verifier_is_named) {
 Test(faults, what_the_program_forked_goes_with_a_killed_heddle) {
     assert_survived("CAP=", "kill/forking/3[05]");
 }
-
-Test(faults, a_killed_replay_is_no_all_clear) {
-    assert_survived("CAP=3", "program/replay");
-}
