@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/interrupt.h"
@@ -68,11 +69,6 @@ static bool run_compiler(Arena *arena, const Build *build, const StringVec *argu
     return process_succeeded(&result) || fail(error, "%s", compiler_complaint(arena, &result));
 }
 
-static bool is_out_of_room(const Error *error) {
-    return strstr(error->message, "No space left") || strstr(error->message, "size limit") ||
-           strstr(error->message, "File too large") || strstr(error->message, "quota exceeded");
-}
-
 static const char *object_path(Arena *arena, const Build *build, size_t index) {
     return arena_printf(arena, "%s/%zu.o", build->scratch, index);
 }
@@ -90,7 +86,8 @@ static void compile_unit(void *context, size_t index) {
     if (!run_compiler(arena, build, &arguments, unit, error)) {
         build->results[index].failed = true;
         error_set(error, "%s: %s:\n  %s", path_for_display(arena, unit->path),
-                  is_out_of_room(error) ? "no room to write its object file" : "does not compile",
+                  compiler_lacks_room(error->message) ? "no room to write its object file"
+                                                      : "does not compile",
                   error->message);
     }
     arena_destroy(arena);
@@ -126,6 +123,18 @@ static bool list_objects(Arena *arena, const Build *build, StringVec *linked, Er
     return true;
 }
 
+// Another heddle may be running the same program, and could not name its code if it were replaced.
+static bool put_in_place(Arena *arena, const char *linked, const char *program) {
+    FileContents fresh;
+    FileContents present;
+    Error unread;
+    return link(linked, program) == 0 ||
+           (access(program, X_OK) == 0 && file_read(arena, linked, &fresh, &unread) &&
+            file_read(arena, program, &present, &unread) && fresh.size == present.size &&
+            memcmp(fresh.data, present.data, fresh.size) == 0) ||
+           rename(linked, program) == 0;
+}
+
 static bool link_program(Arena *arena, const Build *build, const char *program, Error *error) {
     const char *linked = path_join(arena, build->scratch, "linked");
     StringVec arguments = {0};
@@ -136,10 +145,10 @@ static bool link_program(Arena *arena, const Build *build, const char *program, 
     words_split(arena, "-lm -o", &arguments);
     vec_push(arena, &arguments, linked);
     if (run_compiler(arena, build, &arguments, NULL, error)) {
-        return rename(linked, program) == 0 ||
+        return put_in_place(arena, linked, program) ||
                fail(error, "%s: cannot write: %s", program, strerror(errno));
     }
-    if (is_out_of_room(error)) {
+    if (compiler_lacks_room(error->message)) {
         return fail(error, "%s: no room to write the program:\n  %s", program, error->message);
     }
     if (strstr(error->message, "undefined reference to `main'")) {
