@@ -1,5 +1,6 @@
 #include "jobs/replay.h"
 
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -143,6 +144,7 @@ static void tell_outcome(const char *path, const Schedule *schedule, const Repla
         take_fault(path, schedule, &(Namer){report->arena, trace, &accesses, launcher->symbols},
                    report);
     } else if (trace->end == PROCESS_TIMED_OUT ||
+               (trace->end == PROCESS_SIGNALLED && trace->end_code == SIGKILL) ||
                (trace->threads.count < 2 && !schedule->choices.count &&
                 !schedule->target.network.is_modelled)) {
         judge_trace(report, trace, true);
