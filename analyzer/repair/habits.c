@@ -10,7 +10,7 @@ typedef struct {
     const char *name;
     ShapeVec functions;
     bool has_read, has_changed; // So far; a constant that is stored is no change.
-    bool writes, is_compound;
+    bool writes, is_compound, may_point;
 } Walk;
 
 static void take_use(Walk *walk, const Shape *use) {
@@ -29,6 +29,7 @@ static void take_use(Walk *walk, const Shape *use) {
     walk->is_compound |= walk->has_read;
     walk->has_changed |= !is_constant;
     walk->writes = true;
+    walk->may_point |= value && !shape_is(value, "number_literal true false");
 }
 
 static void walk_function(Walk *walk, const Shape *function, unsigned depth) {
@@ -105,7 +106,7 @@ Habit habit_of(Proposer *proposer) {
         habit = walk.is_compound && habit == HABIT_SINGLE ? HABIT_COMPOUND : habit;
         has_onlooker |= !walk.writes;
         has_freer |=
-            walk.writes && frees(function) && !same_string(function_name(function), "main");
+            walk.may_point && frees(function) && !same_string(function_name(function), "main");
     }
     return has_onlooker && has_freer ? HABIT_UNKNOWN : habit;
 }
