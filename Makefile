@@ -129,9 +129,10 @@ test:
 	@$(MAKE) --no-print-directory -j$(JOBS) check
 	@$(MAKE) --no-print-directory -j$(JOBS) check SANITIZE=1
 
-# One round of the tests, installing nothing. ONLY='suite/*' picks some.
+# One round of the tests, installing nothing. ONLY='suite/*' picks some. Many tests wait for
+# a while, so one more runs than there are processors.
 check: all $(BUILD)/heddle-tests
-	HEDDLE=$(abspath $(BUILD)/heddle) HEDDLE_ROOT=$(CURDIR) $(BUILD)/heddle-tests -j$(JOBS) \
+	HEDDLE=$(abspath $(BUILD)/heddle) HEDDLE_ROOT=$(CURDIR) $(BUILD)/heddle-tests -j$$(($(JOBS) + 1)) \
 		$(if $(ONLY),--filter '$(ONLY)')
 
 FORMATTED = $(shell find $(wildcard base core runtime analyzer extract witness mc sarif jobs \
