@@ -130,9 +130,10 @@ test:
 	@$(MAKE) --no-print-directory -j$(JOBS) check SANITIZE=1
 
 # One round of the tests, installing nothing. ONLY='suite/*' picks some. Many tests wait for
-# a while, so one more runs than there are processors.
+# a while, so one more runs than there are processors, except under the sanitizers.
 check: all $(BUILD)/heddle-tests
-	HEDDLE=$(abspath $(BUILD)/heddle) HEDDLE_ROOT=$(CURDIR) $(BUILD)/heddle-tests -j$$(($(JOBS) + 1)) \
+	HEDDLE=$(abspath $(BUILD)/heddle) HEDDLE_ROOT=$(CURDIR) $(BUILD)/heddle-tests \
+		-j$(if $(SANITIZE),$(JOBS),$$(($(JOBS) + 1))) \
 		$(if $(ONLY),--filter '$(ONLY)')
 
 FORMATTED = $(shell find $(wildcard base core runtime analyzer extract witness mc sarif jobs \
