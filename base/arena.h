@@ -9,7 +9,7 @@
 
 typedef struct Arena Arena;
 
-// For what a library has allocated: NULL ends heddle as a full arena does.
+// NULL ends heddle as a full arena does.
 void *memory_or_exit(void *memory) __attribute__((returns_nonnull));
 
 Arena *arena_create(void);

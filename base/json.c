@@ -1,6 +1,5 @@
 #include "base/json.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,7 +23,7 @@ json_object *json_parse(const char *name, const char *text, size_t size, Error *
         error_set(error, "%s: the file is UTF-16; save it as UTF-8", name);
         return NULL;
     }
-    json_tokener *tokener = memory_or_exit(json_tokener_new());
+    json_tokener *tokener = json_tokener_new();
     json_object *root = json_tokener_parse_ex(tokener, text, size < INT_MAX ? (int)size : INT_MAX);
     enum json_tokener_error fault = json_tokener_get_error(tokener);
     size_t end = json_tokener_get_parse_end(tokener);
@@ -52,22 +51,10 @@ json_object *json_parse_file(const char *path, Error *error) {
     return root;
 }
 
-// json-c leaves out what it has no room for, and only errno tells. An allocation that succeeds at
-// its second try may set that too, so one sighting is not enough.
-const char *json_print(json_object *root, int flags) {
-    const char *text = NULL;
-    for (int attempt = 0; attempt < 2 && !text; attempt++) {
-        errno = 0;
-        text = json_object_to_json_string_ext(root, flags);
-        text = errno == ENOMEM ? NULL : text;
-    }
-    return memory_or_exit((char *)text);
-}
-
 const char *json_finish(Arena *arena, json_object *root, bool pretty) {
     int flags = JSON_C_TO_STRING_NOSLASHESCAPE |
                 (pretty ? JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED : 0);
-    const char *text = arena_printf(arena, "%s\n", json_print(root, flags));
+    const char *text = arena_printf(arena, "%s\n", json_object_to_json_string_ext(root, flags));
     json_object_put(root);
     return text;
 }
@@ -139,50 +126,41 @@ size_t json_length(json_object *array) {
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
-static void add_member(json_object *object, const char *key, json_object *value) {
-    memory_or_exit(object && value && json_object_object_add(object, key, value) == 0 ? value
-                                                                                      : NULL);
-}
-
-static void add_item(json_object *array, json_object *value) {
-    memory_or_exit(array && value && json_object_array_add(array, value) == 0 ? value : NULL);
-}
-
 void json_set_string(json_object *object, const char *key, const char *value) {
     if (value) {
-        add_member(object, key, json_object_new_string(value));
+        json_object_object_add(object, key, json_object_new_string(value));
     }
 }
 
 void json_set_strings(json_object *object, const char *key, const StringVec *values) {
     json_object *array = json_set_array(object, key);
     vec_each(value, values) {
-        add_item(array, json_object_new_string(*value));
+        json_object_array_add(array, json_object_new_string(*value));
     }
 }
 
 void json_set_number(json_object *object, const char *key, uint64_t value) {
-    add_member(object, key, json_object_new_uint64(value));
+    json_object_object_add(object, key, json_object_new_uint64(value));
 }
 
 void json_set_bool(json_object *object, const char *key, bool value) {
-    add_member(object, key, json_object_new_boolean(value));
+    json_object_object_add(object, key, json_object_new_boolean(value));
 }
 
 json_object *json_set_object(json_object *object, const char *key) {
     json_object *member = json_object_new_object();
-    add_member(object, key, member);
+    json_object_object_add(object, key, member);
     return member;
 }
 
 json_object *json_set_array(json_object *object, const char *key) {
     json_object *member = json_object_new_array();
-    add_member(object, key, member);
+    json_object_object_add(object, key, member);
     return member;
 }
 
 json_object *json_append_object(json_object *array) {
     json_object *item = json_object_new_object();
-    add_item(array, item);
+    json_object_array_add(array, item);
     return item;
 }

@@ -11,8 +11,6 @@
 // json_object_put. `name` describes the text in errors.
 json_object *json_parse(const char *name, const char *text, size_t size, Error *error);
 json_object *json_parse_file(const char *path, Error *error);
-// With json-c's flags. The text lives as long as `root`.
-const char *json_print(json_object *root, int flags);
 // Releases `root`, and returns its text with a final newline.
 const char *json_finish(Arena *arena, json_object *root, bool pretty);
 

@@ -53,8 +53,8 @@ static void write_place(Places *places, json_object *object, const Location *at)
 }
 
 static void keep_on_one_line(json_object *object) {
-    char *line = memory_or_exit(
-        strdup(json_print(object, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)));
+    char *line = strdup(json_object_to_json_string_ext(object, JSON_C_TO_STRING_SPACED |
+                                                                   JSON_C_TO_STRING_NOSLASHESCAPE));
     json_object_set_serializer(object, json_object_userdata_to_json_string, line,
                                json_object_free_userdata);
 }

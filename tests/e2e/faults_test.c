@@ -15,6 +15,10 @@ Test(faults, no_memory) {
     assert_survived("CAP=4", "allocation/check");
 }
 
+Test(faults, no_memory_inside_a_library) {
+    assert_survived("CAP=6", "library/report");
+}
+
 Test(faults, no_process) {
     assert_survived("CAP=", "spawn/check");
 }

@@ -20,6 +20,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <unwind.h>
 
 #include "base/clock.h"
 #include "tests/faults/plan.h"
@@ -93,8 +94,29 @@ static bool fails(Event event, int cause) {
     return true;
 }
 
-static bool allocation_fails(uintptr_t caller) {
-    return fails(is_heddle(caller) ? EVENT_ALLOCATION : EVENT_LIBRARY_ALLOCATION, ENOMEM);
+typedef struct {
+    bool has_passed_allocator;
+    uintptr_t caller;
+} Search;
+
+// Every allocation comes through cli/allocator.c, so it is the frame after that one that tells.
+static _Unwind_Reason_Code find_caller(struct _Unwind_Context *frame, void *argument) {
+    Search *search = argument;
+    search->caller = _Unwind_GetIP(frame);
+    if (search->has_passed_allocator) {
+        return _URC_END_OF_STACK;
+    }
+    search->has_passed_allocator = is_heddle(search->caller);
+    return _URC_NO_REASON;
+}
+
+static bool allocation_fails(void) {
+    Search search = {0};
+    if (!plan || plan->failing > EVENT_LIBRARY_ALLOCATION) {
+        return false;
+    }
+    _Unwind_Backtrace(find_caller, &search);
+    return fails(is_heddle(search.caller) ? EVENT_ALLOCATION : EVENT_LIBRARY_ALLOCATION, ENOMEM);
 }
 
 static bool write_fails(uintptr_t caller) {
@@ -106,21 +128,15 @@ static bool spawn_fails(uintptr_t caller, int cause) {
 }
 
 void *malloc(size_t size) {
-    return allocation_fails(CALLER) ? NULL : __libc_malloc(size);
+    return allocation_fails() ? NULL : __libc_malloc(size);
 }
 
 void *calloc(size_t count, size_t size) {
-    return allocation_fails(CALLER) ? NULL : __libc_calloc(count, size);
+    return allocation_fails() ? NULL : __libc_calloc(count, size);
 }
 
 void *realloc(void *old, size_t size) {
-    return allocation_fails(CALLER) ? NULL : __libc_realloc(old, size);
-}
-
-char *strdup(const char *text) {
-    size_t size = strlen(text) + 1;
-    char *copy = allocation_fails(CALLER) ? NULL : __libc_malloc(size);
-    return copy ? memcpy(copy, text, size) : NULL;
+    return allocation_fails() ? NULL : __libc_realloc(old, size);
 }
 
 void *mmap(void *at, size_t size, int protection, int flags, int file, off_t offset) {

@@ -148,7 +148,7 @@ static bool run_sweeps(const Campaign *campaign) {
                    score.survived, score.absorbed);
         }
         injected += score.injected;
-        has_passed &= sweep->is_only_watched || score.survived == score.injected;
+        has_passed &= score.survived == score.injected;
     }
     if (!injected) {
         puts("No fault was injected.");

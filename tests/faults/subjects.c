@@ -21,12 +21,22 @@ const Subject subjects[] = {
      1, "[assertion, confirmed]"},
     {"report", "report given.sarif --graphs graphs" SARIF, 1, PROVED},
     {"extract", "extract deadlock.c -j1 -o model", 0, "The model is", OUTPUT_MODEL},
+    {"fix", "fix mine.c -j1 --runs 1 --apply", 1, "repairs for 1 of 1", OUTPUT_SOURCE},
+    {"suite", "replay given/schedules -j1 --format tap", 1, "not ok 1", OUTPUT_NONE},
+    {"cc", "cc deadlock.c -o built", 0, "", OUTPUT_NONE},
+    {"explain", "explain deadlock", 0, "deadlock", OUTPUT_NONE},
+    {"upload",
+     "upload given.sarif --dry-run --api-url http://127.0.0.1:1 --repo a/b --ref refs/heads/main "
+     "--commit 0123456789012345678901234567890123456789",
+     0, "a/b", OUTPUT_NONE},
 };
 const size_t subject_count = COUNT_OF(subjects);
 
 const char *subject_output(const Subject *subject) {
     static const char *const paths[] = {[OUTPUT_SARIF] = "out.sarif",
                                         [OUTPUT_TRACE] = "out.trace",
-                                        [OUTPUT_MODEL] = "model/model.pml"};
+                                        [OUTPUT_MODEL] = "model/model.pml",
+                                        [OUTPUT_SOURCE] = "mine.c",
+                                        [OUTPUT_NONE] = "untouched"};
     return paths[subject->output];
 }

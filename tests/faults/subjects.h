@@ -9,6 +9,8 @@ typedef enum {
     OUTPUT_SARIF,
     OUTPUT_TRACE,
     OUTPUT_MODEL,
+    OUTPUT_SOURCE,
+    OUTPUT_NONE,
 } OutputKind;
 
 typedef struct {

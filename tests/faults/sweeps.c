@@ -104,7 +104,6 @@ const Sweep sweeps[] = {
     {"peer", count_victims, aim_child, "SIGKILL", .role = "peer"},
     {"tool", count_victims, aim_child, "SIGKILL", .role = "tool"},
     {"twins", count_moments, aim_twin, "", .has_twin = true},
-    {"library", count_events, aim_event, NO_MEMORY, EVENT_LIBRARY_ALLOCATION,
-     .is_only_watched = true},
+    {"library", count_events, aim_event, NO_MEMORY, EVENT_LIBRARY_ALLOCATION},
 };
 const size_t sweep_count = COUNT_OF(sweeps);

@@ -17,8 +17,7 @@ struct Sweep {
     bool is_lasting;
     int signal;
     bool has_twin;
-    const char *role;     // Of the children to kill.
-    bool is_only_watched; // Its failures are counted, but fail nothing.
+    const char *role; // Of the children to kill.
 };
 
 extern const Sweep sweeps[];

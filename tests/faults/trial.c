@@ -32,6 +32,10 @@ static void write_text(const char *path, const char *text) {
     }
 }
 
+static const char *old_output(Arena *arena, const Subject *subject) {
+    return subject->output == OUTPUT_SOURCE ? contents_of(arena, "deadlock.c") : OLD_OUTPUT;
+}
+
 static void start_afresh(Arena *arena, const Subject *subject) {
     directory_remove("heddle-out");
     directory_remove("graphs");
@@ -43,7 +47,7 @@ static void start_afresh(Arena *arena, const Subject *subject) {
         write_text("model/.heddle-model",
                    arena_printf(arena, "heddle-model 1\n%016llx model.pml\n", hash));
     }
-    write_text(subject_output(subject), OLD_OUTPUT);
+    write_text(subject_output(subject), old_output(arena, subject));
 }
 
 static bool is_normal(const Subject *subject, const Ending *ending) {
@@ -74,6 +78,8 @@ static bool is_output_whole(Arena *arena, const Rig *rig, const Subject *subject
     case OUTPUT_TRACE: // It has a checksum.
         return run_plainly(arena, rig, "witness -j1 out.trace --out-dir given").status != 2;
     case OUTPUT_MODEL:
+    case OUTPUT_SOURCE:
+    case OUTPUT_NONE:
         break;
     }
     return same_string(text, census->output);
@@ -111,8 +117,10 @@ static const char *judge_ending(Arena *arena, const Subject *subject, const Blow
 
 static const char *judge_output(Arena *arena, const Rig *rig, const Subject *subject,
                                 const Census *census, const Ending *ending) {
-    if (same_string(contents_of(arena, subject_output(subject)), OLD_OUTPUT)) {
-        return is_normal(subject, ending) ? "it wrote no output, and did not say so" : NULL;
+    if (same_string(contents_of(arena, subject_output(subject)), old_output(arena, subject))) {
+        return is_normal(subject, ending) && subject->output != OUTPUT_NONE
+                   ? "it wrote no output, and did not say so"
+                   : NULL;
     }
     return is_output_whole(arena, rig, subject, census) ? NULL : "its output is damaged";
 }
@@ -157,6 +165,9 @@ static const char *judge_next_run(Arena *arena, const Rig *rig, const Subject *s
     state = hash_string(subject->name, state);
     if (memo_find(rig->sound_states, state)) {
         return NULL;
+    }
+    if (subject->output == OUTPUT_SOURCE) {
+        write_text(subject_output(subject), old_output(arena, subject));
     }
     Ending next = run_plainly(arena, rig, subject->words);
     if (!is_normal(subject, &next)) {

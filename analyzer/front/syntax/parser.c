@@ -93,23 +93,6 @@ typedef struct {
     const char *fault;
 } Converter;
 
-static void *allocate(size_t size) {
-    return memory_or_exit(malloc(size ? size : 1));
-}
-
-static void *allocate_zeroed(size_t count, size_t size) {
-    return memory_or_exit(calloc(count ? count : 1, size ? size : 1));
-}
-
-static void *reallocate(void *old, size_t size) {
-    return memory_or_exit(realloc(old, size ? size : 1));
-}
-
-// Left to itself, tree-sitter exits with status 1, which would mean findings.
-__attribute__((constructor)) static void lend_allocator(void) {
-    ts_set_allocator(allocate, allocate_zeroed, reallocate, free);
-}
-
 Parser *parser_create(Arena *arena) {
     const TSLanguage *language = tree_sitter_c();
     Parser *parser = arena_new(arena, Parser);
