@@ -12,6 +12,12 @@ Status command_fix(Context *context) {
     ConfirmOptions confirm = program_confirm_options(context);
     Target target;
     Repairs repairs;
+    if (options->command.count) {
+        error_set(&context->error,
+                  "`fix` must build each edit to check it, so it can't use --exec; "
+                  "name the SOURCES, with a test's `main` if they are a library");
+        return command_fail(context);
+    }
     if (!program_target(context, &target) ||
         !job_fix(&target, &confirm, report, &repairs, &context->error)) {
         return command_fail(context);

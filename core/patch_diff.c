@@ -47,6 +47,18 @@ static Change trimmed(Change change, const LineVec *lines) {
     return change;
 }
 
+// Changes that touch are made one, so that all their removals come first.
+static void add_change(Arena *arena, ChangeVec *changes, Change change) {
+    if (changes->count && vec_last(changes).end == change.first) {
+        LineVec added = {0};
+        vec_append(arena, &added, &vec_last(changes).added);
+        vec_append(arena, &added, &change.added);
+        vec_last(changes) = (Change){vec_last(changes).first, change.end, added};
+    } else {
+        vec_push(arena, changes, change);
+    }
+}
+
 static ChangeVec find_changes(Arena *arena, const Original *original, const LineVec *lines,
                               const EditVec *edits) {
     const char *data = original->text.data;
@@ -67,7 +79,7 @@ static ChangeVec find_changes(Arena *arena, const Original *original, const Line
         change.end = change.end < lines->count ? change.end : lines->count;
         text_add_bytes(&text, done, (size_t)(end - done));
         change.added = split_lines(arena, (FileContents){text_string(&text), text.length});
-        vec_push(arena, &changes, trimmed(change, lines));
+        add_change(arena, &changes, trimmed(change, lines));
     }
     return changes;
 }

@@ -6,7 +6,7 @@
 #include "jobs/trial.h"
 
 enum {
-    MOST_TRIALS = 8 // For one finding.
+    MOST_TRIALS = 8 // For one finding, in one round.
 };
 
 static bool is_left(const Verdict *verdict, const Finding *finding) {
@@ -36,11 +36,10 @@ static bool share_patch(const Trials *trials, Report *report, const Patch *patch
     return true;
 }
 
-static bool repair(const Trials *trials, Report *report, Finding *finding, EditVec *accepted,
-                   Error *error) {
+static bool repair(const Trials *trials, Report *report, Finding *finding, Round round,
+                   EditVec *accepted, Error *error) {
     Arena *arena = report->arena;
-    PatchVec patches = repairs_propose(trials->workshop, finding);
-    StringVec refusals = {0};
+    PatchVec patches = repairs_propose(trials->workshop, finding, round);
     for (uint32_t i = 0; i < patches.count && i < MOST_TRIALS && finding->schedule; i++) {
         Patch *patch = &patches.items[i];
         Verdict verdict = {"it collides with another patch"};
@@ -54,21 +53,22 @@ static bool repair(const Trials *trials, Report *report, Finding *finding, EditV
             return false;
         }
         if (verdict.objection) {
-            vec_push(arena, &refusals,
-                     arena_printf(arena, "tried to %s, but %s", patch->title, verdict.objection));
-            report_notice(report, NOTICE_NOTE, &finding->sides.items[0].at, "%s",
-                          vec_last(&refusals));
+            report_notice(report, NOTICE_NOTE, &finding->sides.items[0].at, "tried to %s, but %s",
+                          patch->title, verdict.objection);
+            finding->no_patch = "each edit that was tried failed a check";
             continue;
         }
-        patch->checks = verdict.checks;
+        patch->checks = accepted->count
+                            ? arena_printf(arena, "together with other patches, %s", verdict.checks)
+                            : verdict.checks;
         finding->patch = patch;
+        finding->no_patch = NULL;
         *accepted = edits;
         report_count(report, "patches", 1);
         return share_patch(trials, report, patch, &verdict, &edits, error);
     }
-    finding->no_patch = refusals.count ? arena_printf(arena, "%s failed the checks",
-                                                      counted(arena, refusals.count, "edit"))
-                                       : "no edit that heddle knows fits this code";
+    finding->no_patch =
+        finding->no_patch ? finding->no_patch : "no edit that heddle knows fits this code";
     return true;
 }
 
@@ -81,24 +81,25 @@ static bool has_proof(const Report *report) {
     return false;
 }
 
-static void study(Workshop *workshop, const Target *target, const RunOptions *run,
-                  VariableVec *variables) {
+static void study(const Target *target, const RunOptions *run, VariableVec *variables,
+                  Report *candidates) {
     CheckOptions options = {run->workers, run->progress, run->cache_dir, .variables = variables};
-    job_check(&target->project, &options, &(Report){workshop->arena}, NULL, &(Error){0});
+    job_check(&target->project, &options, candidates, NULL, &(Error){0});
 }
 
 bool job_fix(const Target *target, const ConfirmOptions *options, Report *report, Repairs *repairs,
              Error *error) {
     Arena *arena = report->arena;
     VariableVec variables = {0};
-    Workshop workshop = {arena, &variables, &report->findings};
+    Report candidates = {arena};
+    Workshop workshop = {arena, &variables, &report->findings, &candidates.findings};
     Trials trials = {target, options, &workshop};
     *repairs = (Repairs){0};
     // They are read first, so that an edit by the user during the job is noticed.
     vec_each(unit, &target->project.units) {
         vec_push(arena, &workshop.units, unit->path);
-        workshop_open(&workshop, unit->path);
     }
+    workshop_open_all(&workshop);
     if (!job_confirm(target, options, report, error)) {
         return false;
     }
@@ -111,12 +112,14 @@ bool job_fix(const Target *target, const ConfirmOptions *options, Report *report
     if (!trials.scratch) {
         return false;
     }
-    study(&workshop, target, &options->run, &variables);
+    study(target, &options->run, &variables, &candidates);
     bool done = trials_begin(&trials, report, error);
     findings_sort(&report->findings);
-    vec_each(finding, &report->findings) {
-        if (done && finding->evidence == EVIDENCE_CONFIRMED && !finding->patch) {
-            done = repair(&trials, report, finding, &repairs->edits, error);
+    for (Round round = 0; round < ROUND_COUNT; round++) {
+        vec_each(finding, &report->findings) {
+            if (done && finding->evidence == EVIDENCE_CONFIRMED && !finding->patch) {
+                done = repair(&trials, report, finding, round, &repairs->edits, error);
+            }
         }
     }
     repairs->originals = originals_of(&workshop, &repairs->edits);

@@ -10,6 +10,6 @@ typedef struct {
 } Repairs;
 
 // Gives each confirmed finding a `patch`, or a `no_patch` that says why not. A patch was tried
-// together with those of the findings before it. No file of the user's is written.
+// together with those that were found before it. No file of the user's is written.
 bool job_fix(const Target *target, const ConfirmOptions *options, Report *report, Repairs *repairs,
              Error *error);

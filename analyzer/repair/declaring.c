@@ -31,12 +31,16 @@ static const Shape *find_scalar(Proposer *proposer, const Variable *variable) {
 
 static void propose_atomic_for(Proposer *proposer, const Variable *variable) {
     const Shape *declarator = find_scalar(proposer, variable);
-    if (!declarator || !declares_one(declarator->parent)) {
+    ShapeVec others = shared_declarators(proposer);
+    EditVec edits = {0};
+    if (!declarator || !edit_qualify(&edits, declarator, "_Atomic ")) {
         return;
     }
-    const Shape *type = shape_field(declarator->parent, "type");
-    EditVec edits = {0};
-    edit_range(&edits, type->sketch, type->start, type->start, "_Atomic ");
+    vec_each(other, &others) {
+        if (*other != declarator && !edit_qualify(&edits, *other, "_Atomic ")) {
+            return;
+        }
+    }
     propose(proposer, &edits, arena_printf(proposer->arena, "make `%s` atomic", variable->name));
 }
 
@@ -62,41 +66,4 @@ void propose_static_mutex(Proposer *proposer) {
                                  lock->name));
         }
     }
-}
-
-// A buffer on the stack serves only if the pointer to it stays in the function.
-static void give_buffer(EditVec *edits, const Shape *call) {
-    const Shape *name = shape_field(call, "function");
-    const Shape *function = function_around(call);
-    const Shape *body = shape_field(function, "body");
-    const Shape *place = shape_field(call->parent, "left");
-    Arena *arena = call->sketch->arena;
-    if ((!same_string(shape_text(name), "gmtime") && !same_string(shape_text(name), "localtime")) ||
-        !body || (place && !local_named(call, shape_text(place))) ||
-        same_string(shape_text(shape_field(function, "type")), "struct tm")) {
-        return;
-    }
-    const char *buffer = unused_name(
-        function,
-        edits->count ? arena_printf(arena, "tm_buffer_%u", edits->count / 3 + 1) : "tm_buffer");
-    edit_surround(edits, (Span){body->children.items[0], body->children.items[0]},
-                  arena_printf(arena, "struct tm %s;", buffer), NULL);
-    edit_range(edits, call->sketch, name->end, name->end, "_r");
-    edit_range(edits, call->sketch, call->end - 1, call->end - 1,
-               arena_printf(arena, ", &%s", buffer));
-}
-
-void propose_own_buffers(Proposer *proposer) {
-    EditVec edits = {0};
-    const Sketch *sketch =
-        workshop_open(proposer->workshop, proposer->finding->sides.items[0].at.file);
-    ShapeVec calls = shape_find(sketch ? sketch->root : NULL, "call_expression");
-    vec_each(call, &calls) {
-        if (strstr(proposer->finding->subject, "gmtime") &&
-            finding_touches_line(proposer->finding,
-                                 &(Location){(*call)->sketch->path, (*call)->line})) {
-            give_buffer(&edits, *call);
-        }
-    }
-    propose(proposer, &edits, "call the `_r` form, with a buffer on the stack");
 }

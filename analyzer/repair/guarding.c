@@ -57,13 +57,13 @@ static bool widen(EditVec *edits, const Shape *statement, int direction) {
     if (!release || !text_for_place(edge, moved.first)) {
         return false;
     }
-    edit_remove(edits, edge);
     vec_each(exit, &exits) {
         edit_release_before(edits, *exit, NULL, shape_text(release));
     }
     if (direction > 0 || !shape_is(moved.last, JUMPS)) {
-        edit_surround(edits, moved, direction > 0 ? shape_text(edge) : NULL,
-                      direction > 0 ? NULL : shape_text(edge));
+        edit_move(edits, edge, moved, -direction);
+    } else {
+        edit_remove(edits, edge);
     }
     return true;
 }
@@ -120,13 +120,26 @@ static bool add_to_spans(Arena *arena, SpanVec *spans, const Shape *statement) {
     return span_can_be_held(vec_last(spans));
 }
 
-static bool holds(Arena *arena, const Side *place, const char *name) {
-    vec_each(lock, &place->held) {
-        if (!lock->shared && same_string(last_name(arena, lock->name), name)) {
-            return true;
+// Whether its function is only ever called from the other spans, which then hold the lock for it.
+static bool is_covered(const SpanVec *spans, const Span *span) {
+    const Shape *function = function_around(span->first);
+    ShapeVec names = shape_find(function->sketch->root, "identifier");
+    bool is_called = false;
+    vec_each(name, &names) {
+        if (!function_around(*name) || shape_holds(shape_field(function, "declarator"), *name) ||
+            !same_string(shape_text(*name), function_name(function))) {
+            continue;
+        }
+        is_called = false;
+        vec_each(other, spans) {
+            is_called |= other != span && other->first->sketch == function->sketch &&
+                         other->first->start <= (*name)->start && (*name)->end <= other->last->end;
+        }
+        if (!is_called) {
+            break;
         }
     }
-    return false;
+    return is_called;
 }
 
 // Of the places that lack the lock, which may be NULL. None if some can't be guarded.
@@ -134,12 +147,18 @@ static SpanVec find_spans(Proposer *proposer, const char *lock) {
     SpanVec spans = {0};
     for (uint32_t i = 0; i < finding_place_count(proposer->finding); i++) {
         const Side *place = finding_place(proposer->finding, i);
-        if (is_at_fault(place) && !holds(proposer->arena, place, lock) &&
+        if (is_at_fault(place) && !side_holds(proposer->arena, place, lock) &&
             !add_to_spans(proposer->arena, &spans, statement_at(proposer, &place->at))) {
             return (SpanVec){0};
         }
     }
-    return spans;
+    SpanVec outermost = {0};
+    vec_each(span, &spans) {
+        if (!is_covered(&spans, span)) {
+            vec_push(proposer->arena, &outermost, *span);
+        }
+    }
+    return outermost;
 }
 
 // A lock that is taken in a wrapper is known by the nearest call of that.
@@ -186,9 +205,13 @@ void propose_known_locks(Proposer *proposer) {
 
 static void propose_mutex(Proposer *proposer, const SpanVec *spans) {
     const Shape *first = NULL;
+    ShapeVec declarators = {0};
     vec_each(span, spans) {
         if (first && span->first->sketch != first->sketch) {
-            return;
+            declarators = shared_declarators(proposer);
+            if (!declarators.count) {
+                return;
+            }
         }
         first = !first || span->first->start < first->start ? function_around(span->first) : first;
     }
@@ -199,8 +222,9 @@ static void propose_mutex(Proposer *proposer, const SpanVec *spans) {
     bool is_named =
         proposer->finding->rule == RULE_DATA_RACE && side->object && !strchr(side->object, ' ');
     EditVec edits = {0};
-    LockText lock = edit_add_mutex(
-        &edits, first, is_named ? last_name(proposer->arena, side->object) : function_name(first));
+    const char *name = is_named ? last_name(proposer->arena, side->object) : function_name(first);
+    LockText lock = declarators.count ? edit_share_mutex(&edits, &declarators, name)
+                                      : edit_add_mutex(&edits, first, name);
     vec_each(span, spans) {
         edit_guard(&edits, *span, lock);
     }

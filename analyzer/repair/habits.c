@@ -23,9 +23,7 @@ static void take_use(Walk *walk, const Shape *use) {
     }
     const Shape *value = shape_field(whole, "right");
     bool is_constant =
-        shape_is(value, "number_literal true false null") &&
-        same_string(shape_text(whole), arena_printf(use->sketch->arena, "%s = %s", shape_text(use),
-                                                    shape_text(value)));
+        shape_is(value, "number_literal true false null") && plain_assignment(whole->parent);
     walk->is_compound |= walk->has_read;
     walk->has_changed |= !is_constant;
     walk->writes = true;
@@ -88,6 +86,22 @@ static bool is_spread(const Walk *start, const Shape *function) {
     return false;
 }
 
+// Whether it holds a lock that every write holds, so that its section needs no change.
+static bool is_with_writers(Proposer *proposer, const Side *place) {
+    vec_each(lock, &place->held) {
+        bool is_of_all = !lock->shared;
+        for (uint32_t i = 0; i < finding_place_count(proposer->finding); i++) {
+            const Side *other = finding_place(proposer->finding, i);
+            is_of_all &= other->action == ACTION_READ ||
+                         side_holds(proposer->arena, other, last_name(proposer->arena, lock->name));
+        }
+        if (is_of_all) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Habit habit_of(Proposer *proposer) {
     const Finding *finding = proposer->finding;
     Habit habit = HABIT_SINGLE;
@@ -101,9 +115,10 @@ Habit habit_of(Proposer *proposer) {
         }
         Walk walk = {last_name(proposer->arena, finding->sides.items[0].object),
                      shape_find(function->sketch->root, "function_definition")};
-        habit = is_spread(&walk, function) ? HABIT_SPREAD : habit;
+        bool is_loose = !is_with_writers(proposer, finding_place(finding, i));
+        habit = is_loose && is_spread(&walk, function) ? HABIT_SPREAD : habit;
         walk_function(&walk, function, 0);
-        habit = walk.is_compound && habit == HABIT_SINGLE ? HABIT_COMPOUND : habit;
+        habit = is_loose && walk.is_compound && habit == HABIT_SINGLE ? HABIT_COMPOUND : habit;
         has_onlooker |= !walk.writes;
         has_freer |=
             walk.may_point && frees(function) && !same_string(function_name(function), "main");

@@ -78,8 +78,7 @@ static void propose_hoist(Proposer *proposer, const Side *side, const HeldLock *
     if (is_fixed && outer->parent == inner->parent && outer->start < inner->start &&
         !span_exits(span).count && span_can_be_held(span) &&
         same_string(text_for_place(inner, outer), shape_text(inner))) {
-        edit_surround(&edits, (Span){outer, outer}, shape_text(inner), NULL);
-        edit_remove(&edits, inner);
+        edit_move(&edits, inner, (Span){outer, outer}, -1);
         propose(proposer, &edits,
                 arena_printf(proposer->arena, "take `%s` before `%s`", side->object, lock->name));
     }
@@ -169,4 +168,43 @@ void propose_releases(Proposer *proposer) {
             propose_release(proposer, lock);
         }
     }
+}
+
+// The earlier of two goes, so that all that lies between them stays guarded.
+void propose_single_release(Proposer *proposer) {
+    const Side *side = proposer->finding->sides.items;
+    const Shape *last = statement_at(proposer, &side->at);
+    ShapeVec all =
+        shape_find(is_release(last) ? function_around(last) : NULL, "expression_statement");
+    for (uint32_t i = all.count; i--;) {
+        const Shape *other = all.items[i];
+        EditVec edits = {0};
+        if (other->start < last->start && is_in_block(other) &&
+            same_string(shape_text(other), shape_text(last))) {
+            edit_remove(&edits, other);
+            propose(proposer, &edits,
+                    arena_printf(proposer->arena, "release `%s` only once", side->object));
+        }
+    }
+}
+
+// Code that drops the result of a try means to have the lock.
+void propose_blocking_locks(Proposer *proposer) {
+    EditVec edits = {0};
+    vec_each(side, &proposer->finding->sides) {
+        const Shape *function = function_around(statement_at(proposer, &side->at));
+        ShapeVec all = shape_find(function, "expression_statement");
+        vec_each(statement, &all) {
+            const char *found = strstr(shape_text(*statement), "_trylock");
+            EditVec own = {0};
+            if (ends_with(callee_of(*statement), "_trylock")) {
+                uint32_t start = (*statement)->end - (uint32_t)strlen(found);
+                edit_range(&own, function->sketch, start, start + (uint32_t)strlen("_try"), "_");
+            }
+            if (!edits_collide(&edits, &own)) {
+                vec_append(proposer->arena, &edits, &own);
+            }
+        }
+    }
+    propose(proposer, &edits, "wait for the lock, since the result of the try is not looked at");
 }

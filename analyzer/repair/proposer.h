@@ -31,6 +31,9 @@ typedef struct {
 // Drops one that has no edits, or the same as an earlier one.
 void propose(Proposer *proposer, const EditVec *edits, const char *title);
 
+// The declarators, in all files, of the raced variable if it is global and not static.
+ShapeVec shared_declarators(Proposer *proposer);
+
 // reading.c
 // The innermost statement there, in a function; or NULL.
 const Shape *statement_at(Proposer *proposer, const Location *at);
@@ -42,6 +45,8 @@ const Shape *statement_beside(const Shape *statement, int direction);
 // Of a statement that is only a call; else "" and NULL.
 const char *callee_of(const Shape *statement);
 const Shape *call_argument(const Shape *statement, uint32_t index);
+// Of a statement that is only an assignment with `=`; else NULL.
+const Shape *plain_assignment(const Shape *statement);
 // By the callee's name.
 bool is_acquire(const Shape *statement);
 bool is_release(const Shape *statement);
@@ -49,10 +54,14 @@ bool is_release(const Shape *statement);
 const Shape *release_of(const Shape *acquire);
 // The last name in a spelling: "lock" for "&r->lock" and "stripe" for "t.stripe[1]".
 const char *last_name(Arena *arena, const char *spelling);
+// Whether it holds, and not only for reading, a lock of that last name.
+bool side_holds(Arena *arena, const Side *place, const char *name);
 // The identifier that a declarator declares.
 const Shape *declared_name(const Shape *declarator);
 // The declarator of a parameter or local that is in scope at the shape, or NULL.
 const Shape *local_named(const Shape *place, const char *name);
+// The declarator of a variable at file scope, or NULL.
+const Shape *global_named(const Sketch *sketch, const char *name);
 // Its text, with its locals replaced by those of the same types at `place`; NULL if there are none.
 const char *text_for_place(const Shape *shape, const Shape *place);
 // The least that holds both; its `first` is NULL if there is none.
@@ -81,15 +90,26 @@ void edit_range(EditVec *edits, const Sketch *sketch, uint32_t start, uint32_t e
                 const char *text);
 void edit_replace(EditVec *edits, const Shape *shape, const char *text);
 void edit_remove(EditVec *edits, const Shape *statement);
+// By one level, if it begins its line.
+void edit_indent(EditVec *edits, const Shape *statement);
+// To before (-1) or after (1) the span, with its comment.
+void edit_move(EditVec *edits, const Shape *statement, Span span, int direction);
+// Gives the declarator a declaration of its own, with the qualifier. Fails if a comment would go.
+bool edit_qualify(EditVec *edits, const Shape *declarator, const char *qualifier);
 // Each is lines of statements, or NULL. A leading tab is a level of indentation. Adds braces if
 // need be.
 void edit_surround(EditVec *edits, Span span, const char *before, const char *after);
+// Has the statement return a variable, and gives the declaration that works out its value.
+const char *edit_keep_result(EditVec *edits, const Shape *jump);
 // A returned value is worked out first. `first` goes before all that, and may be NULL.
 void edit_release_before(EditVec *edits, const Shape *jump, const char *first, const char *release);
 // Releases the lock at each way out.
 void edit_guard(EditVec *edits, Span span, LockText lock);
 // Declares a mutex above the function, named after `subject`.
 LockText edit_add_mutex(EditVec *edits, const Shape *function, const char *subject);
+
+// Declares it after each of the declarators, which are of one variable.
+LockText edit_share_mutex(EditVec *edits, const ShapeVec *declarators, const char *subject);
 
 // guarding.c
 void propose_wider_sections(Proposer *proposer);
@@ -99,13 +119,22 @@ void propose_new_mutex(Proposer *proposer, bool is_spread);
 
 // declaring.c
 void propose_atomic(Proposer *proposer);
-void propose_own_buffers(Proposer *proposer);
 void propose_static_mutex(Proposer *proposer);
 
 // locking.c
 void propose_write_locks(Proposer *proposer);
 void propose_lock_order(Proposer *proposer);
 void propose_releases(Proposer *proposer);
+void propose_single_release(Proposer *proposer);
+void propose_blocking_locks(Proposer *proposer);
+
+// unsharing.c
+void propose_own_buffers(Proposer *proposer);
+void propose_own_argument(Proposer *proposer);
+
+// ordering.c
+void propose_earlier_set_up(Proposer *proposer);
+void propose_earlier_joins(Proposer *proposer);
 
 // waking.c
 void propose_wakeups(Proposer *proposer);

@@ -31,9 +31,8 @@ const Shape *statement_at(Proposer *proposer, const Location *at) {
 bool is_in_block(const Shape *statement) {
     return shape_is(statement->parent, "labeled_statement")
                ? is_in_block(statement->parent)
-               : shape_is(
-                     statement->parent,
-                     "compound_statement case_statement preproc_if preproc_ifdef preproc_else");
+               : shape_is(statement->parent, "compound_statement case_statement preproc_if "
+                                             "preproc_ifdef preproc_else translation_unit");
 }
 
 const Shape *statement_beside(const Shape *statement, int direction) {
@@ -48,10 +47,23 @@ const Shape *statement_beside(const Shape *statement, int direction) {
     return NULL;
 }
 
+static const Shape *expression_of(const Shape *statement) {
+    return shape_is(statement, "expression_statement") && statement->children.count
+               ? statement->children.items[0]
+               : NULL;
+}
+
+const Shape *plain_assignment(const Shape *statement) {
+    const Shape *value = expression_of(statement);
+    if (!shape_is(value, "assignment_expression")) {
+        return NULL;
+    }
+    const char *rest = value->sketch->text.data + shape_field(value, "left")->end;
+    return rest[strspn(rest, " \t\r\n")] == '=' ? value : NULL;
+}
+
 static const Shape *call_of(const Shape *statement) {
-    const Shape *value = shape_is(statement, "expression_statement") && statement->children.count
-                             ? statement->children.items[0]
-                             : NULL;
+    const Shape *value = expression_of(statement);
     value = shape_is(value, "cast_expression") ? shape_field(value, "value") : value;
     return shape_is(value, "call_expression") ? value : NULL;
 }
@@ -119,6 +131,15 @@ const char *last_name(Arena *arena, const char *spelling) {
     return arena_strndup(arena, name, length);
 }
 
+bool side_holds(Arena *arena, const Side *place, const char *name) {
+    vec_each(lock, &place->held) {
+        if (!lock->shared && same_string(last_name(arena, lock->name), name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Shape *declared_name(const Shape *declarator) {
     while (declarator && !shape_is(declarator, "identifier field_identifier")) {
         declarator = shape_is(declarator, "parenthesized_declarator") && declarator->children.count
@@ -150,6 +171,19 @@ const Shape *local_named(const Shape *place, const char *name) {
     for (uint32_t i = locals.count; i--;) {
         if (same_string(shape_text(declared_name(locals.items[i])), name)) {
             return locals.items[i];
+        }
+    }
+    return NULL;
+}
+
+const Shape *global_named(const Sketch *sketch, const char *name) {
+    ShapeVec declarations = shape_find(sketch->root, "declaration");
+    vec_each(declaration, &declarations) {
+        vec_each(child, &(*declaration)->children) {
+            if (!function_around(*child) && same_string((*child)->field, "declarator") &&
+                same_string(shape_text(declared_name(*child)), name)) {
+                return *child;
+            }
         }
     }
     return NULL;
@@ -257,17 +291,26 @@ ShapeVec span_exits(Span span) {
     return exits;
 }
 
+static bool may_wait(const char *callee) {
+    static const char *const parts[] = {"wait", "_join", "sleep", "longjmp"};
+    static const char *const names[] = {"accept",       "accept4",  "poll",           "ppoll",
+                                        "select",       "pselect",  "pthread_create", "thrd_create",
+                                        "pthread_exit", "thrd_exit"};
+    bool is_named = false;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        is_named |= same_string(callee, names[i]);
+    }
+    return is_named || has_any(callee, parts, COUNT_OF(parts));
+}
+
 bool span_can_be_held(Span span) {
-    static const char *const waits[] = {"wait",         "join",   "sleep",  "pthread_create",
-                                        "accept",       "poll",   "select", "thrd_create",
-                                        "pthread_exit", "longjmp"};
     if (!span.first || span_find(span, "labeled_statement preproc_if preproc_ifdef ERROR").count ||
         shape_is(span.first, "case_statement") || shape_is(span.last, "case_statement")) {
         return false;
     }
     ShapeVec calls = span_find(span, "call_expression");
     vec_each(call, &calls) {
-        if (has_any(shape_text(shape_field(*call, "function")), waits, COUNT_OF(waits))) {
+        if (may_wait(shape_text(shape_field(*call, "function")))) {
             return false;
         }
     }

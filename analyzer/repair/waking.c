@@ -7,22 +7,40 @@ static const char *condition_of(Arena *arena, const Shape *statement) {
     return last_name(arena, shape_text(call_argument(statement, 0)));
 }
 
-static ShapeVec find_signals(Proposer *proposer, const Shape *wait) {
-    ShapeVec signals = {0};
-    vec_each(unit, &proposer->workshop->units) {
-        const Sketch *sketch = workshop_open(proposer->workshop, *unit);
-        ShapeVec all = shape_find(sketch ? sketch->root : NULL, "expression_statement");
+typedef bool StatementTest(const Shape *statement, const Shape *wait);
+
+static ShapeVec find_statements(Proposer *proposer, StatementTest *test, const Shape *wait) {
+    ShapeVec found = {0};
+    vec_each(sketch, &proposer->workshop->sketches) {
+        ShapeVec all = shape_find((*sketch)->root, "expression_statement");
         vec_each(own, &all) {
-            if ((ends_with(callee_of(*own), "_signal") ||
-                 ends_with(callee_of(*own), "_broadcast")) &&
-                function_around(*own) && !function_around(*own)->has_error &&
-                same_string(condition_of(proposer->arena, *own),
-                            condition_of(proposer->arena, wait))) {
-                vec_push(proposer->arena, &signals, *own);
+            if (function_around(*own) && !function_around(*own)->has_error && test(*own, wait)) {
+                vec_push(proposer->arena, &found, *own);
             }
         }
     }
-    return signals;
+    return found;
+}
+
+static bool is_signal(const Shape *statement, const Shape *wait) {
+    Arena *arena = wait->sketch->arena;
+    return (ends_with(callee_of(statement), "_signal") ||
+            ends_with(callee_of(statement), "_broadcast")) &&
+           same_string(condition_of(arena, statement), condition_of(arena, wait));
+}
+
+static bool is_of_c11(const Shape *wait) {
+    return starts_with(callee_of(wait), "cnd_");
+}
+
+// Its statements are NULL if the mutex has no name there.
+static LockText mutex_at(const Shape *wait, const Shape *place) {
+    Arena *arena = wait->sketch->arena;
+    const char *family = is_of_c11(wait) ? "mtx" : "pthread_mutex";
+    const char *mutex = text_for_place(call_argument(wait, 1), place);
+    return mutex ? (LockText){arena_printf(arena, "%s_lock(%s);", family, mutex),
+                              arena_printf(arena, "%s_unlock(%s);", family, mutex)}
+                 : (LockText){0};
 }
 
 // One that follows an acquire is under it, and one that follows a release tells of a change that
@@ -39,17 +57,14 @@ static bool follows_locking(const Shape *statement) {
 
 static void propose_locked_signals(Proposer *proposer, const Shape *wait, const ShapeVec *signals) {
     Arena *arena = proposer->arena;
-    const char *family = starts_with(callee_of(wait), "cnd_") ? "mtx" : "pthread_mutex";
     EditVec edits = {0};
     vec_each(signal, signals) {
-        const char *mutex = text_for_place(call_argument(wait, 1), *signal);
+        LockText mutex = mutex_at(wait, *signal);
         const Shape *change = statement_beside(*signal, -1);
         Span span = {shape_is(change, "expression_statement") ? change : *signal, *signal};
         span.first = span_can_be_held(span) ? span.first : *signal;
-        if (mutex && !follows_locking(*signal)) {
-            edit_guard(&edits, span,
-                       (LockText){arena_printf(arena, "%s_lock(%s);", family, mutex),
-                                  arena_printf(arena, "%s_unlock(%s);", family, mutex)});
+        if (mutex.acquire && !follows_locking(*signal)) {
+            edit_guard(&edits, span, mutex);
         }
     }
     propose(proposer, &edits,
@@ -90,13 +105,111 @@ static void propose_loop(Proposer *proposer, const Shape *wait) {
     }
 }
 
+// Whether it changes what the wait's loop tests.
+static bool changes_condition(const Shape *statement, const Shape *wait) {
+    Arena *arena = wait->sketch->arena;
+    const Shape *loop = shape_around(wait, LOOPS);
+    ShapeVec tested = shape_find(shape_field(loop, "condition"), "identifier field_identifier");
+    ShapeVec changes = shape_find(statement, "assignment_expression update_expression");
+    vec_each(change, &changes) {
+        const char *changed = last_name(arena, shape_text((*change)->children.items[0]));
+        vec_each(name, &tested) {
+            if (same_string(shape_text(*name), changed) && !local_named(statement, changed)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool is_silent_change(const Shape *statement, const Shape *wait) {
+    if (function_around(statement) == function_around(wait) ||
+        !changes_condition(statement, wait) || !follows_locking(statement)) {
+        return false;
+    }
+    for (const Shape *own = statement; own != function_around(statement); own = own->parent) {
+        for (const Shape *next = own; next; next = statement_beside(next, 1)) {
+            if (is_signal(next, wait)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// All such changes get it, since a run may have shown only one.
+static void propose_missing_signals(Proposer *proposer, const Shape *wait) {
+    ShapeVec changes = find_statements(proposer, is_silent_change, wait);
+    EditVec edits = {0};
+    vec_each(change, &changes) {
+        const char *condition = text_for_place(call_argument(wait, 0), *change);
+        const Shape *next = statement_beside(*change, 1);
+        if (condition && !(next && is_silent_change(next, wait))) {
+            edit_surround(&edits, (Span){*change, *change}, NULL,
+                          arena_printf(proposer->arena, "%s_broadcast(%s);",
+                                       is_of_c11(wait) ? "cnd" : "pthread_cond", condition));
+        }
+    }
+    propose(proposer, &edits,
+            arena_printf(proposer->arena, "signal `%s` when what it waits for changes",
+                         condition_of(proposer->arena, wait)));
+}
+
+// Whether the mutex is held, by the last locking before it in its function.
+static bool is_in_section(const Shape *statement) {
+    ShapeVec all = shape_find(function_around(statement), "expression_statement");
+    bool is_held = false;
+    vec_each(other, &all) {
+        if ((*other)->start < statement->start && (is_acquire(*other) || is_release(*other))) {
+            is_held = is_acquire(*other);
+        }
+    }
+    return is_held;
+}
+
+// A wait that tests nothing wants one signal, whenever that comes.
+static void propose_counted_signals(Proposer *proposer, const Shape *wait,
+                                    const ShapeVec *signals) {
+    Arena *arena = proposer->arena;
+    const char *condition = condition_of(arena, wait);
+    const Shape *declarator = global_named(wait->sketch, condition);
+    if (!declarator || !signals->count ||
+        wait->parent != shape_field(function_around(wait), "body")) {
+        return;
+    }
+    const char *count =
+        unused_name(wait->sketch->root, arena_printf(arena, "%s_signals", condition));
+    EditVec edits = {0};
+    edit_surround(&edits, (Span){declarator->parent, declarator->parent}, NULL,
+                  arena_printf(arena, "static unsigned %s;", count));
+    edit_surround(&edits, (Span){wait, wait}, arena_printf(arena, "while (%s == 0) {", count),
+                  arena_printf(arena, "}\n%s--;", count));
+    edit_indent(&edits, wait);
+    vec_each(signal, signals) {
+        LockText mutex = mutex_at(wait, *signal);
+        bool is_held = is_in_section(*signal);
+        if (!mutex.acquire || !ends_with(callee_of(*signal), "_signal")) {
+            return;
+        }
+        edit_surround(&edits, (Span){*signal, *signal},
+                      is_held ? arena_printf(arena, "%s++;", count)
+                              : arena_printf(arena, "%s\n%s++;", mutex.acquire, count),
+                      is_held ? NULL : mutex.release);
+    }
+    propose(
+        proposer, &edits,
+        arena_printf(arena, "count the signals of `%s`, so that an early one is kept", condition));
+}
+
 void propose_wakeups(Proposer *proposer) {
     const Finding *finding = proposer->finding;
     vec_each(side, &finding->sides) {
         const Shape *wait = statement_at(proposer, &side->at);
         if (is_wait(wait)) {
-            ShapeVec signals = find_signals(proposer, wait);
+            ShapeVec signals = find_statements(proposer, is_signal, wait);
+            propose_counted_signals(proposer, wait, &signals);
             propose_locked_signals(proposer, wait, &signals);
+            propose_missing_signals(proposer, wait);
             propose_broadcasts(proposer, &signals);
         }
     }

@@ -64,11 +64,14 @@ void edit_remove(EditVec *edits, const Shape *statement) {
                is_alone ? end + 1 : end - (sketch->text.data[end - 1] == '\r'), "");
 }
 
+static const char *level_at(const Shape *statement) {
+    const Shape *body = shape_field(function_around(statement), "body");
+    return body && body->children.count ? indent_of(body->children.items[0]) : "    ";
+}
+
 // As whole lines at the statement's depth, or else in a row between `lead` and `tail`.
 static const char *laid_out(const Shape *statement, const char *lines, bool is_whole,
                             const char *lead, const char *tail) {
-    const Shape *body = shape_field(function_around(statement), "body");
-    const char *level = body && body->children.count ? indent_of(body->children.items[0]) : "    ";
     Text text = {.arena = statement->sketch->arena};
     text_add(&text, is_whole ? indent_of(statement) : lead);
     for (const char *next = lines; *next; next++) {
@@ -76,7 +79,7 @@ static const char *laid_out(const Shape *statement, const char *lines, bool is_w
             text_add(&text, is_whole ? line_end_of(statement->sketch) : " ");
             text_add(&text, is_whole ? indent_of(statement) : "");
         } else if (*next == '\t' && next > lines && next[-1] == '\n') {
-            text_add(&text, is_whole ? level : "");
+            text_add(&text, is_whole ? level_at(statement) : "");
         } else if (*next != '\r') {
             text_add_char(&text, *next);
         }
@@ -87,6 +90,12 @@ static const char *laid_out(const Shape *statement, const char *lines, bool is_w
 
 static void insert(EditVec *edits, const Sketch *sketch, uint32_t offset, const char *text) {
     edit_range(edits, sketch, offset, offset, text);
+}
+
+void edit_indent(EditVec *edits, const Shape *statement) {
+    if (begins_line(statement)) {
+        insert(edits, statement->sketch, statement->start, level_at(statement));
+    }
 }
 
 static void open_brace(EditVec *edits, const Shape *statement) {
@@ -131,11 +140,75 @@ void edit_surround(EditVec *edits, Span span, const char *before, const char *af
     }
 }
 
+// Its later lines lose the statement's own depth.
+static const char *without_indent(const Shape *statement, uint32_t end) {
+    const char *data = statement->sketch->text.data;
+    const char *indent = indent_of(statement);
+    Text text = {.arena = statement->sketch->arena};
+    for (uint32_t i = statement->start; i < end; i++) {
+        text_add_char(&text, data[i]);
+        i += data[i] == '\n' && starts_with(data + i + 1, indent) ? (uint32_t)strlen(indent) : 0;
+    }
+    return text_string(&text);
+}
+
+void edit_move(EditVec *edits, const Shape *statement, Span span, int direction) {
+    const Sketch *sketch = statement->sketch;
+    const Shape *near = direction < 0 ? span.first : span.last;
+    uint32_t next_line = begins_line(statement) ? next_line_after(statement) : 0;
+    bool is_whole = next_line && begins_line(near) && (direction < 0 || next_line_after(near));
+    const char *text = without_indent(statement, is_whole ? next_line - 1 : statement->end);
+    edit_surround(edits, span, direction < 0 ? text : NULL, direction < 0 ? NULL : text);
+    if (is_whole) {
+        edit_range(edits, sketch, line_start(sketch, statement->start), next_line, "");
+    } else {
+        edit_remove(edits, statement);
+    }
+}
+
+// `head` begins the declaration that `right` then has.
+static bool split_between(EditVec *edits, const Shape *left, const Shape *right, const char *head) {
+    const Sketch *sketch = left->sketch;
+    edit_range(
+        edits, sketch, left->end, right->start,
+        arena_printf(sketch->arena, ";%s%s%s", line_end_of(sketch), indent_of(left->parent), head));
+    return left->end + strspn(sketch->text.data + left->end, ", \t\r\n") == right->start;
+}
+
+bool edit_qualify(EditVec *edits, const Shape *declarator, const char *qualifier) {
+    const Sketch *sketch = declarator->sketch;
+    const Shape *whole = declarator->parent;
+    const Shape *type = shape_field(whole, "type");
+    const Shape *first = shape_field(whole, "declarator");
+    const char *data = sketch->text.data;
+    const char *storage =
+        arena_strndup(sketch->arena, data + whole->start, type->start - whole->start);
+    const char *rest = arena_strndup(sketch->arena, data + type->start, first->start - type->start);
+    bool is_done = true;
+    if (declarator == first) {
+        insert(edits, sketch, type->start, qualifier);
+    }
+    for (uint32_t i = 1; i < whole->children.count; i++) {
+        const Shape *left = whole->children.items[i - 1];
+        const Shape *right = whole->children.items[i];
+        if (same_string(left->field, "declarator") && same_string(right->field, "declarator") &&
+            (left == declarator || right == declarator)) {
+            is_done &= !shape_field(type, "body") &&
+                       is_in_block(whole) == shape_is(whole, "declaration") &&
+                       split_between(edits, left, right,
+                                     arena_printf(sketch->arena, "%s%s%s", storage,
+                                                  right == declarator ? qualifier : "", rest));
+        }
+    }
+    return is_done;
+}
+
 static bool needs_lock(const Shape *value) {
     ShapeVec names = shape_find(value, "identifier");
     vec_each(name, &names) {
         const char *text = shape_text(*name);
-        if (!local_named(value, text) && strpbrk(text, "abcdefghijklmnopqrstuvwxyz")) {
+        if (!local_named(value, text) &&
+            (strpbrk(text, "abcdefghijklmnopqrstuvwxyz") || global_named(value->sketch, text))) {
             return true;
         }
     }
@@ -167,6 +240,14 @@ const char *unused_name(const Shape *scope, const char *wanted) {
     return name;
 }
 
+const char *edit_keep_result(EditVec *edits, const Shape *jump) {
+    const Shape *value = jump->children.items[0];
+    const char *name = unused_name(function_around(jump), "result");
+    edit_replace(edits, value, name);
+    return arena_printf(jump->sketch->arena, "%s = %s;",
+                        declare_result(function_around(jump), name), shape_text(value));
+}
+
 void edit_release_before(EditVec *edits, const Shape *jump, const char *first,
                          const char *release) {
     Arena *arena = jump->sketch->arena;
@@ -174,10 +255,7 @@ void edit_release_before(EditVec *edits, const Shape *jump, const char *first,
         shape_is(jump, "return_statement") && jump->children.count ? jump->children.items[0] : NULL;
     const char *lines = release;
     if (value && needs_lock(value)) {
-        const char *name = unused_name(function_around(jump), "result");
-        lines = arena_printf(arena, "%s = %s;\n%s", declare_result(function_around(jump), name),
-                             shape_text(value), release);
-        edit_replace(edits, value, name);
+        lines = arena_printf(arena, "%s\n%s", edit_keep_result(edits, jump), release);
     }
     edit_surround(edits, (Span){jump, jump},
                   first ? arena_printf(arena, "%s\n%s", first, lines) : lines, NULL);
@@ -194,6 +272,25 @@ void edit_guard(EditVec *edits, Span span, LockText lock) {
         edit_release_before(edits, *exit, NULL, lock.release);
     }
     edit_surround(edits, span, lock.acquire, shape_is(span.last, JUMPS) ? NULL : lock.release);
+}
+
+static LockText text_of_mutex(Arena *arena, const char *name) {
+    return (LockText){arena_printf(arena, "pthread_mutex_lock(&%s);", name),
+                      arena_printf(arena, "pthread_mutex_unlock(&%s);", name)};
+}
+
+LockText edit_share_mutex(EditVec *edits, const ShapeVec *declarators, const char *subject) {
+    Arena *arena = declarators->items[0]->sketch->arena;
+    const char *name = arena_printf(arena, "%s_lock", subject);
+    vec_each(declarator, declarators) {
+        const Shape *whole = (*declarator)->parent;
+        bool is_extern = starts_with(shape_text(whole), "extern");
+        edit_surround(edits, (Span){whole, whole},
+                      strstr(whole->sketch->text.data, "pthread") ? NULL : "#include <pthread.h>",
+                      arena_printf(arena, "%spthread_mutex_t %s%s;", is_extern ? "extern " : "",
+                                   name, is_extern ? "" : " = PTHREAD_MUTEX_INITIALIZER"));
+    }
+    return text_of_mutex(arena, name);
 }
 
 LockText edit_add_mutex(EditVec *edits, const Shape *function, const char *subject) {
@@ -218,6 +315,5 @@ LockText edit_add_mutex(EditVec *edits, const Shape *function, const char *subje
                         is_spaced ? end : "",
                         strstr(sketch->text.data, "pthread") ? "" : "#include <pthread.h>",
                         strstr(sketch->text.data, "pthread") ? "" : end, name, end));
-    return (LockText){arena_printf(arena, "pthread_mutex_lock(&%s);", name),
-                      arena_printf(arena, "pthread_mutex_unlock(&%s);", name)};
+    return text_of_mutex(arena, name);
 }

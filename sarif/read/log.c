@@ -30,6 +30,7 @@ static void read_standing(LogReader *reader, json_object *properties, Finding *f
     }
     finding->schedule = json_read_optional_string(json, properties, "schedule");
     finding->picture = json_read_optional_string(json, properties, "picture");
+    finding->no_patch = json_read_optional_string(json, properties, "noFix");
 }
 
 static void read_fingerprints(LogReader *reader, json_object *fingerprints, Finding *finding) {
@@ -62,6 +63,9 @@ static void read_result(LogReader *reader, json_object *result, Report *report) 
     if (finding.sides.count == 0) {
         json_reject(json, "\"sides\" is missing");
         return;
+    }
+    read_each(fix, reader, result, "fixes") {
+        finding.patch = read_fix(reader, fix);
     }
     read_fingerprints(reader, read_object(reader, result, "partialFingerprints"), &finding);
     vec_push(json->arena, &report->findings, finding);

@@ -93,20 +93,23 @@ static uint32_t byte_column(LogReader *reader, const char *file, uint32_t number
                : column;
 }
 
-Location read_location(LogReader *reader, json_object *location) {
-    json_object *physical = read_object(reader, location, "physicalLocation");
-    const char *uri = json_read_optional_string(
-        &reader->json, read_object(reader, physical, "artifactLocation"), "uri");
+Location read_region(LogReader *reader, json_object *artifact, json_object *region) {
+    const char *uri = json_read_optional_string(&reader->json, artifact, "uri");
     if (!uri) {
         return (Location){0};
     }
-    json_object *region = read_object(reader, physical, "region");
     Location at = {file_of(reader, uri, strlen(uri)), read_count(reader, region, "startLine"),
                    .end_line = read_count(reader, region, "endLine")};
     at.column = byte_column(reader, at.file, at.line, read_count(reader, region, "startColumn"));
     at.end_column =
         byte_column(reader, at.file, at.end_line, read_count(reader, region, "endColumn"));
     return at;
+}
+
+Location read_location(LogReader *reader, json_object *location) {
+    json_object *physical = read_object(reader, location, "physicalLocation");
+    return read_region(reader, read_object(reader, physical, "artifactLocation"),
+                       read_object(reader, physical, "region"));
 }
 
 Location read_exact_place(LogReader *reader, json_object *object, const char *key) {

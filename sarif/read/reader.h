@@ -43,10 +43,14 @@ const char *read_message(LogReader *reader, json_object *object, const char *key
 const char *read_undo_inert(Arena *arena, const char *text);
 // From a SARIF `location` object, which may be NULL.
 Location read_location(LogReader *reader, json_object *location);
+// From the two parts of its `physicalLocation`.
+Location read_region(LogReader *reader, json_object *artifact, json_object *region);
 // From what sarif_set_exact_place wrote.
 Location read_exact_place(LogReader *reader, json_object *object, const char *key);
 
 // These give a finding its subject, message, places and steps.
 void read_details(LogReader *reader, json_object *details, Finding *finding);
 void read_without_details(LogReader *reader, json_object *result, Finding *finding);
+// Its edits have no offsets in the file, only an order.
+const Patch *read_fix(LogReader *reader, json_object *fix);
 Graph read_graph(LogReader *reader, json_object *object);

@@ -81,10 +81,11 @@ static void aim_child(const Sweep *sweep, const Census *census, unsigned nth, do
     plan->delay = census->plan.children[index - 1].seconds * chance * chance;
 }
 
-// Every other twin is the subject itself.
+// Every other twin is the subject itself. Of two that repair one file, one would rightly refuse.
 static void aim_twin(const Sweep *sweep, const Census *census, unsigned nth, double chance,
                      Plan *plan, Blow *blow) {
     blow->twin = nth % 2 ? blow->twin : &subjects[(size_t)(chance * (double)subject_count)];
+    blow->twin = blow->twin->output == OUTPUT_SOURCE ? subjects : blow->twin;
     blow->delay = census->seconds * (nth - chance) / MOMENTS / 2;
 }
 

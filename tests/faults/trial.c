@@ -77,8 +77,9 @@ static bool is_output_whole(Arena *arena, const Rig *rig, const Subject *subject
     }
     case OUTPUT_TRACE: // It has a checksum.
         return run_plainly(arena, rig, "witness -j1 out.trace --out-dir given").status != 2;
+    case OUTPUT_SOURCE: // If a fault fails the first edit, another may pass.
+        return run_plainly(arena, rig, "check -j1 mine.c --out-dir given").status == 0;
     case OUTPUT_MODEL:
-    case OUTPUT_SOURCE:
     case OUTPUT_NONE:
         break;
     }
