@@ -267,6 +267,7 @@ static bool search_and_tell(Exploring *exploring, Error *error) {
     report_count(report, "restored", result.tally.restored);
     report_count(report, "turns", result.tally.turns);
     report_count(report, "replays", exploring->launcher.run_count);
+    launcher_report_kills(&exploring->launcher, report);
     report->verdict =
         peers && !exploring->networking.settings.is_shared
             ? arena_printf(report->arena,

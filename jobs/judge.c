@@ -1,6 +1,5 @@
 #include "jobs/judge.h"
 
-#include <signal.h>
 #include <string.h>
 
 #include "base/map.h"
@@ -40,7 +39,7 @@ static bool has_lines(const Trace *trace) {
 }
 
 static bool was_killed(const Trace *trace) {
-    return trace->end == PROCESS_SIGNALLED && trace->end_code == SIGKILL && !trace->fault.kind;
+    return trace_was_killed(trace) && !trace->fault.kind;
 }
 
 // A recorded program may be one that only a kill ends; a replayed one was to get to its fault.

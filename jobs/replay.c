@@ -1,6 +1,5 @@
 #include "jobs/replay.h"
 
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -143,8 +142,7 @@ static void tell_outcome(const char *path, const Schedule *schedule, const Repla
             dynamic_index(report->arena, &launcher->target, launcher->symbols, &options->run);
         take_fault(path, schedule, &(Namer){report->arena, trace, &accesses, launcher->symbols},
                    report);
-    } else if (trace->end == PROCESS_TIMED_OUT ||
-               (trace->end == PROCESS_SIGNALLED && trace->end_code == SIGKILL) ||
+    } else if (trace->end == PROCESS_TIMED_OUT || trace_was_killed(trace) ||
                (trace->threads.count < 2 && !schedule->choices.count &&
                 !schedule->target.network.is_modelled)) {
         judge_trace(report, trace, true);

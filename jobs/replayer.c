@@ -151,6 +151,7 @@ bool replayer_take(Replayer *replayer, const Model *model, CounterexampleVec *fa
 void replayer_close(Replayer *replayer) {
     if (replayer->is_launcher_open) {
         report_count(replayer->report, "schedules", replayer->launcher.run_count);
+        launcher_report_kills(&replayer->launcher, replayer->report);
         launcher_close(&replayer->launcher);
     }
 }

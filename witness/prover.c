@@ -132,6 +132,7 @@ void prover_finish(Prover *prover) {
     Report *report = prover->report;
     if (prover->launcher) {
         report_count(report, "schedules", prover->launcher->run_count);
+        launcher_report_kills(prover->launcher, report);
     }
     if (prover->launcher && prover->launcher->barren_end && prover->has_seen_threads) {
         report_notice(report, NOTICE_SKIPPED, NULL,

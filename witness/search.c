@@ -70,6 +70,7 @@ bool search_trace(Prover *prover, const Launch *launch, const Trace *trace, Erro
     prover->has_seen_threads |= trace->threads.count > 1;
     if (prover->launcher) {
         launcher_learn_trace(prover->launcher, trace);
+        prover->launcher->ends_by_kill |= trace_was_killed(trace);
     }
     if (!search_faults(prover, launch, trace, error)) {
         return false;

@@ -31,7 +31,9 @@ static bool has_side_at(const Trace *trace, const Location *line) {
 
 bool faults_are_same(const Trace *seen, const Trace *again) {
     Location first = fault_side_location(seen, &seen->fault.sides.items[0]);
-    return seen->fault.kind == again->fault.kind && has_side_at(again, &first);
+    bool has_lost_its_place = !first.file && trace_was_killed(seen);
+    return seen->fault.kind == again->fault.kind &&
+           (has_lost_its_place || has_side_at(again, &first));
 }
 
 bool trace_is_repeatable(const Trace *trace) {

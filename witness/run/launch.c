@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "core/out_dir.h"
 #include "runtime/net/net_terms.h"
 #include "witness/run/build.h"
@@ -70,6 +71,15 @@ bool launcher_open(Arena *arena, const Target *target, const char *out_dir, unsi
 
 void launcher_close(Launcher *launcher) {
     symbols_close(launcher->symbols);
+}
+
+void launcher_report_kills(const Launcher *launcher, Report *report) {
+    if (launcher->kill_count) {
+        report_notice(report, launcher->ends_by_kill ? NOTICE_WARNING : NOTICE_SKIPPED, NULL,
+                      "the program was ended by SIGKILL in %s, which may have kept a fault from "
+                      "being confirmed",
+                      counted(report->arena, launcher->kill_count, "replay"));
+    }
 }
 
 Launch launch_of_schedule(const Schedule *schedule) {
@@ -206,12 +216,24 @@ bool launch_record(Launcher *launcher, const Launch *launch, Arena *arena, Recor
     return check_attached(arena, launcher, recording, error);
 }
 
+// A program announces the expected fault once it has described it, so without that it is a half.
+static void take_kill(Launcher *launcher, WireFault wanted, Trace *trace) {
+    if (trace->fault.kind == wanted && trace->threads.count > 1) {
+        trace->fault = (TraceFault){0};
+    }
+    launcher->kill_count += !trace->fault.kind;
+}
+
 bool launch_run(Launcher *launcher, const Launch *launch, Arena *arena, Trace *trace,
                 Error *error) {
     Recording recording;
     WireFault wanted = launch->watched[0].file ? FAULT_RACE : launch->expected;
     bool done = launch_record(launcher, launch, arena, &recording, error) &&
                 recording_read_principal(arena, &recording, wanted, launch->process, trace, error);
+    if (done && (wanted || launch->steps.count) && trace_was_killed(trace) &&
+        !(recording.processes.items[0].header.facts & FACT_HALTED)) {
+        take_kill(launcher, wanted, trace);
+    }
     recording_close(&recording);
     if (done) {
         trace->records = (Records){0};

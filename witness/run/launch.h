@@ -1,6 +1,7 @@
 // Running a target under the runtime, and collecting its trace.
 #pragma once
 
+#include "core/report.h"
 #include "core/schedule.h"
 #include "witness/detect/live.h"
 #include "witness/trace/recording.h"
@@ -15,8 +16,10 @@ typedef struct {
     double timeout;      // For one run; 0 for none.
     uint64_t start_time;
     uint64_t run_count, timeout_count;
-    uint64_t trace_limit;                   // In bytes for each process; 0 for the runtime's own.
-    uint32_t sampled;                       // As in Recording.
+    uint64_t kill_count;  // Of replays that SIGKILL ended before they came to a fault.
+    bool ends_by_kill;    // A recorded run ended so too, as a server that a script stops may.
+    uint64_t trace_limit; // In bytes for each process; 0 for the runtime's own.
+    uint32_t sampled;     // As in Recording.
     LocationVec local_lines, suspect_lines; // For the runtime to skip, and to follow closely.
     double longest_run;                     // In seconds, of those that were not steered.
     const char *barren_end;                 // How the first run to start no thread ended, or NULL.
@@ -44,6 +47,8 @@ typedef struct {
 bool launcher_open(Arena *arena, const Target *target, const char *out_dir, unsigned workers,
                    Launcher *launcher, Error *error);
 void launcher_close(Launcher *launcher);
+// Says if replays were killed, which would otherwise pass for runs that showed no fault.
+void launcher_report_kills(const Launcher *launcher, Report *report);
 
 // Whether a run takes so long that few replays can be afforded.
 static inline bool launcher_is_slow(const Launcher *launcher) {

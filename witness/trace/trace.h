@@ -1,6 +1,8 @@
 // A recorded process: its events in the order in which they happened, and how it ended.
 #pragma once
 
+#include <signal.h>
+
 #include "base/file.h"
 #include "base/process.h"
 #include "core/schedule.h"
@@ -130,6 +132,11 @@ static inline bool trace_has_fault_of_threads(const Trace *trace) {
 // Its steps then depend on when its peers speak.
 static inline bool trace_talks_to_others(const Trace *trace) {
     return trace->header.follows_wall_clock && trace->header.facts & (FACT_BOUND | FACT_TALKED);
+}
+
+// Of the whole command. The kill may have come in the middle of describing the fault.
+static inline bool trace_was_killed(const Trace *trace) {
+    return trace->end == PROCESS_SIGNALLED && trace->end_code == SIGKILL;
 }
 
 static inline bool trace_is_long(const Trace *trace) {
