@@ -111,3 +111,27 @@ Test(replay, asks_for_a_binary_to_be_rebuilt_once_its_lines_have_moved) {
     assert_status(run_heddle("cc", "log_level.c", "-o", "a"), 0);
     assert_status(run_heddle("replay", "--strict", schedule), 1);
 }
+
+static void build_limit_library(const char *text) {
+    write_file("lib/limit.c", text);
+    assert_status(run_command("cc", "-c", "lib/limit.c", "-o", "lib/limit.o"), 0);
+    assert_status(run_command("ar", "rcs", "lib/liblimit.a", "lib/limit.o"), 0);
+}
+
+Test(replay, links_again_when_a_static_library_has_changed) {
+    write_file("a.c", "#include <assert.h>\n"
+                      "#include <pthread.h>\n"
+                      "int limit(void);\n"
+                      "static void *check(void *unused) { assert(limit() > 1); return unused; }\n"
+                      "int main(void) {\n"
+                      "    pthread_t thread;\n"
+                      "    pthread_create(&thread, NULL, check, NULL);\n"
+                      "    return pthread_join(thread, NULL);\n"
+                      "}\n");
+    build_limit_library("int limit(void) { return 1; }\n");
+    Outcome outcome = run_heddle("confirm", "--format=sarif", "a.c", "-Llib", "-llimit");
+    const char *schedule = json_text_at(confirmed_results(outcome.output), "0.properties.schedule");
+    assert_status(run_heddle("replay", schedule), 1);
+    build_limit_library("int limit(void) { return 2; }\n");
+    assert_status(run_heddle("replay", schedule), 0);
+}

@@ -9,6 +9,7 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/pool.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "core/out_dir.h"
 #include "core/project/compiler.h"
@@ -188,6 +189,29 @@ static const char *program_name(Arena *arena, const Project *project) {
     return length ? arena_strndup(arena, name, length) : "program";
 }
 
+// The linker copies these into the program, whereas a shared library is read at each start.
+static uint64_t hash_static_libraries(const StringVec *link_flags, uint64_t hash) {
+    Arena *scratch = arena_create();
+    vec_each(folder, link_flags) {
+        vec_each(library, link_flags) {
+            if (!starts_with(*folder, "-L") || !starts_with(*library, "-l")) {
+                continue;
+            }
+            const char *name = starts_with(*library, "-l:")
+                                   ? *library + strlen("-l:")
+                                   : arena_printf(scratch, "lib%s.a", *library + strlen("-l"));
+            FileContents archive;
+            Error absent;
+            if (file_read(scratch, path_join(scratch, *folder + strlen("-L"), name), &archive,
+                          &absent)) {
+                hash = hash_bytes(archive.data, archive.size, hash);
+            }
+        }
+    }
+    arena_destroy(scratch);
+    return hash;
+}
+
 static const char *contents_stamp(Arena *arena, const Build *build, Error *error) {
     FileContents runtime;
     if (!file_read(arena, toolchain_library(arena, &build->toolchain), &runtime, error)) {
@@ -197,6 +221,7 @@ static const char *contents_stamp(Arena *arena, const Build *build, Error *error
     for (uint32_t i = 0; i < build->project->units.count; i++) {
         hash = hash_combine(hash, build->results[i].hash);
     }
+    hash = hash_static_libraries(&build->project->link_flags, hash);
     return arena_printf(arena, "%016llx\n", (unsigned long long)hash);
 }
 
