@@ -24,11 +24,13 @@ void report_hidden_write(const void *address, size_t size, uintptr_t pc);
 void report_stream_use(const void *stream, uintptr_t pc);
 // The point before an access of any size, and its record.
 void access_range(Thread *self, Operation access);
+// Whatever is put there next is a new object, with no past accesses and no annotation.
+void memory_forget(uintptr_t address, size_t size);
 
 // Whether the program has asked for the access to be ignored.
 bool annotations_hide(const Thread *self, const Operation *access);
-// Records a NOTE_RELEASE or NOTE_ACQUIRE.
 void annotations_forget(uintptr_t block, size_t size);
+// Records a NOTE_RELEASE or NOTE_ACQUIRE.
 void annotations_order(WireKind kind, const volatile void *object, uintptr_t pc);
 
 // The bodies that POSIX and C11 threads share. They return 0 or an error number. A `time` of NULL

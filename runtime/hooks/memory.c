@@ -21,6 +21,11 @@ static void write_whole_block(Thread *self, void *block, size_t size, uintptr_t 
     }
 }
 
+void memory_forget(uintptr_t address, size_t size) {
+    filter_forget(address, size);
+    annotations_forget(address, size);
+}
+
 INTERPOSED void free(void *block) {
     static void (*real_free)(void *);
     static _Thread_local bool is_searching;
@@ -38,8 +43,7 @@ INTERPOSED void free(void *block) {
         uintptr_t pc =
             self->deleting_pc && !sites_is_instrumented(CALLER) ? self->deleting_pc : CALLER;
         write_whole_block(self, block, size, pc);
-        filter_forget((uintptr_t)block, size);
-        annotations_forget((uintptr_t)block, size);
+        memory_forget((uintptr_t)block, size);
         bool is_kept = sites_is_instrumented(pc) ? misuse_keep_freed(self, block, size, pc)
                                                  : handles_keep_block(block);
         block = is_kept ? NULL : block;
@@ -70,7 +74,7 @@ INTERPOSED void *realloc(void *block, size_t size) {
         sites_is_instrumented(CALLER) && misuse_keep_freed(self, block, old_size, CALLER);
     void *moved = is_kept ? move_block(block, old_size, size) : REAL(realloc)(block, size);
     if (moved != block && (moved || !size)) {
-        filter_forget((uintptr_t)block, old_size);
+        memory_forget((uintptr_t)block, old_size);
     }
     run_leave(self);
     return moved;
@@ -81,7 +85,7 @@ INTERPOSED int munmap(void *address, size_t size) {
     int result = REAL(munmap)(address, size);
     if (self) {
         if (result == 0) {
-            filter_forget((uintptr_t)address, size);
+            memory_forget((uintptr_t)address, size);
         }
         run_leave(self);
     }

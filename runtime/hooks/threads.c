@@ -9,7 +9,6 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
-#include "runtime/record/filter.h"
 #include "runtime/record/log.h"
 #include "runtime/sched/clock.h"
 #include "runtime/sched/deadlock.h"
@@ -67,7 +66,7 @@ static void forget_stack(void) {
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, &stack, &size);
         pthread_attr_destroy(&attributes);
-        filter_forget((uintptr_t)stack, size);
+        memory_forget((uintptr_t)stack, size);
     }
 }
 

@@ -102,3 +102,33 @@ Test(detectors, a_suppression_file_hides_by_function_and_by_variable) {
     assert_status(outcome, 2);
     assert_contains(outcome.errors, "bad.supp:2");
 }
+
+// The race is on a new object, which has the address of one that was called benign.
+static void assert_benign_mark_is_dropped(const char *reuse) {
+    write_program(
+        "a.c",
+        arena_printf(test_arena(),
+                     "#include <sys/mman.h>\n"
+                     "#define MAP(at) mmap(at, 4096, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)\n"
+                     "void AnnotateBenignRaceSized(const char *, int, void *, size_t);\n"
+                     "#define BENIGN(at) AnnotateBenignRaceSized(\"\", 0, at, sizeof(int))\n"
+                     "void *count(void *hits) { ++*(int *)hits; return 0; }\n"
+                     "void race(int *hits) { GO(t, count, hits); count(hits); JOIN(t); }\n"
+                     "void *on_stack(void *races) {\n"
+                     "    int hits = 0;\n"
+                     "    if (races) race(&hits); else BENIGN(&hits);\n"
+                     "    return 0;\n"
+                     "}\n"
+                     "int main(void) { %s return 0; }",
+                     reuse));
+    assert_status(run_heddle_on("record a.c -o t"), 0);
+    assert_contains(run_heddle_on("witness t").output, "[data-race, confirmed]");
+}
+
+Test(detectors, a_benign_mark_ends_with_its_memory) {
+    assert_benign_mark_is_dropped("int *old = malloc(40), *next = malloc(40); BENIGN(old);"
+                                  "old = realloc(old, 4000); race(malloc(40));");
+    assert_benign_mark_is_dropped("int *old = MAP(0); BENIGN(old); munmap(old, 4096);"
+                                  "race(MAP(old));");
+    assert_benign_mark_is_dropped("GO(s, on_stack, 0); JOIN(s); GO(t, on_stack, &s); JOIN(t);");
+}
