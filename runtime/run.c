@@ -10,6 +10,7 @@
 #include "runtime/explore/berths.h"
 #include "runtime/explore/explorer.h"
 #include "runtime/hooks/hooks.h"
+#include "runtime/hooks/pinning.h"
 #include "runtime/record/fault.h"
 #include "runtime/record/filter.h"
 #include "runtime/record/log.h"

@@ -10,8 +10,8 @@
 
 #include "runtime/explore/journal.h"
 #include "runtime/explore/snapshot.h"
-#include "runtime/hooks/hooks.h"
 #include "runtime/hooks/network.h"
+#include "runtime/hooks/pinning.h"
 
 enum {
     FORKS_ON_TRIAL = 8 // After so many in a row that could not be restored, snapshots only cost.

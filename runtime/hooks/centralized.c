@@ -1,5 +1,5 @@
-// Several programs in one executable. Each was linked by itself and keeps its own globals; here it
-// gets its threads, its arguments and its end.
+#include "runtime/hooks/centralized.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

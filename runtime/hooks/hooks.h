@@ -48,6 +48,10 @@ int condition_signal(pthread_cond_t *condition, bool wakes_all, uintptr_t pc);
 // the turn. The first returns 0 or ETIMEDOUT, and the second how many it woke.
 int waiter_await(Thread *self, Operation wait, uint64_t deadline, bool may_be_cancelled);
 unsigned waiters_wake(Thread *self, uintptr_t object, unsigned most, uintptr_t pc);
+// A whole operation that waits for its `descriptor_count` descriptors. Returns 0 once one is ready,
+// else ETIMEDOUT or EINTR.
+int descriptors_await(Operation operation, struct pollfd *descriptors, uint64_t deadline,
+                      bool may_restart);
 int once_run(pthread_once_t *once, void (*routine)(void), uintptr_t pc);
 int time_sleep(const struct timespec *length, struct timespec *left, uintptr_t pc);
 void time_yield(uintptr_t pc);
@@ -61,8 +65,4 @@ void thread_test_cancel(Thread *self);
 // Notes that code runs in a thread that the scheduler does not know.
 void thread_notice_foreign(void);
 
-// Keeps the process on one processor, where passing the turn is several times cheaper.
-void process_pin(void);
-void process_move_to(unsigned processor);
-void process_unpin(void);
 bool signals_is_handled(int number);

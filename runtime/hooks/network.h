@@ -16,13 +16,3 @@ void network_end_process(unsigned process);
 // When all threads are blocked: ends the run if they only wait for new work, and else sets
 // `is_idle` of those that do.
 void network_excuse_idlers(void);
-
-// centralized.c
-// Starts the other processes, and takes their words off the arguments.
-void processes_start(int *count, char ***arguments);
-// If there are several, ends the calling thread's process and does not return.
-void processes_exit(int status, uintptr_t pc);
-// At the end of a thread, which may be the last of its process.
-void processes_leave(const Thread *self);
-// After the end of the last thread. Those of ended processes are still there, asleep.
-void processes_finish(void);
