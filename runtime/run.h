@@ -111,8 +111,8 @@ typedef struct Thread {
     Operation operation;
     uint64_t sync_count;
     uint64_t blocked_since; // On the virtual clock.
-    uint64_t
-        ordinal_base; // While it runs, `run.tick` minus its accesses since it last synchronised.
+    // While it runs, `run.tick` minus its accesses since it last synchronised.
+    uint64_t ordinal_base;
     uint64_t parked_ordinal;
     uint64_t uses; // Of EVENT_USE since it last synchronised, with the one that it stands before.
     uintptr_t stack_top;
@@ -228,6 +228,21 @@ static inline void run_note_fact(unsigned fact) {
 // Whether a hook would be scheduled here.
 static inline bool run_is_scheduled(void) {
     return current_thread && !current_thread->busy;
+}
+
+// What `size` bytes hold, if they fit a record's value.
+static inline uint64_t memory_value(uintptr_t address, size_t size) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < size && i < sizeof value; i++) {
+        value |= (uint64_t)((const volatile uint8_t *)address)[i] << 8 * i;
+    }
+    return value;
+}
+
+// C lets a handler share a `volatile sig_atomic_t`, which can't be told from an int.
+static inline bool thread_may_race(const Thread *thread) {
+    return wire_touches_memory(thread->operation.kind) &&
+           !(thread->handler_depth && thread->operation.size == sizeof(sig_atomic_t));
 }
 
 // Runs its body with `thread` set to each live thread in turn.

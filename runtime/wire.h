@@ -54,8 +54,8 @@ typedef enum {
     EVENT_ATOMIC_UPDATE = 24,
     EVENT_SLEEP = 25,
     EVENT_YIELD = 26,
-    EVENT_INPUT =
-        27, // On a pipe, socket or the like. `object` tells a pipe or an eventfd, else it is 0.
+    // On a pipe, socket or the like. `object` tells a pipe or an eventfd, else it is 0.
+    EVENT_INPUT = 27,
     EVENT_OUTPUT = 28,
 
     // A call on a stream, or on a descriptor that never waits; a look at a semaphore; or the
@@ -137,9 +137,8 @@ enum {
 enum {
     FACT_BOUND = 1, // It gave a socket an address, or tried to, and not just to connect from there.
     FACT_TALKED = 2, // It made or took a connection, or moved a datagram.
+    FACT_HALTED = 4, // In the first file only: some process has described the expected fault.
     FACT_SERVED = 8, // It took a connection, or moved a datagram on a socket that it had bound.
-    FACT_HALTED =
-        4, // In the first file only: some process of the run has come to the expected fault.
 };
 
 typedef struct {

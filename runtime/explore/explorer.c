@@ -63,7 +63,7 @@ static uint32_t stretch_of(const Thread *self) {
     return (uint32_t)(wire_child_name(self->name, self->sync_count) >> 32);
 }
 
-// Once a site has made many accesses, only its first in each stretch is.
+// Once a site has made many accesses, only its first in each stretch is followed.
 static bool is_followed(const Thread *self, const Site *site) {
     return site->recorded < FULLY_RECORDED ||
            (site->recorded < MOST_FOLLOWED && site->stretch != stretch_of(self));
@@ -95,11 +95,6 @@ static bool is_point(const Thread *self, Site *site) {
     }
 }
 
-// A handler may share a `volatile sig_atomic_t`, which can't be told from an `int`.
-static bool may_be_signal_flag(const Thread *thread) {
-    return thread->handler_depth && thread->operation.size == sizeof(sig_atomic_t);
-}
-
 static void note_race(const Thread *self, const Thread *other) {
     uint64_t pair =
         wire_child_name(self->operation.pc, 0) + wire_child_name(other->operation.pc, 0);
@@ -121,9 +116,7 @@ static void note_race(const Thread *self, const Thread *other) {
 static void look_for_races(const Thread *self) {
     each_live(other) {
         if (other != self && other->state == THREAD_RUNNABLE && explorer.race_count < MOST_RACES &&
-            wire_touches_memory(other->operation.kind) &&
-            watch_operations_race(&self->operation, &other->operation) &&
-            !may_be_signal_flag(self) && !may_be_signal_flag(other)) {
+            thread_may_race(other) && watch_operations_race(&self->operation, &other->operation)) {
             note_race(self, other);
         }
     }
@@ -134,7 +127,7 @@ bool explorer_arrives(Thread *self, Site *site) {
     if (!run.newest->number || (site && !is_followed(self, site)) || !is_point(self, site)) {
         return false;
     }
-    if (wire_touches_memory(next->kind)) {
+    if (thread_may_race(self)) {
         look_for_races(self);
     }
     // If it must wait, the decision comes when it blocks.

@@ -2,8 +2,8 @@
 //
 // All private writable memory is put back, libc's too, and every thread but the first is ended. New
 // descriptors are closed, and signals get their old actions. Whatever else changes the kernel's
-// state of the process must spoil the snapshot. A mistake here can only
-// lose or invent a sighting: every fault is replayed in a new process.
+// state of the process must spoil the snapshot. A mistake here can only lose or invent a
+// sighting: every fault is replayed in a new process.
 #pragma once
 
 #include "runtime/run.h"

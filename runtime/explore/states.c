@@ -1,7 +1,5 @@
 #include "runtime/explore/states.h"
 
-#include "runtime/record/filter.h"
-
 enum {
     MOST_CHANGED = 256, // Words, in one turn.
     HOOK_FRAMES = 4096, // In words: how far up the stack the program's own frames may begin.

@@ -188,7 +188,7 @@ static int release(int (*unlock)(void *), void *lock, uintptr_t pc) {
     if (result == 0) {
         bool was_shared = false;
         if (!drop_held(self, (uintptr_t)lock, &was_shared)) {
-            misuse_note_stray_unlock(self);
+            misuse_note_lock(self);
             Thread *holder = deadlock_find_holder((uintptr_t)lock, EVENT_LOCK);
             if (holder) {
                 drop_held(holder, (uintptr_t)lock, &was_shared);

@@ -96,8 +96,8 @@ typedef struct {
     uint8_t error, fault, is_done;
     uint8_t has_waited; // Its timeout has passed.
     uint8_t traffic, peer;
-    uint8_t
-        channel; // The serial of the socket that receives the traffic, or a peer's answer to it.
+    // The serial of the socket that receives the traffic, or a peer's answer to it.
+    uint8_t channel;
     uint8_t is_truncated;
     uint8_t variant; // The function that was called, of which `function` is the plain form.
 } NetCall;

@@ -111,7 +111,6 @@ Socket *socket_other(Net *net, const Socket *socket);
 void socket_pair(Net *net, Socket *left, Socket *right);
 // Gives it the lowest free descriptor from `least` on, which is the call's result.
 void socket_open(Net *net, NetCall *call, const Socket *socket, int least);
-void socket_destroy(Net *net, NetCall *call, Socket *socket);
 void descriptor_close(Net *net, NetCall *call, int descriptor);
 // Says that input, or its end, has come.
 void socket_stir(Net *net, Socket *socket);

@@ -180,16 +180,13 @@ static void destroy(Net *net, NetCall *call, Socket *socket, bool resets) {
     }
 }
 
-void socket_destroy(Net *net, NetCall *call, Socket *socket) {
-    destroy(net, call, socket, socket->flags & IS_ABRUPT);
-}
-
 void descriptor_close(Net *net, NetCall *call, int descriptor) {
     uint8_t *entries = net->state->descriptors[call->process];
     uint8_t entry = entries[descriptor];
     net_note(net, KEY_DESCRIPTORS, call->process, TOUCH_WRITE);
     entries[descriptor] = WAS_CLOSED;
     if (entry != NEVER_OPEN && entry != WAS_CLOSED && !memchr(entries, entry, NET_DESCRIPTORS)) {
-        socket_destroy(net, call, &net->state->sockets[entry - 1]);
+        Socket *socket = &net->state->sockets[entry - 1];
+        destroy(net, call, socket, socket->flags & IS_ABRUPT);
     }
 }

@@ -48,11 +48,15 @@ static uint64_t hash_places(Thread *const *sides, size_t count) {
     return hash;
 }
 
-static _Unwind_Reason_Code hash_frame(struct _Unwind_Context *context, void *hashes) {
-    uint64_t *hash_and_count = hashes;
-    hash_and_count[0] =
-        wire_child_name(hash_and_count[0], site_key(site_find(_Unwind_GetIP(context))));
-    return ++hash_and_count[1] < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+typedef struct {
+    uint64_t hash;
+    unsigned frames;
+} StackHash;
+
+static _Unwind_Reason_Code hash_frame(struct _Unwind_Context *context, void *state) {
+    StackHash *stack = state;
+    stack->hash = wire_child_name(stack->hash, site_key(site_find(_Unwind_GetIP(context))));
+    return ++stack->frames < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 static _Unwind_Reason_Code log_frame(struct _Unwind_Context *context, void *frames) {
@@ -149,9 +153,9 @@ void fault_describe_sighting(uint64_t post, Thread *held, Thread *self) {
 
 void fault_report_own(Thread *self, WireFault fault, int signal_number, const char *text) {
     if (run.is_explored) {
-        uint64_t hash_and_count[2] = {0};
-        _Unwind_Backtrace(hash_frame, hash_and_count);
-        end_explored_run(fault, hash_and_count[0]);
+        StackHash stack = {0};
+        _Unwind_Backtrace(hash_frame, &stack);
+        end_explored_run(fault, stack.hash);
     }
     if (!reported) {
         reported = true;

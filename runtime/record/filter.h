@@ -53,12 +53,3 @@ static inline __attribute__((always_inline)) bool filter_absorbs(const Site *sit
                  shadow_pack(site, run.tick + 1, address));
     return true;
 }
-
-// What `size` bytes hold, if they fit a record's value.
-static inline uint64_t memory_value(uintptr_t address, size_t size) {
-    uint64_t value = 0;
-    for (size_t i = 0; i < size && i < sizeof value; i++) {
-        value |= (uint64_t)((const volatile uint8_t *)address)[i] << 8 * i;
-    }
-    return value;
-}

@@ -86,7 +86,7 @@ void deadlock_check_relocks(void) {
     each_live(thread) {
         if (waits_for_ever(thread) && is_awaited_by(thread, thread) &&
             clock_now() - thread->blocked_since > (uint64_t)RELOCK_PATIENCE * SECOND) {
-            fault_halt(FAULT_DEADLOCK, slot, 1);
+            fault_halt(FAULT_DEADLOCK, &thread, 1);
         }
     }
 }

@@ -1,7 +1,5 @@
 #include "runtime/sched/lasso.h"
 
-#include "runtime/record/filter.h"
-
 enum {
     MOST_WRITES = 4096,
     STACK_REACH = 8 << 20,

@@ -41,7 +41,7 @@ static bool names_memory(unsigned kind) {
 }
 
 // The program can go on from there, and an explored run does, to what else it may show.
-static void note_lock_misuse(Thread *self) {
+void misuse_note_lock(Thread *self) {
     if (run.is_explored) {
         const Operation *next = &self->operation;
         uintptr_t pc = next->kind == EVENT_END ? self->held[0].pc : next->pc;
@@ -80,7 +80,7 @@ void misuse_check(Thread *self) {
     const Operation *use = &self->operation;
     for (uint32_t i = 0; use->kind == EVENT_END && i < self->held_count; i++) {
         if (!self->held[i].is_robust) {
-            note_lock_misuse(self);
+            misuse_note_lock(self);
         }
     }
     if (!names_memory(use->kind) || !misuse_may_be_freed(use->object)) {
@@ -108,8 +108,4 @@ bool misuse_keep_freed(Thread *self, void *block, size_t size, uintptr_t pc) {
     kept_bytes += size;
     add_to_filter(kept);
     return true;
-}
-
-void misuse_note_stray_unlock(Thread *self) {
-    note_lock_misuse(self);
 }

@@ -12,6 +12,6 @@ bool misuse_may_be_freed(uintptr_t address);
 void misuse_check(Thread *self);
 // Returns whether the block is kept out of use, and so must not be freed.
 bool misuse_keep_freed(Thread *self, void *block, size_t size, uintptr_t pc);
-// The thread has just released a lock that it did not hold.
-void misuse_note_stray_unlock(Thread *self);
+// The thread has just released a lock that it did not hold, or ends with one.
+void misuse_note_lock(Thread *self);
 bool misuse_is_expected(WireFault fault);

@@ -2,7 +2,6 @@
 
 #include "runtime/hooks/network.h"
 #include "runtime/record/fault.h"
-#include "runtime/record/filter.h"
 #include "runtime/record/log.h"
 #include "runtime/sched/choices.h"
 #include "runtime/sched/clock.h"

@@ -86,15 +86,9 @@ static bool is_new_pair(const Thread *held, const Thread *self) {
     return steering.pair_count < MOST_PAIRS;
 }
 
-// C lets a handler share a `volatile sig_atomic_t`, which can't be told from an int.
-static bool may_race(const Thread *thread) {
-    return wire_touches_memory(thread->operation.kind) &&
-           !(thread->handler_depth && thread->operation.size == sizeof(int));
-}
-
 static void look_for_races(Thread *self) {
     each_live(held) {
-        if (!held->hold.post || !may_race(held) ||
+        if (!held->hold.post || !thread_may_race(held) ||
             !watch_operations_race(&held->operation, &self->operation)) {
             continue;
         }
@@ -109,7 +103,7 @@ static void look_for_races(Thread *self) {
 
 static bool is_of_kind(const Thread *self, WirePost kind) {
     return kind == POST_ACCESS
-               ? may_race(self)
+               ? thread_may_race(self)
                : wire_is_acquire(self->operation.kind) && (kind == POST_LOCK || self->held_count);
 }
 
@@ -149,7 +143,7 @@ bool steer_holds(Thread *self, const Site *site) {
     if (!steer_is_on() || run.live_count < 2) {
         return false;
     }
-    if (steer_is_holding() && may_race(self)) {
+    if (steer_is_holding() && thread_may_race(self)) {
         look_for_races(self);
     }
     Post *post = post_of(self, site ? site : site_find(self->operation.pc));

@@ -1,7 +1,6 @@
 #include "runtime/sched/watch.h"
 
 #include "runtime/record/fault.h"
-#include "runtime/record/filter.h"
 #include "runtime/record/log.h"
 #include "runtime/sched/plan.h"
 #include "runtime/sched/policy.h"
