@@ -29,7 +29,6 @@ uint32_t leads_count_fresh(Report *report, const Leads *leads);
 // Makes each prediction doubtful that steering has tried in vain.
 void leads_doubt_failures(Report *report, const Leads *leads);
 // The posts for the next steered run, whose holds may take about `seconds`; none if no lead is
-// left.
-// `*expects_freed` says whether the run should look for the use of freed memory.
+// left. `*expects_freed` says whether the run should look for the use of freed memory.
 PostVec leads_choose_posts(Arena *arena, Report *report, Leads *leads, double seconds,
                            bool *expects_freed);

@@ -128,17 +128,31 @@ bool prover_try(Prover *prover, const Launch *launch, Finding **fault, Error *er
     return done;
 }
 
-void prover_finish(Prover *prover) {
+static void finish_runs(Prover *prover) {
     Report *report = prover->report;
-    if (prover->launcher) {
-        report_count(report, "schedules", prover->launcher->run_count);
-        launcher_report_kills(prover->launcher, report);
-    }
-    if (prover->launcher && prover->launcher->barren_end && prover->has_seen_threads) {
+    const Launcher *launcher = prover->launcher;
+    report_count(report, "schedules", launcher->run_count);
+    launcher_report_kills(launcher, report);
+    if (launcher->barren_end && prover->has_seen_threads) {
         report_notice(report, NOTICE_SKIPPED, NULL,
                       "run again, the program %s without starting a thread; give it a job that can "
                       "be repeated, and any input with --stdin",
-                      prover->launcher->barren_end);
+                      launcher->barren_end);
+    }
+    uint32_t unfollowed = leads_count_fresh(report, &prover->leads);
+    if (unfollowed) {
+        report_notice(report, NOTICE_WARNING, NULL, "no run was left to steer at %s; raise --runs",
+                      counted(report->arena, unfollowed, "suspect"));
+    }
+    if (!launcher->barren_end) {
+        leads_doubt_failures(report, &prover->leads);
+    }
+}
+
+void prover_finish(Prover *prover) {
+    Report *report = prover->report;
+    if (prover->launcher) {
+        finish_runs(prover);
     }
     report_count(report, "undecided", prover->undecided);
     if (prover->far_apart) {
@@ -146,14 +160,6 @@ void prover_finish(Prover *prover) {
                       "a long run had %s whose accesses lay too far apart to reorder; %s",
                       counted(report->arena, prover->far_apart, "suspect"),
                       prover->launcher ? "steering tried those" : "those stay candidates");
-    }
-    uint32_t unfollowed = prover->launcher ? leads_count_fresh(report, &prover->leads) : 0;
-    if (unfollowed) {
-        report_notice(report, NOTICE_WARNING, NULL, "no run was left to steer at %s; raise --runs",
-                      counted(report->arena, unfollowed, "suspect"));
-    }
-    if (prover->launcher && !prover->launcher->barren_end) {
-        leads_doubt_failures(report, &prover->leads);
     }
     report_drop_suppressed(report);
     vec_each(finding, &report->findings) {

@@ -217,8 +217,8 @@ static bool take_harm(Search *search, const Question *question, Error *error) {
     Prover *prover = search->prover;
     Namer namer = prover_namer(prover, prover->report->arena, search->model->trace);
     Rule rule = question->sketch.rule;
-    Finding harm = harm_describe(&namer, search->model, rule, &question->prediction.witness.goal);
     const Goal *goal = &question->prediction.witness.goal;
+    Finding harm = harm_describe(&namer, search->model, rule, goal);
     const uint32_t nodes[] = {goal->victim, goal->rival, goal->opener};
     for (uint32_t i = 0; i < harm.sides.count && i < COUNT_OF(nodes); i++) {
         describe_held_locks(&namer, search->model, nodes[i], &harm.sides.items[i]);

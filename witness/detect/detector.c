@@ -246,9 +246,12 @@ bool detector_is_full(const Detector *detector) {
 }
 
 const char *detector_title(DetectorKind kind) {
-    return kind == DETECTOR_HB       ? "the happens-before detector"
-           : kind == DETECTOR_ERASER ? "the Eraser detector"
-                                     : "the hybrid detector";
+    static const char *const titles[] = {
+        [DETECTOR_HYBRID] = "the hybrid detector",
+        [DETECTOR_HB] = "the happens-before detector",
+        [DETECTOR_ERASER] = "the Eraser detector",
+    };
+    return titles[kind];
 }
 
 Detector *detector_run(Arena *arena, DetectorKind kind, const Trace *trace) {

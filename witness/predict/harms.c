@@ -1,6 +1,6 @@
 // Suspected harm that needs no race: a free, or the store of a null pointer, that can come before a
 // use; a read that can see another value; and a write that can split a thread's two accesses.
-#include "witness/predict/slice.h"
+#include "witness/predict/suspects.h"
 
 enum {
     NEARBY = 48,       // In nodes of one thread.

@@ -351,6 +351,19 @@ Model *model_build(Arena *arena, const Trace *trace) {
     return model;
 }
 
+uint32_t cell_first_write_from(const Model *model, const Cell *cell, uint32_t node) {
+    uint32_t low = 0;
+    for (uint32_t high = cell->writes.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (model->uses.items[cell->writes.items[middle]].node < node) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 const uint32_t *model_lockset(const Model *model, uint32_t lockset, uint32_t *count) {
     *count = (uint32_t)(model->locksets.strings[lockset].length / sizeof(uint32_t));
     return (const uint32_t *)(const void *)interned_text(&model->locksets, lockset);

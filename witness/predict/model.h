@@ -102,6 +102,8 @@ static inline uint32_t model_previous(const Model *model, uint32_t index) {
 bool model_may_meet(const Model *model, uint32_t first, uint32_t second);
 bool model_locksets_exclude(const Model *model, uint32_t first, uint32_t second);
 const uint32_t *model_lockset(const Model *model, uint32_t lockset, uint32_t *count);
+// The position in the cell's writes of the first whose node is not before `node`.
+uint32_t cell_first_write_from(const Model *model, const Cell *cell, uint32_t node);
 
 // Runs its body with `use` pointing at each of the node's uses.
 // NOLINTBEGIN(bugprone-macro-parentheses): `use` is a name being declared.

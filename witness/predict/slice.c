@@ -12,20 +12,8 @@ typedef struct {
     bool is_wide;
 } Cone;
 
-uint32_t cell_first_write_from(const Model *model, const Cell *cell, uint32_t node) {
-    uint32_t low = 0;
-    for (uint32_t high = cell->writes.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (model->uses.items[cell->writes.items[middle]].node < node) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-bool slice_needs_a_target(const Slice *slice, uint32_t index) {
+// Whether the node is a target, or can only run after one.
+static bool needs_a_target(const Slice *slice, uint32_t index) {
     for (uint32_t i = 0; i < slice->goal.count; i++) {
         uint32_t target = slice->goal.targets[i];
         if (index == target || model_precedes(slice->model, target, index)) {
@@ -38,7 +26,7 @@ bool slice_needs_a_target(const Slice *slice, uint32_t index) {
 // Returns whether the node can be in the cone.
 static bool take(Cone *cone, uint32_t index) {
     Slice *slice = cone->slice;
-    if (index == NONE || slice_has(slice, index) || slice_needs_a_target(slice, index)) {
+    if (index == NONE || slice_has(slice, index) || needs_a_target(slice, index)) {
         return slice_has(slice, index);
     }
     const Node *node = &slice->model->nodes.items[index];
@@ -68,7 +56,7 @@ static void take_writers(Cone *cone, const Use *read) {
         }
         if (wanted) {
             wanted -= take(cone, write->node);
-        } else if (!slice_needs_a_target(cone->slice, write->node)) {
+        } else if (!needs_a_target(cone->slice, write->node)) {
             cone->slice->is_whole = false;
         }
     }

@@ -22,9 +22,6 @@ Slice slice_cut(Arena *arena, const Model *model, const Goal *goal, uint32_t win
 
 // Only the frozen part: every node more than `margin` before the first target.
 Slice slice_of_prefix(Arena *arena, const Model *model, const Goal *goal, uint32_t margin);
-// Whether the node is a target, or can only run after one.
-bool slice_needs_a_target(const Slice *slice, uint32_t index);
-
 static inline bool slice_has(const Slice *slice, uint32_t index) {
     const Node *node = index == NONE ? NULL : &slice->model->nodes.items[index];
     return node && node->position < slice->reach[node->thread];
@@ -33,6 +30,3 @@ static inline bool slice_has(const Slice *slice, uint32_t index) {
 static inline bool slice_is_frozen(const Slice *slice, uint32_t index) {
     return index < slice->frozen_end && slice_has(slice, index);
 }
-
-// The position in the cell's writes of the first whose node is not before `node`.
-uint32_t cell_first_write_from(const Model *model, const Cell *cell, uint32_t node);

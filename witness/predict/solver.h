@@ -1,5 +1,5 @@
 // Asking Z3 for a reordering of a slice that leaves its targets next, after Said, Wang, Yang and
-// Sakallah. docs/prediction.md gives the encoding.
+// Sakallah. docs/proving.md gives the encoding.
 #pragma once
 
 #include "base/text.h"

@@ -1,6 +1,7 @@
 #include "witness/replay/harm.h"
 
 #include "base/text.h"
+#include "witness/replay/wording.h"
 
 static Side side_of(const Namer *namer, const Event *event, const char **subject) {
     Named named = name_event(namer, event);
@@ -15,14 +16,9 @@ static Side side_of(const Namer *namer, const Event *event, const char **subject
     return side;
 }
 
-static const char *function_of(const Side *side) {
-    return side->path.count ? side->path.items[0].function : "unknown code";
-}
-
 static const char *word(Arena *arena, const Finding *harm, bool rival_came_first) {
     const Side *victim = &harm->sides.items[0];
-    const char *name =
-        victim->object ? arena_printf(arena, "`%s`", victim->object) : "shared memory";
+    const char *name = quoted_or(arena, victim->object, "shared memory");
     const char *own = function_of(victim);
     const char *rival = function_of(&harm->sides.items[1]);
     if (harm->rule == RULE_USE_AFTER_FREE) {

@@ -11,7 +11,8 @@ enum {
     WIDER_PATIENCE = 250000,
 };
 
-Location fault_side_location(const Trace *trace, const TraceSide *side) {
+// The innermost line of the user's at which the side stands.
+static Location fault_side_location(const Trace *trace, const TraceSide *side) {
     Location at = trace_site_location(trace, side->event.site);
     for (uint32_t i = 0; !at.file && i < side->stack.count; i++) {
         at = trace_site_location(trace, side->stack.items[i]);

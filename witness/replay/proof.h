@@ -21,5 +21,3 @@ bool proof_settle(Launcher *launcher, Arena *arena, const Launch *first, const T
 // Whether the process is likely to take the same steps again, and they are known.
 bool trace_is_repeatable(const Trace *trace);
 bool faults_are_same(const Trace *seen, const Trace *again);
-// The innermost line of the user's at which a side of the trace's fault stands.
-Location fault_side_location(const Trace *trace, const TraceSide *side);

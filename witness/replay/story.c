@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "witness/replay/wording.h"
 
 enum {
     LONGEST_WHOLE_STORY = 20,
@@ -153,41 +154,43 @@ static const char *value_seen(Arena *arena, const Event *event) {
                : arena_printf(arena, ", which is %lld", (long long)value);
 }
 
+// `unnamed` stands for an object that has no name. It is NULL where the event has none to name.
+static const struct {
+    const char *verb, *failed, *unnamed;
+} phrases[] = {
+    [EVENT_READ] = {"reads", NULL, "shared memory"},
+    [EVENT_WRITE] = {"writes", NULL, "shared memory"},
+    [EVENT_CREATE] = {"starts", "fails to start"},
+    [EVENT_JOIN] = {"joins", "fails to join"},
+    [EVENT_CANCEL] = {"cancels"},
+    [EVENT_KILL] = {"sends a signal to"},
+    [EVENT_LOCK] = {"locks", "fails to lock", "a lock"},
+    [EVENT_READ_LOCK] = {"locks, for reading,", "fails to lock", "a lock"},
+    [EVENT_UNLOCK] = {"unlocks", "fails to unlock", "a lock"},
+    [EVENT_WAIT] = {"waits for", NULL, "a condition variable"},
+    [EVENT_WAKE] = {"is woken by", "stops waiting for", "a condition variable"},
+    [EVENT_SIGNAL] = {"signals", NULL, "a condition variable"},
+    [EVENT_BROADCAST] = {"broadcasts", NULL, "a condition variable"},
+    [EVENT_SEMAPHORE_WAIT] = {"takes", "fails to take", "a semaphore"},
+    [EVENT_SEMAPHORE_POST] = {"posts", "fails to post", "a semaphore"},
+    [EVENT_BARRIER_ARRIVE] = {"arrives at", NULL, "a barrier"},
+    [EVENT_BARRIER_LEAVE] = {"leaves", NULL, "a barrier"},
+    [EVENT_ONCE] = {"passes", NULL, "a one-time set-up"},
+    [EVENT_ATOMIC_LOAD] = {"loads", NULL, "an atomic"},
+    [EVENT_ATOMIC_STORE] = {"stores", NULL, "an atomic"},
+    [EVENT_ATOMIC_UPDATE] = {"updates", NULL, "an atomic"},
+    [EVENT_SLEEP] = {"sleeps"},
+    [EVENT_START] = {"starts"},
+    [EVENT_END] = {"ends"},
+    [EVENT_EXIT] = {"exits"},
+    [EVENT_ONCE_DONE] = {"finishes a one-time set-up"},
+    [EVENT_YIELD] = {"yields"},
+    [EVENT_INPUT] = {"uses a descriptor"},
+    [EVENT_OUTPUT] = {"uses a descriptor"},
+    [EVENT_USE] = {"uses a file, stream or mutex"},
+};
+
 Step story_step(const Namer *namer, const Event *event) {
-    static const struct {
-        const char *verb, *failed, *unnamed;
-    } phrases[] = {
-        [EVENT_READ] = {"reads", NULL, "shared memory"},
-        [EVENT_WRITE] = {"writes", NULL, "shared memory"},
-        [EVENT_CREATE] = {"starts", "fails to start"},
-        [EVENT_JOIN] = {"joins", "fails to join"},
-        [EVENT_CANCEL] = {"cancels"},
-        [EVENT_KILL] = {"sends a signal to"},
-        [EVENT_LOCK] = {"locks", "fails to lock", "a lock"},
-        [EVENT_READ_LOCK] = {"locks, for reading,", "fails to lock", "a lock"},
-        [EVENT_UNLOCK] = {"unlocks", "fails to unlock", "a lock"},
-        [EVENT_WAIT] = {"waits for", NULL, "a condition variable"},
-        [EVENT_WAKE] = {"is woken by", "stops waiting for", "a condition variable"},
-        [EVENT_SIGNAL] = {"signals", NULL, "a condition variable"},
-        [EVENT_BROADCAST] = {"broadcasts", NULL, "a condition variable"},
-        [EVENT_SEMAPHORE_WAIT] = {"takes", "fails to take", "a semaphore"},
-        [EVENT_SEMAPHORE_POST] = {"posts", "fails to post", "a semaphore"},
-        [EVENT_BARRIER_ARRIVE] = {"arrives at", NULL, "a barrier"},
-        [EVENT_BARRIER_LEAVE] = {"leaves", NULL, "a barrier"},
-        [EVENT_ONCE] = {"passes", NULL, "a one-time set-up"},
-        [EVENT_ATOMIC_LOAD] = {"loads", NULL, "an atomic"},
-        [EVENT_ATOMIC_STORE] = {"stores", NULL, "an atomic"},
-        [EVENT_ATOMIC_UPDATE] = {"updates", NULL, "an atomic"},
-        [EVENT_SLEEP] = {"sleeps"},
-        [EVENT_START] = {"starts"},
-        [EVENT_END] = {"ends"},
-        [EVENT_EXIT] = {"exits"},
-        [EVENT_ONCE_DONE] = {"finishes a one-time set-up"},
-        [EVENT_YIELD] = {"yields"},
-        [EVENT_INPUT] = {"uses a descriptor"},
-        [EVENT_OUTPUT] = {"uses a descriptor"},
-        [EVENT_USE] = {"uses a file, stream or mutex"},
-    };
     Arena *arena = namer->arena;
     if (event->kind == EVENT_INPUT && event->value && event->value <= namer->trace->words.count) {
         return (Step){name_thread(namer, event->thread), name_site(namer, event->site),
@@ -203,8 +206,7 @@ Step story_step(const Namer *namer, const Event *event) {
         Named named = name_event(namer, event);
         step.at = named.at;
         step.text = arena_printf(arena, "%s %s%s", verb,
-                                 named.spelling ? arena_printf(arena, "`%s`", named.spelling)
-                                                : phrases[event->kind].unnamed,
+                                 quoted_or(arena, named.spelling, phrases[event->kind].unnamed),
                                  value_seen(arena, event));
     } else if (event->kind >= EVENT_CREATE && event->kind <= EVENT_KILL) {
         step.text = arena_printf(arena, "%s %s", verb, name_thread(namer, event->object));
@@ -218,7 +220,7 @@ static const char *describe_stand(Arena *arena, const Side *side) {
         return side_describe(arena, &unheld);
     }
     return arena_printf(arena, "is about to %s %s", side->action == ACTION_READ ? "read" : "write",
-                        side->object ? arena_printf(arena, "`%s`", side->object) : "it");
+                        quoted_or(arena, side->object, "it"));
 }
 
 void story_tell(const Namer *namer, const EventList *events, const EventList *sides,

@@ -4,14 +4,6 @@
 
 #include "base/text.h"
 
-static const char *function_of(const Side *side) {
-    return side->path.count ? side->path.items[0].function : "unknown code";
-}
-
-static const char *quoted_or(Arena *arena, const char *name, const char *otherwise) {
-    return name ? arena_printf(arena, "`%s`", name) : otherwise;
-}
-
 static const char *subject_or_place(Arena *arena, const Stand *stand) {
     const Side *side = &stand->side;
     return stand->subject ? stand->subject

@@ -5,6 +5,11 @@
 #include "base/map.h"
 #include "runtime/net/net_terms.h"
 
+_Static_assert((int)CHOOSES_CLOCK == CHOICE_CLOCK &&
+                   CHOOSES_RESET - CHOOSES_SHORT == WAY_RESET - WAY_SHORT &&
+                   (int)BEFORE_NESTED_LOCK == POST_NESTED_LOCK,
+               "a schedule numbers its choices and posts as the runtime does");
+
 uint64_t hash_thread_name(const char *name) {
     uint64_t hash = 0;
     for (const char *letter = name; strchr(letter, '/') > letter; letter++) {
@@ -90,16 +95,19 @@ Choice decode_way(const char *thread, uint64_t occurrence, uint32_t way) {
                     NET_WAY_AMOUNT(way)};
 }
 
+static void add_step(Text *file, WireStep step) {
+    text_add_bytes(file, &step, sizeof step);
+}
+
 static void encode_network(const Target *target, Text *file) {
     const TargetNetwork *network = &target->network;
-    WireStep step = {0, target->processes.count + 1, network->cache.size, STOP_NETWORK,
-                     (network->is_shared ? NETWORK_IS_SHARED : 0) |
-                         (network->must_end ? NETWORK_MUST_END : 0)};
-    text_add_bytes(file, &step, sizeof step);
+    unsigned flags =
+        (network->is_shared ? NETWORK_IS_SHARED : 0) | (network->must_end ? NETWORK_MUST_END : 0);
+    add_step(file,
+             (WireStep){0, target->processes.count + 1, network->cache.size, STOP_NETWORK, flags});
     for (uint32_t i = 0; i < target->processes.count; i++) {
-        step =
-            (WireStep){0, 0, target->processes.items[i].arguments.count + 1, STOP_PROCESS, i + 1};
-        text_add_bytes(file, &step, sizeof step);
+        uint32_t words = target->processes.items[i].arguments.count + 1;
+        add_step(file, (WireStep){.count = words, STOP_PROCESS, i + 1});
     }
 }
 
@@ -108,10 +116,6 @@ static int compare_ranges(const void *left_item, const void *right_item) {
     const WireRange *right = right_item;
     int order = COMPARE(left->module, right->module);
     return order ? order : COMPARE(left->start, right->start);
-}
-
-static void add_step(Text *file, WireStep step) {
-    text_add_bytes(file, &step, sizeof step);
 }
 
 static void encode_lines(Arena *arena, const Launcher *launcher, const LocationVec *lines,
@@ -160,6 +164,23 @@ static void encode_posts(RangeTable *table, const PostVec *posts, Text *file) {
     }
 }
 
+static void encode_settings(RangeTable *table, const Launch *launch, Text *file) {
+    if (launch->expected) {
+        add_step(file, (WireStep){.count = launch->longest_spin, STOP_EXPECT, launch->expected});
+    }
+    if (launch->is_debugged) {
+        add_step(file, (WireStep){.stop = STOP_DEBUGGER});
+    }
+    if (table->launcher->target.network.is_modelled) {
+        encode_network(&table->launcher->target, file);
+    }
+    vec_each(choice, &launch->choices) {
+        add_step(file, encode_choice(choice));
+    }
+    encode_recording(table, launch, file);
+    encode_posts(table, &launch->posts, file);
+}
+
 Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *launch) {
     RangeTable table = {arena, launcher};
     WireHeader header = {
@@ -171,27 +192,9 @@ Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *launch)
     memcpy(header.magic, WIRE_MAGIC, sizeof header.magic);
     Text file = {.arena = arena};
     text_add_bytes(&file, &header, sizeof header);
-    if (launch->expected) {
-        text_add_bytes(&file,
-                       &(WireStep){.count = launch->longest_spin, STOP_EXPECT, launch->expected},
-                       sizeof(WireStep));
-    }
-    if (launch->is_debugged) {
-        text_add_bytes(&file, &(WireStep){.stop = STOP_DEBUGGER}, sizeof(WireStep));
-    }
-    const TargetNetwork *network = &launcher->target.network;
-    if (network->is_modelled) {
-        encode_network(&launcher->target, &file);
-    }
-    vec_each(choice, &launch->choices) {
-        WireStep encoded = encode_choice(choice);
-        text_add_bytes(&file, &encoded, sizeof encoded);
-    }
-    encode_recording(&table, launch, &file);
-    encode_posts(&table, &launch->posts, &file);
+    encode_settings(&table, launch, &file);
     vec_each(step, &launch->steps) {
-        WireStep encoded = encode_step(&table, step);
-        text_add_bytes(&file, &encoded, sizeof encoded);
+        add_step(&file, encode_step(&table, step));
     }
     header.step_count = (uint32_t)((file.length - sizeof header) / sizeof(WireStep));
     find_ranges(&table, &launch->watched[0], header.watched[0]);
@@ -199,8 +202,9 @@ Text encode_launch(Arena *arena, const Launcher *launcher, const Launch *launch)
     vec_each(range, &table.ranges) {
         text_add_bytes(&file, range, sizeof *range);
     }
-    if (network->cache.size) {
-        text_add_bytes(&file, network->cache.data, network->cache.size);
+    const FileContents *cache = &launcher->target.network.cache;
+    if (cache->size) {
+        text_add_bytes(&file, cache->data, cache->size);
     }
     header.range_count = table.ranges.count;
     header.records_start = header.records_end = file.length;

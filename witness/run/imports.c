@@ -43,9 +43,8 @@ static const char harmless_symbols[] =
 static const char file_users[] =
     "open open64 openat* creat creat64 fopen* tmpfile* mkstemp* stat* fstat* lstat* access unlink "
     "remove rename mkdir rmdir lseek* pread* pwrite* fsync fdatasync ftruncate* fileno fseek* "
-    "ftell* "
-    "rewind feof ferror clearerr fgetc getc ungetc *fscanf eventfd epoll_create* epoll_ctl pipe "
-    "pipe2 socketpair fcntl*";
+    "ftell* rewind feof ferror clearerr fgetc getc ungetc *fscanf eventfd epoll_create* "
+    "epoll_ctl pipe pipe2 socketpair fcntl*";
 
 static const char file_writers[] =
     "open open64 openat* creat* fopen* freopen* unlink* remove rename* "

@@ -48,23 +48,22 @@ const char *toolchain_library(Arena *arena, const Toolchain *toolchain) {
     return path_join(arena, toolchain->runtime, "libheddle-rt.a");
 }
 
-static void add_words(Arena *arena, StringVec *command, const char *words) {
-    words_split(arena, words, command);
-}
-
 static void add_compile_flags(Arena *arena, const Toolchain *toolchain, StringVec *command) {
     if (toolchain->is_clang) {
-        add_words(arena, command,
-                  "-Qunused-arguments -fsanitize=thread -fno-sanitize-link-runtime "
-                  "-fno-sanitize-thread-func-entry-exit -mllvm -tsan-instrument-read-before-write");
+        words_split(
+            arena,
+            "-Qunused-arguments -fsanitize=thread -fno-sanitize-link-runtime "
+            "-fno-sanitize-thread-func-entry-exit -mllvm -tsan-instrument-read-before-write",
+            command);
     } else {
         // Given as a flag, -fsanitize=thread would also have gcc link its own runtime.
         vec_push(arena, command, arena_printf(arena, "-specs=%s/gcc.specs", toolchain->runtime));
-        add_words(arena, command, "--param=tsan-instrument-func-entry-exit=0 -Wno-tsan");
+        words_split(arena, "--param=tsan-instrument-func-entry-exit=0 -Wno-tsan", command);
     }
-    add_words(arena, command,
-              "-g -fno-lto -fno-optimize-sibling-calls -fasynchronous-unwind-tables "
-              "-D__HEDDLE_RUNTIME__ -Wp,-U_FORTIFY_SOURCE -isystem");
+    words_split(arena,
+                "-g -fno-lto -fno-optimize-sibling-calls -fasynchronous-unwind-tables "
+                "-D__HEDDLE_RUNTIME__ -Wp,-U_FORTIFY_SOURCE -isystem",
+                command);
     vec_push(arena, command, path_join(arena, toolchain->runtime, "include"));
     vec_push(arena, command, "-idirafter");
     vec_push(arena, command, path_join(arena, toolchain->runtime, "public"));
@@ -88,12 +87,13 @@ static void add_link_flags(Arena *arena, const Toolchain *toolchain, bool is_lib
         vec_push(arena, command, "-Wl,--unresolved-symbols=ignore-all");
         return;
     }
-    add_words(arena, command, "-x none");
+    words_split(arena, "-x none", command);
     vec_push(arena, command, toolchain_library(arena, toolchain));
-    add_words(arena, command,
-              "-Wl,--export-dynamic-symbol=__tsan_*,--export-dynamic-symbol=__wrap_*,"
-              "--export-dynamic-symbol=heddle_happens_*,--export-dynamic-symbol=*Annotate* "
-              "-pthread -ldl");
+    words_split(arena,
+                "-Wl,--export-dynamic-symbol=__tsan_*,--export-dynamic-symbol=__wrap_*,"
+                "--export-dynamic-symbol=heddle_happens_*,--export-dynamic-symbol=*Annotate* "
+                "-pthread -ldl",
+                command);
 }
 
 static bool has_input(const StringVec *arguments) {
@@ -159,8 +159,9 @@ bool toolchain_command(Arena *arena, const Toolchain *toolchain, const StringVec
         }
         // The runtime refers to these only weakly, which takes nothing out of an archive.
         if (links && has_any(arguments, "-static-libstdc++")) {
-            add_words(arena, command,
-                      "-Wl,-u,__cxa_guard_acquire,-u,_ZdlPv,-u,_ZdlPvm,-u,_ZdaPv,-u,_ZdaPvm");
+            words_split(arena,
+                        "-Wl,-u,__cxa_guard_acquire,-u,_ZdlPv,-u,_ZdlPvm,-u,_ZdaPv,-u,_ZdaPvm",
+                        command);
         }
     }
     return true;

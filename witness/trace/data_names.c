@@ -20,8 +20,12 @@ static uint64_t size_of(Dwarf_Die *type) {
 }
 
 static bool is_library_object(const char *type_name) {
-    return type_name && (starts_with(type_name, "pthread_") || same_string(type_name, "sem_t") ||
-                         same_string(type_name, "mtx_t") || same_string(type_name, "cnd_t"));
+    static const char *const others[] = {"sem_t", "mtx_t", "cnd_t"};
+    bool is_known = type_name && starts_with(type_name, "pthread_");
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        is_known |= same_string(type_name, others[i]);
+    }
+    return is_known;
 }
 
 // Moves `type` and `offset` into the member around the offset.
