@@ -1,3 +1,4 @@
+// Putting the requests of one path to fresh peers, to see whether they answer as the tree says.
 #include "witness/peers/tree.h"
 
 typedef struct {

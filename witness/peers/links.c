@@ -25,7 +25,7 @@ PeerAddress event_address(const NetEvent *event) {
     return address;
 }
 
-socklen_t address_size(const PeerAddress *address) {
+static socklen_t address_size(const PeerAddress *address) {
     const char *path = address->local.sun_path;
     if (address->any.sa_family == AF_UNIX) {
         return offsetof(struct sockaddr_un, sun_path) + 1 +

@@ -39,7 +39,6 @@ unsigned session_owner(Session *session, const NetEvent *question);
 // links.c
 void add_record(Text *text, NetRecord head, const void *address, const void *data);
 PeerAddress event_address(const NetEvent *event);
-socklen_t address_size(const PeerAddress *address);
 // Returns false if it was refused or failed; only a failure sets the error's message.
 bool links_act(Session *session, const NetEvent *question, Error *error);
 // Takes what has come, without waiting. Returns whether there was anything.

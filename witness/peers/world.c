@@ -126,19 +126,23 @@ void world_stop(World *world) {
     world->is_running = false;
 }
 
+// One that world_open did not get to is 0.
+static void close_if_opened(int file) {
+    if (file > 0) {
+        close(file);
+    }
+}
+
 void world_close(World *world) {
     world_stop(world);
     guardian_stop(&world->guardian);
     if (world->page) {
         munmap(world->page, sizeof *world->page);
     }
-    for (uint32_t i = 0; i < world->options->peers.count + 2; i++) {
-        int file = i == 0   ? world->page_file
-                   : i == 1 ? world->library_file
-                            : world->processes[i - 2].log;
-        if (file > 0) {
-            close(file);
-        }
+    close_if_opened(world->page_file);
+    close_if_opened(world->library_file);
+    for (uint32_t i = 0; i < world->options->peers.count; i++) {
+        close_if_opened(world->processes[i].log);
     }
 }
 
