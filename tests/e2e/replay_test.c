@@ -132,6 +132,9 @@ Test(replay, links_again_when_a_static_library_has_changed) {
     Outcome outcome = run_heddle("confirm", "--format=sarif", "a.c", "-Llib", "-llimit");
     const char *schedule = json_text_at(confirmed_results(outcome.output), "0.properties.schedule");
     assert_status(run_heddle("replay", schedule), 1);
+    cr_assert_eq(chdir("lib"), 0);
+    assert_status(run_heddle("replay", arena_printf(test_arena(), "../%s", schedule)), 1);
+    cr_assert_eq(chdir(".."), 0);
     build_limit_library("int limit(void) { return 2; }\n");
     assert_status(run_heddle("replay", schedule), 0);
 }

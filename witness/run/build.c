@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     const Project *project; // With the units of all processes.
     IndexVec process_ends;  // Where those of each end. Empty unless the network is modelled.
+    const char *directory;  // Where the link flags were given.
     bool is_native;
     Toolchain toolchain;
     const char *scratch;
@@ -50,7 +51,7 @@ static void hash_unit(void *context, size_t index) {
 
 static bool run_compiler(Arena *arena, const Build *build, const StringVec *arguments,
                          const Unit *unit, Error *error) {
-    ProcessSpec spec = {.directory = unit ? unit->directory : NULL,
+    ProcessSpec spec = {.directory = unit ? unit->directory : build->directory,
                         .timeout = COMPILE_SECONDS,
                         .output_limit = COMPILER_OUTPUT_LIMIT};
     vec_push(arena, &spec.environment, "LC_ALL=C");
@@ -190,7 +191,8 @@ static const char *program_name(Arena *arena, const Project *project) {
 }
 
 // The linker copies these into the program, whereas a shared library is read at each start.
-static uint64_t hash_static_libraries(const StringVec *link_flags, uint64_t hash) {
+static uint64_t hash_static_libraries(const Build *build, uint64_t hash) {
+    const StringVec *link_flags = &build->project->link_flags;
     Arena *scratch = arena_create();
     vec_each(folder, link_flags) {
         vec_each(library, link_flags) {
@@ -200,10 +202,10 @@ static uint64_t hash_static_libraries(const StringVec *link_flags, uint64_t hash
             const char *name = starts_with(*library, "-l:")
                                    ? *library + strlen("-l:")
                                    : arena_printf(scratch, "lib%s.a", *library + strlen("-l"));
+            const char *place = path_join(scratch, build->directory, *folder + strlen("-L"));
             FileContents archive;
             Error absent;
-            if (file_read(scratch, path_join(scratch, *folder + strlen("-L"), name), &archive,
-                          &absent)) {
+            if (file_read(scratch, path_join(scratch, place, name), &archive, &absent)) {
                 hash = hash_bytes(archive.data, archive.size, hash);
             }
         }
@@ -221,7 +223,7 @@ static const char *contents_stamp(Arena *arena, const Build *build, Error *error
     for (uint32_t i = 0; i < build->project->units.count; i++) {
         hash = hash_combine(hash, build->results[i].hash);
     }
-    hash = hash_static_libraries(&build->project->link_flags, hash);
+    hash = hash_static_libraries(build, hash);
     return arena_printf(arena, "%016llx\n", (unsigned long long)hash);
 }
 
@@ -261,7 +263,7 @@ static const char *build_all(Arena *arena, Build build, const char *out_dir, uns
 const char *build_program(Arena *arena, const Target *target, const char *out_dir, unsigned workers,
                           Error *error) {
     Project whole = {target->project.compiler, .config = target->project.config};
-    Build build = {&whole};
+    Build build = {&whole, .directory = target->directory};
     for (uint32_t i = 0; i <= target->processes.count; i++) {
         const Project *project = i ? &target->processes.items[i - 1].project : &target->project;
         vec_append(arena, &whole.units, &project->units);
@@ -275,5 +277,6 @@ const char *build_program(Arena *arena, const Target *target, const char *out_di
 
 const char *build_natively(Arena *arena, const Project *project, const char *out_dir,
                            unsigned workers, Error *error) {
-    return build_all(arena, (Build){project, .is_native = true}, out_dir, workers, error);
+    return build_all(arena, (Build){project, .directory = ".", .is_native = true}, out_dir, workers,
+                     error);
 }
