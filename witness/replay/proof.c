@@ -11,7 +11,8 @@ enum {
     WIDER_PATIENCE = 250000,
 };
 
-Location fault_side_location(const Trace *trace, const TraceSide *side) {
+// The innermost line of the user's at which the side stands.
+static Location fault_side_location(const Trace *trace, const TraceSide *side) {
     Location at = trace_site_location(trace, side->event.site);
     for (uint32_t i = 0; !at.file && i < side->stack.count; i++) {
         at = trace_site_location(trace, side->stack.items[i]);
@@ -31,7 +32,9 @@ static bool has_side_at(const Trace *trace, const Location *line) {
 
 bool faults_are_same(const Trace *seen, const Trace *again) {
     Location first = fault_side_location(seen, &seen->fault.sides.items[0]);
-    return seen->fault.kind == again->fault.kind && has_side_at(again, &first);
+    bool has_lost_its_place = !first.file && trace_was_killed(seen);
+    return seen->fault.kind == again->fault.kind &&
+           (has_lost_its_place || has_side_at(again, &first));
 }
 
 bool trace_is_repeatable(const Trace *trace) {
