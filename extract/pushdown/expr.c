@@ -1,11 +1,10 @@
 #include "extract/pushdown/expr.h"
 
+#include "analyzer/front/integers.h"
 #include "base/hash.h"
 
 int64_t format_wrap(Format format, int64_t value) {
-    unsigned spare = 64 - format.bits;
-    uint64_t high = (uint64_t)value << spare;
-    return format.is_signed ? (int64_t)high >> spare : (int64_t)(high >> spare);
+    return integer_wrap(value, format.bits, format.is_signed);
 }
 
 int64_t format_least(Format format) {
@@ -16,51 +15,12 @@ int64_t format_greatest(Format format) {
     return format.bits == 64 ? INT64_MAX : INT64_MAX >> (63 - format.bits + format.is_signed);
 }
 
-static bool compare(Format format, Operator operation, int64_t left, int64_t right) {
-    int order = format.is_signed ? COMPARE(left, right) : COMPARE((uint64_t)left, (uint64_t)right);
-    bool outcomes[] = {order == 0, order != 0, order<0, order <= 0, order> 0, order >= 0};
-    return outcomes[operation - OPERATOR_EQUAL];
-}
-
-static uint64_t divide(Format format, bool wants_rest, int64_t left, int64_t right) {
-    if (!right || (format.is_signed && right == -1)) {
-        return wants_rest || !right ? 0 : -(uint64_t)left;
-    }
-    if (format.is_signed) {
-        return (uint64_t)(wants_rest ? left % right : left / right);
-    }
-    return wants_rest ? (uint64_t)left % (uint64_t)right : (uint64_t)left / (uint64_t)right;
-}
-
-static uint64_t calculate(Format format, Operator operation, uint64_t left, uint64_t right) {
-    unsigned distance = right & (format.bits > 32 ? 63 : 31);
-    switch (operation) {
-    case OPERATOR_ADD:
-        return left + right;
-    case OPERATOR_SUBTRACT:
-        return left - right;
-    case OPERATOR_MULTIPLY:
-        return left * right;
-    case OPERATOR_AND:
-        return left & right;
-    case OPERATOR_OR:
-        return left | right;
-    case OPERATOR_XOR:
-        return left ^ right;
-    case OPERATOR_SHIFT_LEFT:
-        return left << distance;
-    case OPERATOR_SHIFT_RIGHT:
-        return format.is_signed ? (uint64_t)((int64_t)left >> distance) : left >> distance;
-    default:
-        return divide(format, operation == OPERATOR_REMAINDER, (int64_t)left, (int64_t)right);
-    }
-}
-
 int64_t format_operate(Format format, Operator operation, int64_t left, int64_t right) {
-    return operator_is_comparison(operation)
-               ? compare(format, operation, left, right)
-               : format_wrap(format, (int64_t)calculate(format, operation, (uint64_t)left,
-                                                        (uint64_t)right));
+    if (operation == OPERATOR_SHIFT_LEFT || operation == OPERATOR_SHIFT_RIGHT) {
+        right &= format.bits > 32 ? 63 : 31;
+    }
+    int64_t result = integer_operate(operation, format.is_signed, left, right);
+    return operator_is_comparison(operation) ? result : format_wrap(format, result);
 }
 
 static bool is_truth(const Expr *expr) {

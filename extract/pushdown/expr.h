@@ -80,7 +80,7 @@ const Expr *expr_or(Exprs *exprs, const Expr *left, const Expr *right);
 int64_t format_wrap(Format format, int64_t value);
 int64_t format_least(Format format);
 int64_t format_greatest(Format format);
-// A division by zero gives 0.
+// A division by zero gives 0. A shift takes its count modulo the width, as the machine does.
 int64_t format_operate(Format format, Operator operation, int64_t left, int64_t right);
 
 static inline bool expr_is_number(const Expr *expr, int64_t number) {

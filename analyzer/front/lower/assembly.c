@@ -57,9 +57,7 @@ void lower_assembly(Lowering *lowering, const Node *call) {
         operands[i] = is_output || constraint_has(lowering, node, 'm')
                           ? as_place(lowering, operand).value
                           : value_of(lowering, operand);
-        if (operands[i].kind == VALUE_NONE) {
-            reject(lowering, "a void value is used");
-        }
+        require_value(lowering, operands[i]);
     }
     if (has_effect) {
         bool jumps = FIRST_OPERAND + count < call->count;

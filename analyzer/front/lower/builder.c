@@ -149,7 +149,8 @@ void emit_store(Builder *builder, Value address, Value value) {
     EMIT(builder, OP_STORE, NULL, address, value)->type = address.type->target;
 }
 
-void close_block(Builder *builder, const BlockId *successors, uint32_t count) {
+// Ends the open block, whose last instruction is a terminator.
+static void close_block(Builder *builder, const BlockId *successors, uint32_t count) {
     BlockIdVec *list = &builder->draft.blocks.items[builder->current.index].successors;
     *list = (BlockIdVec){arena_copy(builder->arena, successors, count * sizeof *successors), count,
                          count};
@@ -188,6 +189,11 @@ void emit_switch(Builder *builder, Value value, const CaseRange *cases,
     EMIT(builder, OP_SWITCH, NULL, value)->cases =
         arena_copy(builder->types->keep, cases, count * sizeof *cases);
     close_block(builder, successors->items, successors->count);
+}
+
+void emit_return(Builder *builder, Value value) {
+    emit(builder, OP_RETURN, NULL, &value, value.kind != VALUE_NONE);
+    close_block(builder, NULL, 0);
 }
 
 void emit_unreachable(Builder *builder) {

@@ -53,13 +53,13 @@ Value emit_unknown(Builder *builder, const char *what, const Type *result, const
 Value emit_load(Builder *builder, Value address);
 void emit_store(Builder *builder, Value address, Value value);
 
-// Ends the open block, whose last instruction is a terminator.
-void close_block(Builder *builder, const BlockId *successors, uint32_t count);
 void emit_jump(Builder *builder, BlockId target);
 void emit_branch(Builder *builder, Value condition, BlockId if_true, BlockId if_false);
 // There is one more successor than there are cases; the first is the default.
 void emit_switch(Builder *builder, Value value, const CaseRange *cases,
                  const BlockIdVec *successors);
+// The value may be void.
+void emit_return(Builder *builder, Value value);
 void emit_unreachable(Builder *builder);
 // Jumps to the block, and opens it.
 void fall_into(Builder *builder, BlockId block);

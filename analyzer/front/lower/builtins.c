@@ -133,9 +133,7 @@ static Operand lower_overflow(Lowering *lowering, const Node *call, int operatio
         const Type *type =
             operands[i].type->kind == TYPE_POINTER ? operands[i].type->target : operands[i].type;
         is_narrow &= type_is_integer(type) && type->size < wide->size;
-        if (operands[i].kind == VALUE_NONE) {
-            reject(lowering, "a void value is used");
-        }
+        require_value(lowering, operands[i]);
     }
     if (!is_narrow) {
         return plain(emit_unknown(lowering->builder, "overflow check in 128 bits",

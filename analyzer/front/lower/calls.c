@@ -25,9 +25,7 @@ Value emit_call(Lowering *lowering, const Value *operands, uint32_t count, const
 static Value pass_argument(Lowering *lowering, const Type *callee, uint32_t index, Value value) {
     if (index >= callee->parameters.count) {
         bool is_narrow = value.type->kind == TYPE_FLOAT && value.type->size == sizeof(float);
-        if (value.kind == VALUE_NONE) {
-            reject(lowering, "a void value is used");
-        }
+        require_value(lowering, value);
         return is_narrow ? convert(lowering, value, basic(lowering, BASIC_DOUBLE))
                          : promote(lowering, value);
     }

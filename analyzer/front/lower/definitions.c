@@ -54,9 +54,9 @@ static uint32_t bind_parameters(Lowering *lowering, const Declared *declared) {
 static void return_at_end(Lowering *lowering) {
     run_cleanups(lowering, NULL);
     Value zero = int_value(lowering->builder, 0);
-    emit(lowering->builder, OP_RETURN, NULL, &zero,
-         same_string(lowering->body.name, "main") && type_same(lowering->body.result, zero.type));
-    close_block(lowering->builder, NULL, 0);
+    bool gives_zero =
+        same_string(lowering->body.name, "main") && type_same(lowering->body.result, zero.type);
+    emit_return(lowering->builder, gives_zero ? zero : void_value(lowering->builder));
 }
 
 // Whether a header only speeds up or fortifies a library's function, which is better known by its

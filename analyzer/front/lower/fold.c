@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+#include "analyzer/front/integers.h"
+
 Value integer_value(const Type *type, int64_t number) {
     if (type->kind == TYPE_BOOL) {
         number = number != 0;
     } else if (type->size < sizeof number) {
-        unsigned spare = 64 - 8 * (unsigned)type->size;
-        uint64_t raised = (uint64_t)number << spare;
-        number = type->is_signed ? (int64_t)raised >> spare : (int64_t)(raised >> spare);
+        number = integer_wrap(number, 8 * (unsigned)type->size, type->is_signed);
     }
     return (Value){.kind = VALUE_INTEGER, .type = type, .integer = number};
 }
@@ -72,23 +72,6 @@ bool fold_unary(Arena *arena, Operator operation, Value value, Value *result) {
     return true;
 }
 
-static bool compare(Operator operation, bool is_less, bool is_equal, bool is_greater) {
-    switch (operation) {
-    case OPERATOR_EQUAL:
-        return is_equal;
-    case OPERATOR_NOT_EQUAL:
-        return !is_equal;
-    case OPERATOR_LESS:
-        return is_less;
-    case OPERATOR_LESS_EQUAL:
-        return is_less || is_equal;
-    case OPERATOR_GREATER:
-        return is_greater;
-    default:
-        return is_greater || is_equal;
-    }
-}
-
 #define FLOAT_ARITHMETIC(operation, left, right)           \
     ((operation) == OPERATOR_ADD        ? (left) + (right) \
      : (operation) == OPERATOR_SUBTRACT ? (left) - (right) \
@@ -99,8 +82,8 @@ static bool fold_floats(Arena *arena, Operator operation, long double left, long
                         Value *result) {
     const Type *type = result->type;
     if (operator_is_comparison(operation)) {
-        *result =
-            integer_value(type, compare(operation, left < right, left == right, right < left));
+        *result = integer_value(
+            type, comparison_holds(operation, left < right, left == right, right < left));
     } else if (type->size <= sizeof(double)) {
         *result =
             float_value(arena, type, FLOAT_ARITHMETIC(operation, (double)left, (double)right));
@@ -108,47 +91,6 @@ static bool fold_floats(Arena *arena, Operator operation, long double left, long
         *result = float_value(arena, type, FLOAT_ARITHMETIC(operation, left, right));
     }
     return true;
-}
-
-static uint64_t divide(Operator operation, bool is_signed, uint64_t left, uint64_t right) {
-    if (!is_signed) {
-        return operation == OPERATOR_DIVIDE ? left / right : left % right;
-    }
-    if (right == UINT64_MAX) { // The least number divided by -1 would trap.
-        return operation == OPERATOR_DIVIDE ? -left : 0;
-    }
-    return (uint64_t)(operation == OPERATOR_DIVIDE ? (int64_t)left / (int64_t)right
-                                                   : (int64_t)left % (int64_t)right);
-}
-
-static uint64_t calculate(Operator operation, bool is_signed, uint64_t left, uint64_t right) {
-    switch (operation) {
-    case OPERATOR_ADD:
-        return left + right;
-    case OPERATOR_SUBTRACT:
-        return left - right;
-    case OPERATOR_MULTIPLY:
-        return left * right;
-    case OPERATOR_DIVIDE:
-    case OPERATOR_REMAINDER:
-        return divide(operation, is_signed, left, right);
-    case OPERATOR_AND:
-        return left & right;
-    case OPERATOR_OR:
-        return left | right;
-    case OPERATOR_XOR:
-        return left ^ right;
-    case OPERATOR_SHIFT_LEFT:
-        return right < 64 ? left << right : 0;
-    case OPERATOR_SHIFT_RIGHT:
-        return is_signed    ? (uint64_t)((int64_t)left >> (right < 64 ? right : 63))
-               : right < 64 ? left >> right
-                            : 0;
-    default: {
-        bool is_less = is_signed ? (int64_t)left < (int64_t)right : left < right;
-        return compare(operation, is_less, left == right, !is_less && left != right);
-    }
-    }
 }
 
 bool fold_binary(Arena *arena, Operator operation, Value left, Value right, Value *result) {
@@ -160,9 +102,8 @@ bool fold_binary(Arena *arena, Operator operation, Value left, Value right, Valu
         (divides && right.integer == 0)) {
         return false;
     }
-    *result = integer_value(result->type,
-                            (int64_t)calculate(operation, left.type->is_signed,
-                                               (uint64_t)left.integer, (uint64_t)right.integer));
+    *result = integer_value(result->type, integer_operate(operation, left.type->is_signed,
+                                                          left.integer, right.integer));
     return true;
 }
 

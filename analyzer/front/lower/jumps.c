@@ -112,8 +112,7 @@ static void lower_return(Lowering *lowering, const Node *node) {
                                         lowering->body.result)
                               : void_value(lowering->builder);
     run_cleanups(lowering, NULL);
-    emit(lowering->builder, OP_RETURN, NULL, &value, value.kind != VALUE_NONE);
-    close_block(lowering->builder, NULL, 0);
+    emit_return(lowering->builder, value);
 }
 
 void lower_jump(Lowering *lowering, const Node *node) {

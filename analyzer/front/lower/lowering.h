@@ -198,6 +198,8 @@ void initialize_global(Lowering *lowering, GlobalId global, const Node *initiali
 Operand lower_compound_literal(Lowering *lowering, const Node *literal);
 
 // values.c
+// Rejects a void value.
+void require_value(Lowering *lowering, Value value);
 // Reads a place; an array or function gives its address.
 Value value_of(Lowering *lowering, Operand operand);
 // The operand as a place; a plain value is put into a synthetic local.

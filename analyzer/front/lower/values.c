@@ -2,6 +2,12 @@
 #include "analyzer/front/lower/lowering.h"
 #include "analyzer/front/lower/static_data.h"
 
+void require_value(Lowering *lowering, Value value) {
+    if (value.kind == VALUE_NONE) {
+        reject(lowering, "a void value is used");
+    }
+}
+
 Value ill_typed(Lowering *lowering, const char *what, const Type *result, const Value *operands,
                 uint32_t count) {
     bool has_values = true;
@@ -109,9 +115,7 @@ Operand as_place(Lowering *lowering, Operand operand) {
     if (operand.is_place) {
         return operand;
     }
-    if (operand.value.kind == VALUE_NONE) {
-        reject(lowering, "a void value is used");
-    }
+    require_value(lowering, operand.value);
     Value address = new_local(lowering->builder, (Local){.type = operand.value.type});
     emit_store(lowering->builder, address, operand.value);
     return place_at(address, (TokenRange){0});
@@ -160,9 +164,7 @@ Value convert(Lowering *lowering, Value value, const Type *type) {
     if (type->kind == TYPE_VOID) {
         return void_value(lowering->builder);
     }
-    if (value.kind == VALUE_NONE) {
-        reject(lowering, "a void value is used");
-    }
+    require_value(lowering, value);
     type = make_unqualified(lowering->types, type);
     if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION) {
         reject(lowering, "a value is converted to an array or a function");

@@ -192,8 +192,8 @@ static void outline_operand(Outliner *outliner) {
             put(outliner, "");
             outline_parenthesized_type(outliner);
             if (peek(outliner) == TOKEN_OPEN_BRACE) {
-                outliner->pieces.items[before].text =
-                    "("; // The grammar assigns to no bare literal.
+                // The grammar assigns to no bare literal.
+                outliner->pieces.items[before].text = "(";
                 outline_initializer(outliner);
                 put(outliner, ")");
                 break;

@@ -13,11 +13,10 @@ static bool looks_like_type(const Outliner *outliner, uint32_t distance, Place p
     if (place == PLACE_TYPE_NAME && after == TOKEN_CLOSE_PAREN) {
         TokenKind before = token_kind(outliner->stream, outliner->next + distance - 2);
         TokenKind operand = peek_at(outliner, distance + 2);
-        return !token_is_word(before) || before == TOKEN_RETURN
-                   ? operand == TOKEN_IDENTIFIER || operand == TOKEN_NUMBER ||
-                         operand == TOKEN_STRING || operand == TOKEN_OPEN_PAREN ||
-                         operand == TOKEN_OPEN_BRACE || operand == TOKEN_SIZEOF
-                   : false;
+        return (!token_is_word(before) || before == TOKEN_RETURN) &&
+               (operand == TOKEN_IDENTIFIER || operand == TOKEN_NUMBER || operand == TOKEN_STRING ||
+                operand == TOKEN_OPEN_PAREN || operand == TOKEN_OPEN_BRACE ||
+                operand == TOKEN_SIZEOF);
     }
     if (place == PLACE_FILE && after == TOKEN_OPEN_PAREN) {
         return peek_at(outliner, distance + 2) == TOKEN_STAR;
@@ -115,7 +114,7 @@ void outline_attributes(Outliner *outliner, const AttributeSyntax **list) {
     }
 }
 
-void skip_attributes(Outliner *outliner) {
+static void skip_attributes(Outliner *outliner) {
     const AttributeSyntax *ignored = NULL;
     outline_attributes(outliner, &ignored);
 }

@@ -78,7 +78,6 @@ bool starts_specifiers(const Outliner *outliner, uint32_t distance, Place place)
 bool starts_attribute(const Outliner *outliner);
 // Adds any attributes that come next to the list.
 void outline_attributes(Outliner *outliner, const AttributeSyntax **list);
-void skip_attributes(Outliner *outliner);
 const Specifiers *outline_specifiers(Outliner *outliner, Place place);
 
 // outline_declarations.c

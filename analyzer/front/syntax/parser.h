@@ -41,7 +41,7 @@ typedef enum {
     NODE_FOR,        // start, condition, step, body
     NODE_SWITCH,     // value, body
     NODE_CASE,       // value unless it is `default`, items up to the next case...
-    NODE_LABELED,    // name, statement
+    NODE_LABELED,    // name, the empty statement that the token pass puts after it
     NODE_JUMP,       // label or value, if any
 } NodeKind;
 
