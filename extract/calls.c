@@ -8,6 +8,9 @@
 
 #define NAME_OF(function) #function " "
 
+const LibraryCall call_of_nothing = {"", CALL_NOTHING, ""};
+const LibraryCall call_without_model = {"", CALL_UNMODELLED, ""};
+
 static const LibraryCall calls[] = {
     {"pthread_create", CALL_CREATE, "hafx"},
     {"thrd_create", CALL_CREATE, "hfx", RESULT_C11},
@@ -119,16 +122,15 @@ static bool is_listed(const char *name, const char *names) {
 }
 
 const LibraryCall *library_call_find(const char *name, const StringVec *harmless) {
-    static const LibraryCall unmodelled = {"", CALL_UNMODELLED, ""};
     if (strings_contain(harmless, name)) {
-        return &calls[COUNT_OF(calls) - 1];
+        return &call_of_nothing;
     }
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         if (is_listed(name, calls[i].names)) {
             return &calls[i];
         }
     }
-    return &unmodelled;
+    return &call_without_model;
 }
 
 const char *library_call_name(const Function *function) {
@@ -156,6 +158,13 @@ int library_call_argument(const LibraryCall *call, Role role) {
 bool has_stand_in(const char *name) {
     return is_listed(name, "qsort bsearch getopt pthread_key_create dprintf gethostbyname "
                            "getnameinfo gethostname bcopy");
+}
+
+bool has_bytewise_stand_in(const char *name) {
+    return is_listed(name,
+                     "strlen strnlen strcmp strncmp strcpy strncpy strcat strchr memcmp memcpy "
+                     "memmove memset abs labs isdigit isupper islower isalpha isalnum isspace "
+                     "tolower toupper atoi popcount popcountl popcountll");
 }
 
 bool is_mere_question(const char *name) {

@@ -1,12 +1,13 @@
-// How the model takes the calls of library functions.
+// How the models take the calls of library functions.
 #pragma once
 
 #include "analyzer/ir/ir.h"
 
+// The extractors compare kinds by their order.
 typedef enum {
     CALL_UNMODELLED,
     CALL_NOTHING, // Returns 0.
-    // These run in C.
+    // For SPIN, these run in C.
     CALL_FIRST_ARGUMENT,
     CALL_PURE, // The real function, of numbers alone.
     CALL_LIBC, // One of runtime/model/libc.h, as are the next three.
@@ -16,6 +17,7 @@ typedef enum {
     // These are Promela.
     CALL_CHOOSE,
     CALL_RANDOM,
+    // The next four do not return.
     CALL_ASSERT_FAIL,
     CALL_ABORT,
     CALL_EXIT,
@@ -27,6 +29,7 @@ typedef enum {
     CALL_EQUAL,
     CALL_SLEEP,
     CALL_YIELD,
+    // From here to CALL_ONCE, the first argument is a lock or the like.
     CALL_DESTROY,
     CALL_SET_UP,
     CALL_LOCK,
@@ -75,8 +78,10 @@ typedef struct {
     CallKind kind;
     const char *roles; // Of the first arguments. Those of a function in C are values beyond that.
     ResultStyle style;
-    bool is_try;
+    bool is_try; // It never waits, and so can tell what others hold.
 } LibraryCall;
+
+extern const LibraryCall call_of_nothing, call_without_model;
 
 // Never NULL. `harmless` are the user's additions.
 const LibraryCall *library_call_find(const char *name, const StringVec *harmless);
@@ -85,12 +90,23 @@ const char *library_call_name(const Function *function);
 Role library_call_role(const LibraryCall *call, uint32_t argument);
 // The first argument with that role, or -1.
 int library_call_argument(const LibraryCall *call, Role role);
+// Whether runtime/standins/standins.c defines it.
 bool has_stand_in(const char *name);
+// Whether runtime/standins/bytewise.c does, for the pushdown engine.
+bool has_bytewise_stand_in(const char *name);
 // It has no model, but neither has it an effect.
 bool is_mere_question(const char *name);
 
 static inline bool call_runs_in_c(CallKind kind) {
     return kind >= CALL_FIRST_ARGUMENT && kind <= CALL_CLOCK;
+}
+
+static inline bool call_never_returns(CallKind kind) {
+    return kind >= CALL_ASSERT_FAIL && kind <= CALL_END_THREAD;
+}
+
+static inline bool call_is_timed(const LibraryCall *call) {
+    return library_call_argument(call, ROLE_DEADLINE) >= 0;
 }
 
 static inline bool role_is_sync(Role role) {

@@ -88,8 +88,12 @@ static size_t name_length(const char *text) {
     return length;
 }
 
-static bool is_at(Parser *parser, const char *token) {
+static void skip_space(Parser *parser) {
     parser->next += strspn(parser->next, " \t\n");
+}
+
+static bool is_at(Parser *parser, const char *token) {
+    skip_space(parser);
     return starts_with(parser->next, token) &&
            (!name_length(token) || name_length(parser->next) == strlen(token));
 }
@@ -275,6 +279,7 @@ static Term parse_above(Parser *parser, int precedence) {
         }
         take_token(parser, operators[index].written);
         int own = operators[index].precedence;
+        // The arrows, which bind least, group to the right.
         left = combine(parser, index, left, parse_above(parser, own == 1 ? 0 : own));
     }
     parser->depth--;
@@ -286,7 +291,8 @@ bool formula_parse(Arena *arena, const Program *program, const char *text, Formu
     Parser parser = {arena, program, formula, text, error};
     formula->only_compares_with_numbers = true;
     Term term = parse_above(&parser, 0);
-    if (!is_at(&parser, "") || *parser.next) {
+    skip_space(&parser);
+    if (*parser.next) {
         expected(&parser, "an operator");
     }
     if (strlen(term.text) > LONGEST_FORMULA) {

@@ -138,12 +138,9 @@ static void write_loop_head(Writer *writer, BlockId id) {
 }
 
 static bool never_returns(const Writer *writer, const Instruction *instruction) {
-    if (instruction->opcode != OP_CALL || instruction->operands[0].kind != VALUE_FUNCTION) {
-        return false;
-    }
-    const LibraryCall *library = plan_library_call(plan_of(writer), routine_of(writer), instruction,
-                                                   instruction->operands[0].function.index);
-    return library && library->kind >= CALL_ASSERT_FAIL && library->kind <= CALL_END_THREAD;
+    const LibraryCall *library =
+        plan_named_library_call(plan_of(writer), routine_of(writer), instruction);
+    return library && call_never_returns(library->kind);
 }
 
 static void write_block(Writer *writer, BlockId id) {

@@ -14,7 +14,8 @@ static const char *integer_name(Arena *arena, const Type *type) {
                         8 * (unsigned)type_size(type));
 }
 
-const char *c_extended(Arena *arena, const Type *type, const char *value) {
+// A Word extended as the type says.
+static const char *c_extended(Arena *arena, const Type *type, const char *value) {
     return type_is_integer(type) && type_size(type) < sizeof(int64_t)
                ? arena_printf(arena, "(Word)(%s)%s", integer_name(arena, type), value)
                : value;

@@ -29,8 +29,6 @@ const char *promela_place(const Scope *scope, Place place);
 // `left` combined with `right`, both of the type.
 const char *promela_operation(Arena *arena, Operator operation, const Type *type, const char *left,
                               const char *right);
-// An `int` cut down to the type.
-const char *promela_wrapped(Arena *arena, const Type *type, const char *value);
 
 // c_text.c
 const char *c_constant(const Plan *plan, Value value);
@@ -38,8 +36,6 @@ const char *c_value(const Scope *scope, Value value);
 const char *c_condition(const Scope *scope, Value value);
 // Of an instruction that is no call; one that has no result gives a statement.
 const char *c_expression(const Scope *scope, const Instruction *instruction);
-// A Word extended as the type says.
-const char *c_extended(Arena *arena, const Type *type, const char *value);
 const char *c_store(Arena *arena, const Type *type, const char *address, const char *value,
                     int site);
 const char *c_local_address(const Scope *scope, uint32_t local);

@@ -108,11 +108,7 @@ bool cells_clears_at(const Cells *cells, const Instruction *instruction) {
 
 bool cells_is_open_after(const Cells *cells, const Instruction *instruction, bool was_open) {
     const Plan *plan = cells->plan;
-    if (instruction->opcode != OP_CALL || instruction->operands[0].kind != VALUE_FUNCTION) {
-        return was_open && !cells_clears_at(cells, instruction);
-    }
-    const LibraryCall *library = plan_library_call(plan, cells->routine, instruction,
-                                                   instruction->operands[0].function.index);
+    const LibraryCall *library = plan_named_library_call(plan, cells->routine, instruction);
     CallKind kind = library ? library->kind : CALL_NOTHING;
     if (kind == CALL_LOCK || kind == CALL_READ_LOCK || kind == CALL_WAIT || kind == CALL_TAKE) {
         return plan_merges_steps(plan);

@@ -36,11 +36,6 @@ static void add_value(const Plan *plan, Text *code, const char *name, const Init
     }
 }
 
-static bool is_stream(const Global *global) {
-    return same_string(global->name, "stdin") || same_string(global->name, "stdout") ||
-           same_string(global->name, "stderr");
-}
-
 static void add_global(const Plan *plan, Text *code, uint32_t index) {
     const Global *global = &plan->program->globals.items[index];
     const char *name = plan->globals[index].name;
@@ -49,13 +44,11 @@ static void add_global(const Plan *plan, Text *code, uint32_t index) {
         const InitialValue *last = &vec_last(&global->initial);
         size = last->offset >= size ? last->offset + type_size(last->type) : size;
     }
-    bool is_constant =
-        global->kind == GLOBAL_STRING || type_innermost(global->type)->qualifiers & QUALIFIER_CONST;
-    const char *kind = !global->is_defined && !is_stream(global) ? "FOREIGN"
-                       : is_constant                             ? "CONSTANT"
-                                                                 : "GLOBAL";
+    const char *kind = !global->is_defined && !global_is_stream(global) ? "FOREIGN"
+                       : global_is_read_only(global)                    ? "CONSTANT"
+                                                                        : "GLOBAL";
     text_printf(code, "    model_declare(%s, %" PRIu64 ", OBJECT_%s);\n", name, size, kind);
-    if (!global->is_defined && is_stream(global)) {
+    if (global_is_stream(global)) {
         text_printf(code, "    model_put(%s, 8, %s, 0);\n", name, name);
     }
     vec_each(initial, &global->initial) {

@@ -68,23 +68,9 @@ static void lay_out_routine(Plan *plan, Routine *routine) {
     }
 }
 
-static const char *without_ampersand(const char *spelling) {
-    return spelling && spelling[0] == '&' ? spelling + 1 : spelling;
-}
-
-static const char *asserted_text(const Plan *plan, const Routine *routine, Value argument) {
-    Value root = address_root(routine->function, argument);
-    const Global *text =
-        root.kind == VALUE_GLOBAL ? program_global(plan->program, root.global) : NULL;
-    return text && text->initial.count && text->initial.items[0].bytes
-               ? arena_strndup(plan->arena, text->initial.items[0].bytes, type_size(text->type))
-               : "";
-}
-
 static void describe_call(const Plan *plan, const Routine *routine, const Instruction *call,
                           ModelSite *site) {
-    const char *const *spellings = call->argument_spellings;
-    site->object = spellings && call->operand_count > 1 ? without_ampersand(spellings[0]) : NULL;
+    site->object = call_argument_name(call, 0);
     IndexVec targets = plan_call_targets(plan, call);
     site->unmodelled = call->operands[0].kind == VALUE_FUNCTION
                            ? NULL
@@ -98,9 +84,9 @@ static void describe_call(const Plan *plan, const Routine *routine, const Instru
                 arena_printf(plan->arena, "%s`%s`",
                              callee->is_skipped ? "the unreadable function " : "", callee->name);
         } else if (kind == CALL_ASSERT_FAIL) {
-            site->object = asserted_text(plan, routine, call->operands[1]);
-        } else if (kind == CALL_WAIT && spellings) {
-            site->mutex = without_ampersand(spellings[1]);
+            site->object = call_asserted_text(plan->program, routine->function, call);
+        } else if (kind == CALL_WAIT) {
+            site->mutex = call_argument_name(call, 1);
         } else if (kind == CALL_READ_LOCK) {
             site->unmodelled = "a reader-writer lock that prefers writers";
         } else if (kind == CALL_END_THREAD) {

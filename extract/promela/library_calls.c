@@ -1,5 +1,5 @@
 // The calls of library functions, apart from those on locks and the like.
-#include <inttypes.h>
+#include <ctype.h>
 
 #include "extract/promela/writer.h"
 
@@ -89,7 +89,7 @@ static void write_draw(Writer *writer) {
     say(writer, "note_chance()");
     if (!range) {
         say(writer, "report(LIMIT_RANDOM, %u, 0, 0)", writer->site);
-    } else if (range[0] > '9') {
+    } else if (!isdigit((unsigned char)range[0])) { // A variable, whose value may be too large.
         say(writer,
             "if :: %s > MOST_CHOICES || %s < 0 -> report(LIMIT_RANDOM, %u, 0, 0) :: else fi", range,
             range, writer->site);

@@ -52,17 +52,13 @@ static uint32_t weight_of(const Cells *cells, const Instruction *instruction) {
         return LARGEST_DENSE_LOOP;
     }
     if (instruction->opcode == OP_CALL) {
-        const LibraryCall *library = plan_library_call(plan, cells->routine, instruction,
-                                                       instruction->operands[0].function.index);
+        const LibraryCall *library = plan_named_library_call(plan, cells->routine, instruction);
         bool is_plain = !library ||
                         (library->kind >= CALL_NOTHING && library->kind < CALL_ALLOCATE) ||
                         (library->kind == CALL_ALLOCATE && !plan->options->fails_allocations);
         return is_plain ? STATEMENTS_OF_AN_INSTRUCTION : LARGEST_DENSE_LOOP;
     }
-    const Variable *variable =
-        opcode_is_access(instruction->opcode)
-            ? plan_place(plan, cells->routine, instruction->operands[0]).variable
-            : NULL;
+    const Variable *variable = plan_accessed_variable(plan, cells->routine, instruction);
     bool is_checked = (variable && variable->is_global) || instruction->opcode == OP_ELEMENT ||
                       may_divide_badly(instruction);
     return is_checked ? STATEMENTS_OF_A_CHECK

@@ -74,8 +74,6 @@ static bool prints_only_constants(const Plan *plan, const Routine *routine, cons
 
 const LibraryCall *plan_library_call(const Plan *plan, const Routine *routine,
                                      const Instruction *call, uint32_t target) {
-    static const LibraryCall unmodelled = {"", CALL_UNMODELLED, ""};
-    static const LibraryCall nothing = {"", CALL_NOTHING, ""};
     const LibraryCall *library = plan->routines[target].library;
     if (!library) {
         return NULL;
@@ -83,7 +81,7 @@ const LibraryCall *plan_library_call(const Plan *plan, const Routine *routine,
     const Type *type = plan->routines[target].function->type;
     if (call->operand_count <= strlen(library->roles) ||
         call->operand_count <= type->parameters.count) {
-        return &unmodelled;
+        return &call_without_model;
     }
     // As in `srand(time(NULL))`.
     bool is_idle_reading = library->kind == CALL_CLOCK && call->operand_count == 2 &&
@@ -94,7 +92,15 @@ const LibraryCall *plan_library_call(const Plan *plan, const Routine *routine,
          is_mere_question(plan->routines[target].function->name) &&
          !is_result_needed(routine, call)) ||
         (library->kind == CALL_PRINT && prints_only_constants(plan, routine, call, library));
-    return is_silent ? &nothing : library;
+    return is_silent ? &call_of_nothing : library;
+}
+
+const LibraryCall *plan_named_library_call(const Plan *plan, const Routine *routine,
+                                           const Instruction *instruction) {
+    return instruction->opcode == OP_CALL && instruction->operands[0].kind == VALUE_FUNCTION
+               ? plan_library_call(plan, routine, instruction,
+                                   instruction->operands[0].function.index)
+               : NULL;
 }
 
 Value random_range(const Routine *routine, const Instruction *call) {
@@ -255,12 +261,11 @@ static void take_library_call(Finder *finder, Routine *routine, const Instructio
     plan->has_signals |= same_string(name, "sigaction") || same_string(name, "alarm") ||
                          ends_with(name, "_sysv_signal") || same_string(name, "signal");
     plan->reads_environment |= ends_with(name, "getenv");
-    plan->has_polling |= library->kind == CALL_SLEEP || library->kind == CALL_YIELD ||
-                         library_call_argument(library, ROLE_DEADLINE) >= 0;
+    plan->has_polling |=
+        library->kind == CALL_SLEEP || library->kind == CALL_YIELD || call_is_timed(library);
     plan->has_cleanups |= same_string(name, "__pthread_register_cancel");
     note_network_habits(&plan->processes.items[routine->process], call, name);
-    plan->has_tries |= library->is_try || (library->kind != CALL_WAIT &&
-                                           library_call_argument(library, ROLE_DEADLINE) >= 0);
+    plan->has_tries |= library->is_try || (library->kind != CALL_WAIT && call_is_timed(library));
     for (uint32_t i = 0; library->roles[i]; i++) {
         Value argument = call->operands[i + 1];
         if (library->roles[i] == ROLE_ROUTINE) {

@@ -29,6 +29,13 @@ Place plan_place(const Plan *plan, const Routine *routine, Value address) {
     return place.variable && variable_home(place.variable) != HOME_MEMORY ? place : (Place){0};
 }
 
+Variable *plan_accessed_variable(const Plan *plan, const Routine *routine,
+                                 const Instruction *instruction) {
+    return opcode_is_access(instruction->opcode)
+               ? plan_place(plan, routine, instruction->operands[0]).variable
+               : NULL;
+}
+
 Home variable_home(const Variable *variable) {
     if (!variable->is_direct || !variable->is_wide) {
         return variable->is_direct ? HOME_NATIVE : HOME_MEMORY;
@@ -167,9 +174,7 @@ Value address_root(const Function *function, Value address) {
 bool is_instrumented(const Plan *plan, const Routine *routine, Value address) {
     Value root = address_root(routine->function, address);
     if (root.kind == VALUE_GLOBAL) {
-        const Global *global = program_global(plan->program, root.global);
-        return global->kind != GLOBAL_STRING &&
-               !(type_innermost(global->type)->qualifiers & QUALIFIER_CONST);
+        return !global_is_read_only(program_global(plan->program, root.global));
     }
     return root.kind != VALUE_LOCAL ||
            function_local(routine->function, root.local)->is_address_taken;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "extract/calls.h"
+#include "extract/facts.h"
+#include "extract/formula.h"
 #include "extract/promela/model.h"
 
 typedef enum {
@@ -85,9 +87,19 @@ typedef struct {
     Value index;
 } Place;
 
+// plan.c
+// The plan starts as zero but for its first five members, and `formula` as zero.
+bool plan_make(Plan *plan, Formula *formula, Error *error);
+
+// bounds.c
+void plan_state_bounds(const Plan *plan);
+
 // places.c
 void plan_find_direct_variables(Plan *plan);
 Place plan_place(const Plan *plan, const Routine *routine, Value address);
+// The variable of the place that the instruction accesses, or NULL.
+Variable *plan_accessed_variable(const Plan *plan, const Routine *routine,
+                                 const Instruction *instruction);
 Home variable_home(const Variable *variable);
 // The number of the object that the address is a constant for, or -1. It is added if need be.
 int plan_sync_object(Plan *plan, const Routine *routine, Value address, Role role,
@@ -108,6 +120,9 @@ IndexVec plan_call_targets(const Plan *plan, const Instruction *call);
 // How a call takes that target; NULL if the model runs its body.
 const LibraryCall *plan_library_call(const Plan *plan, const Routine *routine,
                                      const Instruction *call, uint32_t target);
+// The same for the function that the instruction calls by name; NULL too if there is none.
+const LibraryCall *plan_named_library_call(const Plan *plan, const Routine *routine,
+                                           const Instruction *instruction);
 bool plan_needs_operand(Plan *plan, const Routine *routine, const Instruction *instruction,
                         uint32_t operand);
 // The `n` of `rand() % n`, or VALUE_NONE.
@@ -173,10 +188,7 @@ static inline bool may_divide_badly(const Instruction *instruction) {
                                         instruction->operands[1].integer <= 0);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): these declare names.
-#define each_instruction(instruction, function)           \
-    vec_each(block_of_##instruction, &(function)->blocks) \
-        vec_each(instruction, &block_of_##instruction->instructions)
+// NOLINTBEGIN(bugprone-macro-parentheses): `routine` is a name being declared.
 #define each_routine(routine, plan)           \
     for (Routine *routine = (plan)->routines; \
          routine < (plan)->routines + (plan)->program->functions.count; routine++)

@@ -58,7 +58,8 @@ const char *promela_place(const Scope *scope, Place place) {
                               promela_value(scope, place.index));
 }
 
-const char *promela_wrapped(Arena *arena, const Type *type, const char *value) {
+// An `int` cut down to the type.
+static const char *promela_wrapped(Arena *arena, const Type *type, const char *value) {
     if (type->kind == TYPE_BOOL) {
         return arena_printf(arena, "(%s != 0)", value);
     }

@@ -54,8 +54,7 @@ Pause plan_pause(const Plan *plan, const Routine *routine, const Instruction *in
         if (instruction->operands[0].kind != VALUE_FUNCTION) {
             return PAUSE_MAYBE;
         }
-        const LibraryCall *library =
-            plan_library_call(plan, routine, instruction, instruction->operands[0].function.index);
+        const LibraryCall *library = plan_named_library_call(plan, routine, instruction);
         const Variable *handle = library && library->kind == CALL_CREATE
                                      ? plan_place(plan, routine, instruction->operands[1]).variable
                                      : NULL;
@@ -142,8 +141,7 @@ static void find_visible_sites(Plan *plan, const Routine *routine) {
         is_visible |= plan->model->checks_cycles && calls_network(plan, routine, instruction);
         plan->is_site_visible[site] =
             is_visible || int_map_get(&plan->lessons->racing_sites, site, NULL);
-        Variable *variable =
-            is_access ? plan_place(plan, routine, instruction->operands[0]).variable : NULL;
+        Variable *variable = plan_accessed_variable(plan, routine, instruction);
         Variable *handle = instruction->opcode == OP_CALL && instruction->operand_count > 1
                                ? plan_place(plan, routine, instruction->operands[1]).variable
                                : NULL;
@@ -163,8 +161,7 @@ static bool is_promela_call(const Plan *plan, const Routine *routine, const Inst
     if (call->operands[0].kind != VALUE_FUNCTION) {
         return true;
     }
-    const LibraryCall *library =
-        plan_library_call(plan, routine, call, call->operands[0].function.index);
+    const LibraryCall *library = plan_named_library_call(plan, routine, call);
     if (!library || library->kind == CALL_ASSERT_FAIL || library->kind == CALL_ABORT) {
         return false;
     }
@@ -181,10 +178,7 @@ static void weigh_routine(const Plan *plan, Routine *routine) {
         if (!routine->is_kept[instruction->index]) {
             continue;
         }
-        const Variable *variable =
-            opcode_is_access(instruction->opcode)
-                ? plan_place(plan, routine, instruction->operands[0]).variable
-                : NULL;
+        const Variable *variable = plan_accessed_variable(plan, routine, instruction);
         routine->can_run_in_c &=
             plan_pause(plan, routine, instruction) == PAUSE_NEVER &&
             !(variable && variable->is_global) &&

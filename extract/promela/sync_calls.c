@@ -45,12 +45,8 @@ static void take_turn(Writer *writer, Object object) {
     find(writer, object);
 }
 
-static bool is_timed(const LibraryCall *library) {
-    return library_call_argument(library, ROLE_DEADLINE) >= 0;
-}
-
 static void pass_deadline(Writer *writer, const LibraryCall *library) {
-    if (is_timed(library) && plan_calls(plan_of(writer), CALL_CLOCK)) {
+    if (call_is_timed(library) && plan_calls(plan_of(writer), CALL_CLOCK)) {
         say_in_c(
             writer, "if (%s_status == ERROR_TIMED_OUT) model_time_out(%s, %u)", writer->scope.owner,
             c_value(&writer->scope, argument_of(writer, library, ROLE_DEADLINE)), writer->site);
@@ -87,7 +83,7 @@ static void write_acquisition(Writer *writer, const LibraryCall *library, Object
     if (library->is_try) {
         take_turn(writer, object);
     } else {
-        await_object(writer, object, ways[kind].awaited, ways[kind].test, is_timed(library));
+        await_object(writer, object, ways[kind].awaited, ways[kind].test, call_is_timed(library));
     }
     say(writer, "%s(%s, %s, %u)", ways[kind].operation, object.name,
         library->is_try ? ways[kind].when_busy : "ERROR_TIMED_OUT", writer->site);
@@ -113,12 +109,12 @@ static void write_wait(Writer *writer, const LibraryCall *library, Object condit
     say(writer, "begin_wait(%s, %u)", mutex.name, writer->site);
     const char *refused = new_label(writer, "refused");
     say_jump_if(writer, "_status", refused);
-    if (is_timed(library)) {
+    if (call_is_timed(library)) {
         say(writer, "self.is_timed = 1");
     }
     // Once it is woken, the thread has only its mutex to wait for.
-    bool is_brief = !is_timed(library) && plan_merges_steps(plan_of(writer));
-    const char *guard = is_timed(library) ? "(self.is_signalled || may_time_out)"
+    bool is_brief = !call_is_timed(library) && plan_merges_steps(plan_of(writer));
+    const char *guard = call_is_timed(library) ? "(self.is_signalled || may_time_out)"
                         : is_brief ? worded(writer, "self.is_signalled && can_lock(%s)", mutex.name)
                                    : "self.is_signalled";
     say_boundary(writer, (Boundary){worded(writer, "await(AWAIT_SIGNAL, %s, %u)", condition.name,

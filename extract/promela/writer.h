@@ -146,6 +146,11 @@ void write_exit(Writer *writer);
 void note_exit_status(Writer *writer, Value status);
 const char *process_name(const Plan *plan, const Routine *entry);
 
+// globals.c
+void declare_native_globals(const Plan *plan, Text *promela);
+// Gives each atom its `promela`. `table` receives the rows of code.c's `observed`.
+void observe_atoms(Plan *plan, Formula *formula, Text *promela, Text *table);
+
 // initial_memory.c
 // The C that gives the globals, or a thread's own, their first values. Empty if there are none.
 const char *initial_memory(Plan *plan, bool is_thread_local);

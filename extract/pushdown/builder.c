@@ -25,23 +25,6 @@ uint32_t new_region(Builder *builder, RegionKind kind, uint64_t key, const char 
     return builder->system->regions.count - 1;
 }
 
-static const char *argument_name(const Instruction *call, uint32_t argument) {
-    const char *spelling = call->argument_spellings && argument + 1 < call->operand_count
-                               ? call->argument_spellings[argument]
-                               : NULL;
-    return spelling ? spelling + (spelling[0] == '&') : NULL;
-}
-
-static const char *string_at(const Builder *builder, Value value) {
-    for (const Instruction *made;
-         (made = value_definition(builder->activation->function, value)) && made->operand_count;) {
-        value = made->operands[0];
-    }
-    const Global *global =
-        value.kind == VALUE_GLOBAL ? program_global(builder->program, value.global) : NULL;
-    return global && global->initial.count ? global->initial.items[0].bytes : NULL;
-}
-
 static ModelSite describe_site(const Builder *builder, const Instruction *instruction) {
     const Function *function = builder->activation->function;
     ModelSite site = {instruction->at.file ? instruction->at : function->at, function->name,
@@ -50,10 +33,10 @@ static ModelSite describe_site(const Builder *builder, const Instruction *instru
         instruction->opcode == OP_CALL ? call_target(builder->program, instruction) : NULL;
     if (callee && !callee->is_defined) {
         CallKind kind = library_call_find(library_call_name(callee), &(StringVec){0})->kind;
-        site.object = kind == CALL_ASSERT_FAIL && instruction->operand_count > 1
-                          ? string_at(builder, instruction->operands[1])
-                          : argument_name(instruction, builder->subject);
-        site.mutex = kind == CALL_WAIT ? argument_name(instruction, 1) : NULL;
+        site.object = kind == CALL_ASSERT_FAIL
+                          ? call_asserted_text(builder->program, function, instruction)
+                          : call_argument_name(instruction, builder->subject);
+        site.mutex = kind == CALL_WAIT ? call_argument_name(instruction, 1) : NULL;
     }
     return site;
 }
@@ -91,6 +74,18 @@ void draft_resume(Builder *builder, const Move *draft) {
     builder->draft = copy;
     builder->is_open = true;
     builder->is_fresh = false;
+}
+
+Fork draft_fork(Builder *builder, const Expr *condition) {
+    Fork fork = {builder->draft, condition};
+    draft_resume(builder, &fork.draft);
+    draft_require(builder, condition);
+    return fork;
+}
+
+void draft_otherwise(Builder *builder, const Fork *fork) {
+    draft_resume(builder, &fork->draft);
+    draft_require(builder, expr_not(builder->exprs, fork->condition));
 }
 
 void draft_go(Builder *builder, uint32_t point) {

@@ -3,9 +3,14 @@
 #pragma once
 
 #include "extract/calls.h"
+#include "extract/facts.h"
 #include "extract/pushdown/system.h"
 
 #define STAND_IN "heddle_bytewise_" // Before the name of a function of libc.
+
+// How the library writes an `int`, and a `long` or a pointer.
+#define INT_TOUCH ((Touch){sizeof(int32_t), 32, .mode = TOUCH_WRITE})
+#define LONG_TOUCH ((Touch){sizeof(int64_t), 64, .mode = TOUCH_WRITE})
 
 // One scalar of a value.
 typedef struct {
@@ -72,6 +77,11 @@ typedef struct {
     bool is_fresh; // No move leaves its point yet.
 } Builder;
 
+typedef struct {
+    Move draft;
+    const Expr *condition;
+} Fork;
+
 // builder.c
 uint32_t new_point(Builder *builder);
 uint32_t new_variable(Builder *builder, VariableScope scope, uint64_t key, const char *name);
@@ -84,6 +94,10 @@ void note_bound(Builder *builder, const char *bound);
 void draft_begin(Builder *builder, uint32_t point);
 // Takes up a copy of an earlier draft, to write another way on from it.
 void draft_resume(Builder *builder, const Move *draft);
+// The draft goes on where the condition holds. Once that way is written, draft_otherwise goes back
+// to the fork, and on where it does not.
+Fork draft_fork(Builder *builder, const Expr *condition);
+void draft_otherwise(Builder *builder, const Fork *fork);
 void draft_go(Builder *builder, uint32_t point);
 // No expression from before these two means anything afterwards.
 void draft_flush(Builder *builder);
@@ -143,8 +157,9 @@ void translate_callees(Builder *builder);
 void translate_library_call(Builder *builder, const Function *function);
 void translate_allocation(Builder *builder, const Expr *size, RegionKind kind);
 Value argument_in(const Builder *builder, const LibraryCall *library, Role role);
-// 0 if the present call has no such argument.
+// These two give 0 if the present call has no such argument.
 const Expr *lowered_argument(Builder *builder, int index);
+const Expr *lowered_role(Builder *builder, const LibraryCall *library, Role role);
 
 // printing.c
 void check_printing(Builder *builder, const char *name);

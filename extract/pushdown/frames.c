@@ -17,13 +17,11 @@ static bool is_plain_access(const Instruction *own, const Type *type) {
 }
 
 static bool has_only_plain_accesses(const Function *function, uint32_t local) {
-    vec_each(block, &function->blocks) {
-        vec_each(own, &block->instructions) {
-            if (own->operand_count && own->operands[0].kind == VALUE_LOCAL &&
-                own->operands[0].local.index == local &&
-                !is_plain_access(own, function->locals.items[local].type)) {
-                return false;
-            }
+    each_instruction(own, function) {
+        if (own->operand_count && own->operands[0].kind == VALUE_LOCAL &&
+            own->operands[0].local.index == local &&
+            !is_plain_access(own, function->locals.items[local].type)) {
+            return false;
         }
     }
     return true;
@@ -320,17 +318,14 @@ static void dispatch(Builder *builder, const Expr *pointer, const ExprVec *argum
         if (!function->is_address_taken || !fits || expr_is_number(is_it, 0)) {
             continue;
         }
-        Move draft = builder->draft;
-        draft_resume(builder, &draft);
-        draft_require(builder, is_it);
+        Fork fork = draft_fork(builder, is_it);
         if (argument) {
             call_function(builder, function, argument, result);
         } else {
             call_directly(builder, function);
         }
         draft_go(builder, after);
-        draft_resume(builder, &draft);
-        draft_require(builder, expr_not(builder->exprs, is_it));
+        draft_otherwise(builder, &fork);
     }
     draft_fault_if(builder, expr_is(builder->exprs, pointer, 0), MODEL_NULL_POINTER);
     draft_give_up(builder, "this calls a function of another type");

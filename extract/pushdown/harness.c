@@ -5,8 +5,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "core/source_text.h"
 #include "extract/pushdown/builder.h"
 
 enum {
@@ -359,17 +359,13 @@ static bool is_declared_nonnull(Arena *arena, const Function *function, uint32_t
 // The type has decayed to a pointer, so only the source still tells. NULL unless the brackets hold
 // one number or name.
 static const char *extent_of(Arena *arena, const Local *parameter) {
-    FileContents source;
-    Error error;
+    SourceLine source;
     if (parameter->type->kind != TYPE_POINTER || !parameter->name || !parameter->at.file ||
-        !file_read(arena, parameter->at.file, &source, &error)) {
+        !source_line(&(SourceText){.arena = arena}, parameter->at.file, parameter->at.line,
+                     &source)) {
         return NULL;
     }
-    const char *next = source.data;
-    for (uint32_t i = 1; *next && i < parameter->at.line; i++) {
-        next += strcspn(next, "\n");
-        next += *next != '\0';
-    }
+    const char *next = source.start;
     next += strnlen(next, parameter->at.column ? parameter->at.column - 1 : 0);
     if (!starts_with(next, parameter->name)) {
         return NULL;

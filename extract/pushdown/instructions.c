@@ -209,8 +209,7 @@ static int did_of(const Instruction *access) {
 
 // A standard stream is some pointer of its own into the library.
 static const Expr *foreign_value(Builder *builder, const Region *region) {
-    if (same_string(region->name, "stdout") || same_string(region->name, "stderr") ||
-        same_string(region->name, "stdin")) {
+    if (region->global && global_is_stream(region->global)) {
         return number(builder, region_address((uint32_t)(region - builder->system->regions.items)));
     }
     return expr_unknown(builder->exprs,
@@ -284,14 +283,11 @@ static void branch(Builder *builder, const Block *block) {
     const Expr *value = operand(builder, 0);
     bool is_switch = own->opcode == OP_SWITCH;
     for (uint32_t i = is_switch; i < (is_switch ? block->successors.count : 1); i++) {
-        Move draft = builder->draft;
         const Expr *taken = is_switch ? case_condition(builder, value, own->cases[i - 1])
                                       : expr_truth(builder->exprs, value);
-        draft_resume(builder, &draft);
-        draft_require(builder, taken);
+        Fork fork = draft_fork(builder, taken);
         draft_go(builder, points[block->successors.items[i].index]);
-        draft_resume(builder, &draft);
-        draft_require(builder, expr_not(builder->exprs, taken));
+        draft_otherwise(builder, &fork);
     }
     draft_go(builder, points[block->successors.items[!is_switch].index]);
 }

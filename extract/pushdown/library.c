@@ -18,6 +18,10 @@ const Expr *lowered_argument(Builder *builder, int index) {
     return lowered_value(builder, argument_at(builder, index));
 }
 
+const Expr *lowered_role(Builder *builder, const LibraryCall *library, Role role) {
+    return lowered_value(builder, argument_in(builder, library, role));
+}
+
 static void choose(Builder *builder, int did, const Expr *low, const Expr *high) {
     Exprs *exprs = builder->exprs;
     const SystemOptions *options = builder->options;
@@ -48,14 +52,11 @@ static void choose_below(Builder *builder) {
 
 static void take_block(Builder *builder, const Expr *is_free, uint32_t region, const Expr *life,
                        uint32_t after) {
-    Move draft = builder->draft;
-    draft_resume(builder, &draft);
-    draft_require(builder, is_free);
+    Fork fork = draft_fork(builder, is_free);
     draft_put(builder, builder->system->regions.items[region].life, life);
     set_result(builder, number(builder, region_address(region)));
     draft_go(builder, after);
-    draft_resume(builder, &draft);
-    draft_require(builder, expr_not(builder->exprs, is_free));
+    draft_otherwise(builder, &fork);
 }
 
 static void let_allocation_fail(Builder *builder, uint32_t after) {
@@ -184,19 +185,33 @@ static void store_word(Builder *builder, int place, int64_t offset, Touch touch,
     draft_store(builder, address, touch, value, false);
 }
 
-static void read_clock(Builder *builder, const char *name) {
-    Touch word = {sizeof(int64_t), 64, .mode = TOUCH_WRITE};
+// Returns the seconds, which also go where the argument at `place` points.
+static const Expr *read_clock(Builder *builder, int place) {
     const Expr *time = expr_unknown(builder->exprs, "the clock has no model");
-    int place = same_string(name, "clock_gettime");
     draft_pause(builder, AWAIT_PLAIN);
     if (!expr_is_number(lowered_argument(builder, place), 0)) {
-        store_word(builder, place, 0, word, time);
+        store_word(builder, place, 0, LONG_TOUCH, time);
     }
-    if (!same_string(name, "time")) {
-        store_word(builder, place, sizeof(int64_t), word, number(builder, 0));
-        note_bound(builder, "a clock that shows only whole seconds");
-    }
-    set_result(builder, same_string(name, "time") ? time : number(builder, 0));
+    return time;
+}
+
+static void read_seconds(Builder *builder) {
+    set_result(builder, read_clock(builder, 0));
+}
+
+static void read_with_fraction(Builder *builder, int place) {
+    read_clock(builder, place);
+    store_word(builder, place, sizeof(int64_t), LONG_TOUCH, number(builder, 0));
+    note_bound(builder, "a clock that shows only whole seconds");
+    set_result(builder, number(builder, 0));
+}
+
+static void read_time_of_day(Builder *builder) {
+    read_with_fraction(builder, 0);
+}
+
+static void read_named_clock(Builder *builder) {
+    read_with_fraction(builder, 1);
 }
 
 // A product that could wrap is given as one that is too large.
@@ -239,41 +254,69 @@ static const Function *stand_in_for(Builder *builder, const char *name) {
                                             arena_printf(builder->arena, STAND_IN "%s", name));
 }
 
-static bool lower_by_name(Builder *builder, const char *name) {
-    const Function *stand_in = stand_in_for(builder, name);
-    if (same_string(name, "malloc")) {
-        translate_allocation(builder, lowered_argument(builder, 0), REGION_HEAP);
-    } else if (same_string(name, "calloc")) {
-        translate_allocation(
-            builder,
-            size_of_array(builder, lowered_argument(builder, 0), lowered_argument(builder, 1)),
-            REGION_HEAP);
-    } else if (same_string(name, "free")) {
-        free_block(builder);
-    } else if (same_string(name, INPUT_FUNCTION)) {
-        choose(builder, DID_ASK, lowered_argument(builder, 0), lowered_argument(builder, 1));
-    } else if (same_string(name, "__errno_location")) {
-        set_result(builder, number(builder, address_of_errno(builder)));
-    } else if (same_string(name, "pthread_mutexattr_init") ||
-               same_string(name, "pthread_mutexattr_settype") ||
-               same_string(name, "pthread_attr_init") ||
-               same_string(name, "pthread_attr_setdetachstate")) {
-        draft_pause(builder, AWAIT_PLAIN);
-        store_word(builder, 0, 0, (Touch){sizeof(int), 32, .mode = TOUCH_WRITE},
-                   lowered_argument(builder, 1));
-        set_result(builder, number(builder, 0));
-    } else if (same_string(name, "time") || same_string(name, "clock_gettime") ||
-               same_string(name, "gettimeofday")) {
-        read_clock(builder, name);
-    } else if (starts_with(name, "pthread_attr_set")) {
-        set_result(builder, number(builder, 0));
-    } else if (!(starts_with(name, "mem") && fill_or_copy(builder, name))) {
-        if (stand_in) {
-            call_with_operands(builder, stand_in);
+static void allocate_bytes(Builder *builder) {
+    translate_allocation(builder, lowered_argument(builder, 0), REGION_HEAP);
+}
+
+static void allocate_array(Builder *builder) {
+    const Expr *size =
+        size_of_array(builder, lowered_argument(builder, 0), lowered_argument(builder, 1));
+    translate_allocation(builder, size, REGION_HEAP);
+}
+
+static void ask_for_input(Builder *builder) {
+    choose(builder, DID_ASK, lowered_argument(builder, 0), lowered_argument(builder, 1));
+}
+
+static void locate_errno(Builder *builder) {
+    set_result(builder, number(builder, address_of_errno(builder)));
+}
+
+// An object of attributes is one `int`, which a function that has no second argument clears.
+static void set_attribute(Builder *builder) {
+    draft_pause(builder, AWAIT_PLAIN);
+    store_word(builder, 0, 0, INT_TOUCH, lowered_argument(builder, 1));
+    set_result(builder, number(builder, 0));
+}
+
+static const struct {
+    const char *name;
+    void (*translate)(Builder *builder);
+} own_translations[] = {
+    {"malloc", allocate_bytes},
+    {"calloc", allocate_array},
+    {"free", free_block},
+    {INPUT_FUNCTION, ask_for_input},
+    {"__errno_location", locate_errno},
+    {"pthread_mutexattr_init", set_attribute},
+    {"pthread_mutexattr_settype", set_attribute},
+    {"pthread_attr_init", set_attribute},
+    {"pthread_attr_setdetachstate", set_attribute},
+    {"time", read_seconds},
+    {"gettimeofday", read_time_of_day},
+    {"clock_gettime", read_named_clock},
+};
+
+// Returns whether the function has a translation of its own, or a stand-in.
+static bool translate_by_name(Builder *builder, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(own_translations); i++) {
+        if (same_string(own_translations[i].name, name)) {
+            own_translations[i].translate(builder);
+            return true;
         }
-        return stand_in != NULL;
     }
-    return true;
+    if (starts_with(name, "pthread_attr_set")) {
+        set_result(builder, number(builder, 0));
+        return true;
+    }
+    if (starts_with(name, "mem") && fill_or_copy(builder, name)) {
+        return true;
+    }
+    const Function *stand_in = stand_in_for(builder, name);
+    if (stand_in) {
+        call_with_operands(builder, stand_in);
+    }
+    return stand_in != NULL;
 }
 
 static void count_cleanups(Builder *builder, const char *name) {
@@ -291,7 +334,7 @@ void translate_library_call(Builder *builder, const Function *function) {
     const char *name = library_call_name(function);
     const LibraryCall *library = library_call_find(name, &builder->options->harmless);
     const char *lack = arena_printf(builder->arena, "`%s` has no model", name);
-    if (library->kind != CALL_NOTHING && lower_by_name(builder, name)) {
+    if (library->kind != CALL_NOTHING && translate_by_name(builder, name)) {
         return;
     }
     switch (library->kind) {

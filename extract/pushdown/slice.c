@@ -32,7 +32,7 @@ void system_link(System *system) {
     }
 }
 
-static bool is_live(const System *system, uint32_t point, uint32_t variable) {
+bool system_is_live(const System *system, uint32_t point, uint32_t variable) {
     const IndexVec *live = point == NOWHERE ? NULL : &system->points.items[point].live;
     return live && live->count &&
            bsearch(&variable, live->items, live->count, sizeof variable, compare_indexes);
@@ -44,7 +44,7 @@ static bool is_wanted(const Slicer *slicer, const Move *move, const Assignment *
         return true;
     }
     return system->variables.items[assignment->variable].scope == SCOPE_FRAME
-               ? is_live(system, move->to, assignment->variable)
+               ? system_is_live(system, move->to, assignment->variable)
                : !slicer->is_resolved || slicer->is_needed[assignment->variable];
 }
 
@@ -62,7 +62,7 @@ static void need(Slicer *slicer, uint32_t point, uint32_t variable) {
     if (system->variables.items[variable].scope != SCOPE_FRAME) {
         slicer->has_changed |= !slicer->is_needed[variable];
         slicer->is_needed[variable] = true;
-    } else if (!is_live(system, point, variable)) {
+    } else if (!system_is_live(system, point, variable)) {
         IndexVec *live = &system->points.items[point].live;
         vec_push(system->arena, live, variable);
         for (uint32_t i = live->count - 1; i && live->items[i - 1] > variable; i--) {
@@ -125,7 +125,7 @@ static void cut_move(const Slicer *slicer, Move *move) {
     uint32_t next = move->kind == MOVE_CALL ? move->back : move->to;
     move->dying.count = 0;
     vec_each(variable, &system->points.items[move->from].live) {
-        if (!is_live(system, next, *variable)) {
+        if (!system_is_live(system, next, *variable)) {
             vec_push(system->arena, &move->dying, *variable);
         }
     }

@@ -8,15 +8,13 @@
 #include "extract/pushdown/builder.h"
 
 typedef enum {
-    WORD_OWNER =
-        0, // Its thread's number plus 1. Of a semaphore, its value; of a barrier, its size.
+    // Its thread's number plus 1. Of a semaphore, its value; of a barrier, its size.
+    WORD_OWNER = 0,
     WORD_COUNT = 4,   // Relocks, readers or arrivals.
     WORD_READERS = 8, // A bit for each, until its first release.
     WORD_KIND = 16,
     WORD_FLAGS = offsetof(pthread_rwlock_t, __data.__flags),
 } Word;
-
-static const Touch word_touch = {sizeof(int), 32, .mode = TOUCH_WRITE};
 
 // A call, with the ways that it can go from its present point.
 typedef struct {
@@ -38,12 +36,12 @@ static const Expr *word_of(const Sync *sync, Word word) {
     bool is_there = word == WORD_COUNT ? role != ROLE_SYNC || sync->library->kind == CALL_BARRIER
                     : word == WORD_READERS ? role == ROLE_RWLOCK
                                            : word == WORD_OWNER || role == ROLE_MUTEX;
-    return is_there ? draft_load(sync->builder, address_of(sync, word), word_touch, WIDEST)
+    return is_there ? draft_load(sync->builder, address_of(sync, word), INT_TOUCH, WIDEST)
                     : number(sync->builder, 0);
 }
 
 static void set_word(const Sync *sync, Word word, const Expr *value) {
-    draft_store(sync->builder, address_of(sync, word), word_touch, value, true);
+    draft_store(sync->builder, address_of(sync, word), INT_TOUCH, value, true);
 }
 
 static const Expr *plus(const Sync *sync, const Expr *value, int amount) {
@@ -66,7 +64,7 @@ static Point *arrive(Sync *sync, int awaits, bool has_words) {
     Builder *builder = sync->builder;
     uint32_t point = (uint32_t)(draft_pause(builder, awaits) - builder->system->points.items);
     check_touch(builder, address_of(sync, WORD_OWNER),
-                has_words ? word_touch : (Touch){sizeof(int), .mode = TOUCH_WRITE});
+                has_words ? INT_TOUCH : (Touch){sizeof(int), .mode = TOUCH_WRITE});
     sync->start = builder->draft;
     return &builder->system->points.items[point];
 }
@@ -82,7 +80,7 @@ static void way(Sync *sync, const Expr *condition, int did) {
 static void set_status(Sync *sync, int status) {
     Builder *builder = sync->builder;
     if (status > 0 && sync->library->style == RESULT_ERRNO) {
-        draft_store(builder, number(builder, address_of_errno(builder)), word_touch,
+        draft_store(builder, number(builder, address_of_errno(builder)), INT_TOUCH,
                     number(builder, status), false);
         status = -1;
     } else if (status && sync->library->style == RESULT_C11) {
@@ -102,7 +100,7 @@ static void finish(Sync *sync, int status) {
 }
 
 static bool may_give_up(const LibraryCall *library) {
-    return library->is_try || library_call_argument(library, ROLE_DEADLINE) >= 0;
+    return library->is_try || call_is_timed(library);
 }
 
 static void await_lock(Sync *sync, int awaits, bool may_block) {
@@ -130,7 +128,7 @@ static void acquire(Sync *sync) {
     if (is_rwlock) {
         draft_end_if(builder,
                      expr_is(exprs,
-                             draft_load(builder, address_of(sync, WORD_FLAGS), word_touch, WIDEST),
+                             draft_load(builder, address_of(sync, WORD_FLAGS), INT_TOUCH, WIDEST),
                              PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP),
                      (Move){MOVE_LIMIT, .limit = "a lock that prefers writers has no model"});
         sync->start = builder->draft;
@@ -205,7 +203,7 @@ static void begin_wait(Sync *sync, Sync *mutex) {
     Builder *builder = sync->builder;
     uint32_t waiting = new_point(builder);
     arrive(sync, AWAIT_TURN, false);
-    check_touch(builder, address_of(mutex, WORD_OWNER), word_touch);
+    check_touch(builder, address_of(mutex, WORD_OWNER), INT_TOUCH);
     draft_fault_if(builder, expr_not(sync->exprs, is_mine(mutex)), MODEL_NOT_HELD);
     sync->start = builder->draft;
     for (int is_spurious = 0; is_spurious < 2; is_spurious++) {
@@ -338,8 +336,8 @@ static void run_once(Sync *sync) {
     draft_resume(builder, &sync->start);
     way(sync, expr_is(sync->exprs, word_of(sync, WORD_OWNER), 0), DID_ONCE);
     set_word(sync, WORD_OWNER, number(builder, RUNNING));
-    call_routine(builder, lowered_value(builder, argument_in(builder, sync->library, ROLE_ROUTINE)),
-                 number(builder, 0), NOWHERE);
+    call_routine(builder, lowered_role(builder, sync->library, ROLE_ROUTINE), number(builder, 0),
+                 NOWHERE);
     set_word(sync, WORD_OWNER, number(builder, DONE));
     draft_act(builder, DID_ONCE_DONE, NULL);
     finish(sync, 0);
@@ -357,8 +355,8 @@ static void set_up(Sync *sync, const char *name) {
                                 expr_not(sync->exprs, is_mine(sync))),
                        MODEL_IN_USE);
     }
-    const Expr *given = lowered_value(builder, argument_in(builder, library, ROLE_NUMBER));
-    const Expr *attributes = lowered_value(builder, argument_in(builder, library, ROLE_ATTRIBUTES));
+    const Expr *given = lowered_role(builder, library, ROLE_NUMBER);
+    const Expr *attributes = lowered_role(builder, library, ROLE_ATTRIBUTES);
     if (library->kind == CALL_SET_UP && has_words) {
         set_word(sync, WORD_OWNER, library->roles[0] == ROLE_SYNC ? given : number(builder, 0));
     }
@@ -368,7 +366,7 @@ static void set_up(Sync *sync, const char *name) {
             library->style == RESULT_C11
                 ? expr_operate(sync->exprs, OPERATOR_AND, WIDEST, given, number(builder, RECURSIVE))
                 : expr_operate(sync->exprs, OPERATOR_REMAINDER, WIDEST,
-                               draft_load(builder, attributes, word_touch, WIDEST),
+                               draft_load(builder, attributes, INT_TOUCH, WIDEST),
                                number(builder, 3)));
     }
     finish(sync, 0);
@@ -377,9 +375,9 @@ static void set_up(Sync *sync, const char *name) {
 static void tell_value(Sync *sync) {
     Builder *builder = sync->builder;
     arrive(sync, AWAIT_PLAIN, true);
-    const Expr *place = lowered_value(builder, argument_in(builder, sync->library, ROLE_VALUE));
-    check_touch(builder, place, word_touch);
-    draft_store(builder, place, word_touch, word_of(sync, WORD_OWNER), false);
+    const Expr *place = lowered_role(builder, sync->library, ROLE_VALUE);
+    check_touch(builder, place, INT_TOUCH);
+    draft_store(builder, place, INT_TOUCH, word_of(sync, WORD_OWNER), false);
     finish(sync, 0);
 }
 

@@ -1,6 +1,5 @@
 #include "extract/pushdown/system.h"
 
-#include "base/text.h"
 #include "extract/pushdown/builder.h"
 #include "extract/pushdown/memory.h"
 #include "extract/pushdown/ranges.h"
@@ -30,15 +29,8 @@ static void observe(Builder *builder, const Formula *formula) {
 }
 
 bool system_wants_stand_ins(const Program *program) {
-    static const char *const names[] = {
-        "strlen",  "strnlen", "strcmp",   "strncmp",   "strcpy",    "strncpy", "strcat",
-        "strchr",  "memcmp",  "memcpy",   "memmove",   "memset",    "abs",     "labs",
-        "isdigit", "isupper", "islower",  "isalpha",   "isalnum",   "isspace", "tolower",
-        "toupper", "atoi",    "popcount", "popcountl", "popcountll"};
     vec_each(function, &program->functions) {
-        if (!function->is_defined &&
-            strings_contain(&(StringVec){(const char **)names, COUNT_OF(names)},
-                            library_call_name(function))) {
+        if (!function->is_defined && has_bytewise_stand_in(library_call_name(function))) {
             return true;
         }
     }

@@ -57,8 +57,8 @@ typedef struct {
     const char *name;
     uint32_t strand;
     int64_t size; // In bytes; the most, if that varies.
-    uint32_t
-        life; // A variable that is 0 before it, -1 after it, and else its size plus 1; or NOWHERE.
+    // A variable that is 0 before it, -1 after it, and else its size plus 1; or NOWHERE.
+    uint32_t life;
     bool is_repeated;
     const Global *global;
     IndexVec cells;

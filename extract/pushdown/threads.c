@@ -5,8 +5,6 @@
 #include "extract/pushdown/builder.h"
 #include "extract/pushdown/memory.h"
 
-static const Touch pointer_touch = {sizeof(int64_t), 64, .mode = TOUCH_WRITE};
-
 static uint64_t key_of(const Builder *builder, uint32_t strand) {
     return hash_string(builder->system->strands.items[strand].name, 0);
 }
@@ -41,40 +39,33 @@ static void add_strands(Builder *builder) {
 }
 
 static const Expr *starts_detached(Builder *builder, const LibraryCall *library) {
-    const Expr *attributes = lowered_value(builder, argument_in(builder, library, ROLE_ATTRIBUTES));
+    const Expr *attributes = lowered_role(builder, library, ROLE_ATTRIBUTES);
     return expr_is_number(attributes, 0)
                ? attributes
-               : expr_truth(builder->exprs,
-                            draft_load(builder, attributes,
-                                       (Touch){sizeof(int), 32, .mode = TOUCH_WRITE}, WIDEST));
+               : expr_truth(builder->exprs, draft_load(builder, attributes, INT_TOUCH, WIDEST));
 }
 
 static void create(Builder *builder, const LibraryCall *library) {
     const StrandVariables *own = &builder->threads[builder->strand];
     uint32_t after = new_point(builder);
     draft_pause(builder, AWAIT_TURN);
-    const Expr *handle = lowered_value(builder, argument_in(builder, library, ROLE_HANDLE));
-    check_touch(builder, handle, pointer_touch);
+    const Expr *handle = lowered_role(builder, library, ROLE_HANDLE);
+    check_touch(builder, handle, LONG_TOUCH);
     for (uint32_t i = 0; i < own->child_count; i++) {
         uint32_t strand = own->first_child + i;
         const StrandVariables *child = &builder->threads[strand];
         const Expr *is_next = expr_is(builder->exprs, draft_value(builder, own->children), i);
-        Move draft = builder->draft;
-        draft_resume(builder, &draft);
-        draft_require(builder, is_next);
+        Fork fork = draft_fork(builder, is_next);
         draft_put(builder, own->children, number(builder, i + 1));
         draft_put(builder, child->state, number(builder, LIVE));
-        draft_put(builder, child->routine,
-                  lowered_value(builder, argument_in(builder, library, ROLE_ROUTINE)));
-        draft_put(builder, child->argument,
-                  lowered_value(builder, argument_in(builder, library, ROLE_THREAD_ARGUMENT)));
+        draft_put(builder, child->routine, lowered_role(builder, library, ROLE_ROUTINE));
+        draft_put(builder, child->argument, lowered_role(builder, library, ROLE_THREAD_ARGUMENT));
         draft_put(builder, child->is_let_go, starts_detached(builder, library));
-        draft_store(builder, handle, pointer_touch, number(builder, strand + 1), false);
+        draft_store(builder, handle, LONG_TOUCH, number(builder, strand + 1), false);
         draft_act(builder, DID_CREATE, number(builder, strand));
         set_result(builder, number(builder, 0));
         draft_go(builder, after);
-        draft_resume(builder, &draft);
-        draft_require(builder, expr_not(builder->exprs, is_next));
+        draft_otherwise(builder, &fork);
     }
     if (builder->options->formula) {
         draft_give_up(builder,
@@ -92,20 +83,17 @@ static void join(Builder *builder, const LibraryCall *library) {
     Exprs *exprs = builder->exprs;
     uint32_t after = new_point(builder);
     Point *point = draft_pause(builder, AWAIT_JOIN);
-    const Expr *handle = lowered_value(builder, argument_in(builder, library, ROLE_NUMBER));
-    const Expr *place = lowered_value(builder, argument_in(builder, library, ROLE_RESULT_PLACE));
+    const Expr *handle = lowered_role(builder, library, ROLE_NUMBER);
+    const Expr *place = lowered_role(builder, library, ROLE_RESULT_PLACE);
     point->may_block = true;
     point->keeper = handle;
-    Touch touch = library->style == RESULT_C11 ? (Touch){sizeof(int), 32, .mode = TOUCH_WRITE}
-                                               : pointer_touch;
+    Touch touch = library->style == RESULT_C11 ? INT_TOUCH : LONG_TOUCH;
     for (uint32_t strand = 0; strand < builder->system->strands.count; strand++) {
         const StrandVariables *other = &builder->threads[strand];
         const Expr *is_it = expr_and(exprs, expr_is(exprs, handle, strand + 1),
                                      expr_is(exprs, draft_value(builder, other->is_let_go), 0));
-        Move draft = builder->draft;
-        draft_resume(builder, &draft);
-        draft_require(builder, expr_and(exprs, is_it,
-                                        expr_is(exprs, draft_value(builder, other->state), ENDED)));
+        Fork fork = draft_fork(builder, is_it);
+        draft_require(builder, expr_is(exprs, draft_value(builder, other->state), ENDED));
         if (!expr_is_number(place, 0)) {
             draft_store(builder, place, touch, draft_value(builder, other->result), false);
         }
@@ -113,8 +101,7 @@ static void join(Builder *builder, const LibraryCall *library) {
         draft_act(builder, DID_JOIN, number(builder, strand));
         set_result(builder, number(builder, 0));
         draft_go(builder, after);
-        draft_resume(builder, &draft);
-        draft_require(builder, expr_not(exprs, is_it));
+        draft_otherwise(builder, &fork);
     }
     draft_fault_if(builder, number(builder, 1), MODEL_BAD_THREAD);
     draft_begin(builder, after);
@@ -123,7 +110,7 @@ static void join(Builder *builder, const LibraryCall *library) {
 static void detach(Builder *builder, const LibraryCall *library) {
     Exprs *exprs = builder->exprs;
     draft_pause(builder, AWAIT_PLAIN);
-    const Expr *handle = lowered_value(builder, argument_in(builder, library, ROLE_NUMBER));
+    const Expr *handle = lowered_role(builder, library, ROLE_NUMBER);
     for (uint32_t strand = 0; strand < builder->system->strands.count; strand++) {
         uint32_t is_let_go = builder->threads[strand].is_let_go;
         draft_put(builder, is_let_go,
@@ -139,24 +126,10 @@ static void exit_process(Builder *builder) {
     draft_go(builder, builder->system->exit);
 }
 
-static bool makes_keys(const Program *program) {
-    vec_each(function, &program->functions) {
-        vec_each(block, &function->blocks) {
-            vec_each(own, &block->instructions) {
-                const Function *callee = own->opcode == OP_CALL ? call_target(program, own) : NULL;
-                if (callee && same_string(callee->name, "pthread_key_create")) {
-                    return true;
-                }
-            }
-        }
-    }
-    return false;
-}
-
 static void end_thread(Builder *builder) {
     const StrandVariables *own = &builder->threads[builder->strand];
-    const Function *destroy_keys = program_find_function(builder->program, "heddle_ending_thread");
-    if (destroy_keys && makes_keys(builder->program)) {
+    const Function *destroy_keys = program_find_function(builder->program, THREAD_ENDING);
+    if (destroy_keys && program_makes_keys(builder->program)) {
         call_function(builder, destroy_keys, &(ExprVec){0}, NOWHERE);
         note_bound(builder, "one round of key destructors");
     }
@@ -188,7 +161,7 @@ void translate_thread_call(Builder *builder, const LibraryCall *library) {
                    .limit =
                        "this runs the handlers of `pthread_cleanup_push`, which has no model"});
         draft_put(builder, builder->threads[builder->strand].result,
-                  lowered_value(builder, argument_in(builder, library, ROLE_THREAD_RESULT)));
+                  lowered_role(builder, library, ROLE_THREAD_RESULT));
         end_thread(builder);
         break;
     case CALL_CREATE:
@@ -203,7 +176,7 @@ void translate_thread_call(Builder *builder, const LibraryCall *library) {
     case CALL_EQUAL:
         set_result(builder,
                    expr_operate(builder->exprs, OPERATOR_EQUAL, WIDEST,
-                                lowered_value(builder, argument_in(builder, library, ROLE_NUMBER)),
+                                lowered_role(builder, library, ROLE_NUMBER),
                                 lowered_value(builder, call->operands[call->operand_count - 1])));
         break;
     default:
@@ -216,10 +189,10 @@ static const Expr *make_argv(Builder *builder) {
     uint32_t count = 1 + builder->options->argument_count;
     uint64_t key = hash_string("argv", 0);
     int64_t argv = region_address(
-        new_region(builder, REGION_STATIC, key, "argv", (count + 1) * (int64_t)pointer_touch.size));
+        new_region(builder, REGION_STATIC, key, "argv", (count + 1) * (int64_t)LONG_TOUCH.size));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t string = new_region(builder, REGION_FOREIGN, hash_combine(key, i), "argv", 0);
-        draft_store(builder, number(builder, argv + i * (int64_t)pointer_touch.size), pointer_touch,
+        draft_store(builder, number(builder, argv + i * (int64_t)LONG_TOUCH.size), LONG_TOUCH,
                     number(builder, region_address(string)), false);
     }
     return number(builder, argv);
@@ -233,9 +206,9 @@ static void lower_main(Builder *builder) {
         if (function->is_defined && attribute_find(&function->attributes, "constructor")) {
             call_function(builder, function, &(ExprVec){0}, NOWHERE);
         }
-        if (function->is_defined && attribute_find(&function->attributes, "destructor")) {
-            note_bound(builder, "no `destructor` function run");
-        }
+    }
+    if (program_has_destructors(builder->program)) {
+        note_bound(builder, WITHOUT_DESTRUCTORS);
     }
     call_function(builder, program_find_function(builder->program, "main"),
                   &(ExprVec){arguments, COUNT_OF(arguments)}, NOWHERE);

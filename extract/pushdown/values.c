@@ -81,12 +81,10 @@ uint32_t new_part_variables(Builder *builder, const Type *type, VariableScope sc
 }
 
 static uint32_t add_global(Builder *builder, const Global *global, uint64_t key) {
-    bool is_constant =
-        global->kind == GLOBAL_STRING || type_innermost(global->type)->qualifiers & QUALIFIER_CONST;
     uint32_t region = new_region(builder,
-                                 !global->is_defined ? REGION_FOREIGN
-                                 : is_constant       ? REGION_CONSTANT
-                                                     : REGION_STATIC,
+                                 !global->is_defined           ? REGION_FOREIGN
+                                 : global_is_read_only(global) ? REGION_CONSTANT
+                                                               : REGION_STATIC,
                                  key, global->name, (int64_t)type_size(global->type));
     builder->system->regions.items[region].global = global;
     return region;

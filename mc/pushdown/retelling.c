@@ -23,16 +23,13 @@ static void tell(Teller *teller, int did, uint32_t site, int value) {
 }
 
 static bool is_known(Teller *teller, const Expr *expr, uint32_t point) {
-    const IndexVec *live = &teller->system->points.items[point].live;
     teller->variables.count = 0;
     expr_list_variables(teller->search->arena, expr, teller->stamps, ++teller->stamp,
                         &teller->variables);
     vec_each(variable, &teller->variables) {
         const Variable *own = &teller->system->variables.items[*variable];
-        if (own->scope == SCOPE_SLICED ||
-            ((own->scope == SCOPE_FRAME || own->was_in_frame) &&
-             !(live->count &&
-               bsearch(variable, live->items, live->count, sizeof *variable, compare_indexes)))) {
+        if (own->scope == SCOPE_SLICED || ((own->scope == SCOPE_FRAME || own->was_in_frame) &&
+                                           !system_is_live(teller->system, point, *variable))) {
             return false;
         }
     }
