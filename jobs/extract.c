@@ -1,4 +1,5 @@
 #include "jobs/modelling.h"
+#include "mc/spin/export.h"
 
 static bool extract(const Networking *networking, const VerifyOptions *options,
                     const char *directory, Report *report, Error *error) {

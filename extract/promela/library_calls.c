@@ -117,8 +117,7 @@ static void write_create(Writer *writer, const LibraryCall *library) {
     pause_if_planned(writer);
     // The handle is written before the thread starts, as glibc does it.
     if (place.variable && place.variable->is_global && !place.variable->is_visible) {
-        say(writer, "check_guess(%s, 1, self.held, %u)", variable_number(writer, place),
-            writer->site);
+        say(writer, "check_guess(%s, 1, self.held)", variable_number(writer, place));
     } else if (!place.variable) {
         say_in_c(writer, "model_store(%s, 8, 0, -%u)", c_value(scope, handle), writer->site);
     }

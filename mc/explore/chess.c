@@ -2,13 +2,6 @@
 // preemption, then all with one, and so on. A fault that is chosen counts as a preemption.
 #include "mc/explore/strategy.h"
 
-static bool preempts(const Decision *node) {
-    const Entry *entry = &node->entry;
-    return entry->type == ENTRY_TURN
-               ? entry->marks & MARK_CONTINUES && entry->thread != node->running
-               : entry->alternative && choice_is_fault(entry->kind);
-}
-
 static bool deviates(const Decision *node) {
     return node->entry.type == ENTRY_TURN ? __builtin_popcountll(node->done) > 1
                                           : node->entry.alternative != 0;
@@ -40,7 +33,7 @@ bool chess_go_on(Tree *tree, const Journal *journal, Arena *scratch) {
             (has_deviated || i % tree->shard_count == tree->shard)) {
             want_within_bound(tree, node, preemptions < tree->bound);
         }
-        preemptions += preempts(node);
+        preemptions += entry_disturbs(&node->entry, node->running);
         has_deviated |= deviates(node);
     }
     if (tree_advance(tree)) {

@@ -7,6 +7,7 @@
 enum {
     PUMPED_TURNS = 20000,
     REPLAYED_LAPS = 3,
+    MOST_JUDGED_CYCLES = 3, // In one run.
 };
 
 // What a thread does in the cycle.
@@ -55,7 +56,7 @@ static bool is_faulty(Arena *arena, const Journal *journal, bool can_end, Cycle 
     cycle->signature = 0;
     for (uint32_t i = 0; i < journal->thread_count; i++) {
         is_stuck |= gets_nowhere(&doings[i]);
-        cycle->signature += doings[i].moves ? wire_child_name(doings[i].place->site, i) : 0;
+        cycle->signature += doings[i].moves ? key_mix(doings[i].place->site, i) : 0;
     }
     return is_stuck && cycle->signature;
 }
@@ -76,7 +77,7 @@ bool cycle_find(Arena *arena, const Journal *journal, bool can_end, Cycle *cycle
         }
         *cycle = (Cycle){int_map_get_or_put(arena, &first_turns, entry->state, index), index};
         if (cycle->first < index && is_fair(last_enabled, last_moved, cycle->first) &&
-            tries++ < REPLAYED_LAPS && is_faulty(arena, journal, can_end, cycle)) {
+            tries++ < MOST_JUDGED_CYCLES && is_faulty(arena, journal, can_end, cycle)) {
             return true;
         }
         for (uint64_t rest = entry->enabled; rest; rest &= rest - 1) {

@@ -8,8 +8,8 @@
 typedef struct {
     const Entry *entry;
     uint32_t node; // The turn in which it ran, or NONE.
-    uint32_t
-        *clock; // For each thread, how many operations of the run end with its last before this.
+    // For each thread, 1 + the index of its last operation that is known to come before this.
+    uint32_t *clock;
 } Operation;
 
 typedef struct {

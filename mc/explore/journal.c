@@ -38,16 +38,20 @@ uint64_t run_work(const RunResult *result, uint32_t thread_count) {
            (uint64_t)thread_count * TURNS_IN_A_THREAD + (result->is_restored ? 0 : TURNS_IN_A_FORK);
 }
 
+void script_add(Arena *arena, Script *script, const Entry *entry) {
+    if (entry->type == ENTRY_TURN) {
+        vec_push(arena, &script->turns, entry->thread);
+    } else if (entry->type == ENTRY_CHOICE && entry->alternative) {
+        vec_push(
+            arena, &script->choices,
+            (ScriptedChoice){entry->thread, entry->kind, entry->occurrence, entry->alternative});
+    }
+}
+
 Script journal_script(Arena *arena, const Journal *journal, uint32_t end) {
     Script script = {0};
-    for (const Entry *entry = journal->entries; entry < journal->entries + end; entry++) {
-        if (entry->type == ENTRY_TURN) {
-            vec_push(arena, &script.turns, entry->thread);
-        } else if (entry->type == ENTRY_CHOICE && entry->alternative) {
-            vec_push(arena, &script.choices,
-                     (ScriptedChoice){entry->thread, entry->kind, entry->occurrence,
-                                      entry->alternative});
-        }
+    for (uint32_t i = 0; i < end; i++) {
+        script_add(arena, &script, &journal->entries[i]);
     }
     return script;
 }
@@ -56,11 +60,7 @@ uint32_t journal_cost(const Journal *journal, uint32_t end) {
     uint32_t cost = 0;
     uint32_t running = 0;
     for (const Entry *entry = journal->entries; entry < journal->entries + end; entry++) {
-        if (entry->type == ENTRY_TURN) {
-            cost += entry->marks & MARK_CONTINUES && entry->thread != running;
-        } else if (entry->type == ENTRY_CHOICE) {
-            cost += entry->alternative && choice_is_fault(entry->kind);
-        }
+        cost += entry_disturbs(entry, running);
         running = entry->thread;
     }
     return cost;

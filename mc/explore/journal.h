@@ -33,6 +33,17 @@ static inline bool entry_touches_memory(const Entry *entry) {
     return entry->type == ENTRY_OPERATION && wire_touches_memory(entry->kind);
 }
 
+// Keys for maps. Unlike hash_combine, this keeps a site apart from its neighbours whatever small
+// number is mixed in.
+static inline uint64_t key_mix(uint64_t key, uint64_t number) {
+    return wire_child_name(key, number);
+}
+
+// The same for both orders.
+static inline uint64_t key_of_sites(SiteKey left, SiteKey right) {
+    return key_mix(left, 0) + key_mix(right, 0);
+}
+
 // What a run costs, in turns or their like.
 uint64_t run_work(const RunResult *result, uint32_t thread_count);
 
@@ -45,6 +56,15 @@ static inline bool choice_is_fault(unsigned kind) {
     return kind != CHOICE_CHOOSE && kind != CHOICE_WAITER;
 }
 
+// Whether the entry is a preemption or the choice of a fault. `running` made the entry before.
+static inline bool entry_disturbs(const Entry *entry, uint32_t running) {
+    return entry->type == ENTRY_TURN
+               ? entry->marks & MARK_CONTINUES && entry->thread != running
+               : entry->type == ENTRY_CHOICE && entry->alternative && choice_is_fault(entry->kind);
+}
+
+// Adds the entry if it is a turn, or a choice of another alternative than the first.
+void script_add(Arena *arena, Script *script, const Entry *entry);
 // Puts the script on the board, after its orders.
 void script_post(const Script *script, Board *board);
 // The spawn path of each thread.

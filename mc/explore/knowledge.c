@@ -5,14 +5,10 @@
 
 static void add_lesson(Arena *arena, LessonVec *lessons, LessonKind kind, uint64_t detail,
                        uint32_t first, uint32_t end) {
-    uint64_t key = wire_child_name(detail, kind + 1);
+    uint64_t key = key_mix(detail, kind + 1);
     if (!lessons->count || vec_last(lessons).key != key) {
         vec_push(arena, lessons, (Lesson){kind, key, first, end});
     }
-}
-
-static uint64_t hash_pair(SiteKey left, SiteKey right) {
-    return wire_child_name(left, 0) + wire_child_name(right, 0);
 }
 
 LessonVec lessons_sighted(Arena *arena, const Journal *journal) {
@@ -20,7 +16,7 @@ LessonVec lessons_sighted(Arena *arena, const Journal *journal) {
     journal_each(entry, journal) {
         uint32_t index = (uint32_t)(entry - journal->entries);
         if (entry->type == ENTRY_RACE) {
-            add_lesson(arena, &lessons, LESSON_RACE, hash_pair(entry->site, entry->other_site),
+            add_lesson(arena, &lessons, LESSON_RACE, key_of_sites(entry->site, entry->other_site),
                        index, index + 1);
         } else if (entry->type == ENTRY_MISUSE) {
             add_lesson(arena, &lessons, LESSON_MISUSE, entry->site, index, index + 1);
@@ -68,7 +64,7 @@ LessonVec lessons_list(Arena *arena, const Knowledge *knowledge, const Journal *
     vec_each(pair, &pairs) {
         add_lesson(
             arena, &lessons, LESSON_UNORDERED,
-            hash_pair(journal->entries[pair->earlier].site, journal->entries[pair->later].site),
+            key_of_sites(journal->entries[pair->earlier].site, journal->entries[pair->later].site),
             pair->earlier, pair->later + 1);
     }
     Cycle cycle;

@@ -32,7 +32,7 @@ static bool has_name(const Named *named, const char *name) {
 bool lookout_watches(Lookout *lookout, const Namer *namer, Arena *arena, const Journal *journal,
                      uint32_t index) {
     const Entry *entry = &journal->entries[index];
-    uint64_t key = wire_child_name(entry->site, entry->object);
+    uint64_t key = key_mix(entry->site, entry->object);
     uint32_t is_watched = false;
     if (!lookout->variables.count || !entry_touches_memory(entry) ||
         int_map_get(&lookout->is_watched, key, &is_watched)) {

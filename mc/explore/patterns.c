@@ -20,8 +20,8 @@ typedef struct {
 
 static void add_pattern(Finder *finder, Pattern pattern) {
     for (int i = 0; i < 3 && pattern.entries[i]; i++) {
-        pattern.key = wire_child_name(wire_child_name(pattern.key, pattern.entries[i]->site),
-                                      pattern.entries[i]->kind);
+        pattern.key =
+            key_mix(key_mix(pattern.key, pattern.entries[i]->site), pattern.entries[i]->kind);
     }
     uint32_t place =
         int_map_get_or_put(finder->arena, &finder->places, pattern.key, finder->found.count);

@@ -31,10 +31,10 @@ static void add_focus(Profile *profile, Arena *arena, const SiteKeyVec *sites,
                       const Weight *weights, uint32_t thread_count) {
     uint64_t hash = 0;
     vec_each(site, sites) {
-        hash += wire_child_name(*site, 0);
+        hash += key_mix(*site, 0);
     }
     for (uint32_t i = 0; i < thread_count; i++) {
-        hash += weights[i].count ? wire_child_name(weights[i].thread, weights[i].count) : 0;
+        hash += weights[i].count ? key_mix(weights[i].thread, weights[i].count) : 0;
     }
     if (int_map_get(&profile->known, hash, NULL)) {
         return;

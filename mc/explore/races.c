@@ -64,8 +64,7 @@ static void release(RaceFinder *finder, uint32_t thread, uint64_t key) {
 
 static void note_pair(RaceFinder *finder, uint32_t earlier, uint32_t later) {
     const Entry *entries = finder->journal->entries;
-    uint64_t key =
-        wire_child_name(entries[earlier].site, 0) + wire_child_name(entries[later].site, 0);
+    uint64_t key = key_of_sites(entries[earlier].site, entries[later].site);
     if (int_map_get_or_put(finder->arena, &finder->pairs, key, finder->found.count) ==
         finder->found.count) {
         vec_push(finder->arena, &finder->found, (Unordered){earlier, later});

@@ -4,7 +4,8 @@
 #include "witness/replay/steps.h"
 
 enum {
-    SWITCHES_BEFORE_THE_END = 4
+    SWITCHES_BEFORE_THE_END = 4,
+    WATCHED_SUSPICION = 4, // More than a race between two suspect lines comes to.
 };
 
 typedef struct {
@@ -26,7 +27,7 @@ static unsigned suspicion_of(const Cutter *cutter, uint32_t index) {
     vec_each(line, cutter->suspects) {
         is_suspect |= location_same_line(line, &at);
     }
-    return 4 * is_watched(cutter, index) + is_suspect;
+    return WATCHED_SUSPICION * is_watched(cutter, index) + is_suspect;
 }
 
 // Before the last few switches that the stem asked for.
@@ -52,7 +53,7 @@ static uint32_t find_suspect(const Cutter *cutter, const UnorderedVec *pairs) {
         suspect = suspicion > most ? pair->earlier : suspect;
         most = suspicion > most ? suspicion : most;
     }
-    for (uint32_t i = 0; most <= 4 && i < journal->result.entry_count; i++) {
+    for (uint32_t i = 0; most <= WATCHED_SUSPICION && i < journal->result.entry_count; i++) {
         if (is_watched(cutter, i)) {
             return i;
         }

@@ -60,6 +60,22 @@ bool tally_proves(const RunTally *tally, const Lane *lane, const Knowledge *know
     return !find_gap(tally, lane, knowledge);
 }
 
+static void warn_of_early_end(const RunTally *tally, NoticeLevel gap, Report *report) {
+    if (tally->end == SEARCH_HUNG || (tally->by_ending[ENDING_TIMED_OUT] && tally->runs == 1)) {
+        report_notice(
+            report, gap, NULL,
+            "the program was stopped at the time limit without ending; give it less work, or "
+            "raise --timeout");
+    } else if (tally->end == SEARCH_TIMED_OUT || tally->end == SEARCH_INTERRUPTED ||
+               tally->end == SEARCH_LOST_PROGRAM) {
+        report_notice(report, gap, NULL, "the search %s after %s",
+                      tally->end == SEARCH_TIMED_OUT     ? "reached --timeout"
+                      : tally->end == SEARCH_INTERRUPTED ? "was interrupted"
+                                                         : "could no longer start the program",
+                      counted(report->arena, tally->runs, "schedule"));
+    }
+}
+
 void tally_warn(const RunTally *tally, const Orders *bounds, NoticeLevel gap, Report *report) {
     Arena *arena = report->arena;
     if (tally->by_ending[ENDING_CUT]) {
@@ -107,19 +123,7 @@ void tally_warn(const RunTally *tally, const Orders *bounds, NoticeLevel gap, Re
                       "%s went without a replay, as there were so many",
                       counted(arena, tally->untried, "further sighting"));
     }
-    if (tally->end == SEARCH_HUNG || (tally->by_ending[ENDING_TIMED_OUT] && tally->runs == 1)) {
-        report_notice(
-            report, gap, NULL,
-            "the program was stopped at the time limit without ending; give it less work, or "
-            "raise --timeout");
-    } else if (tally->end == SEARCH_TIMED_OUT || tally->end == SEARCH_INTERRUPTED ||
-               tally->end == SEARCH_LOST_PROGRAM) {
-        report_notice(report, gap, NULL, "the search %s after %s",
-                      tally->end == SEARCH_TIMED_OUT     ? "reached --timeout"
-                      : tally->end == SEARCH_INTERRUPTED ? "was interrupted"
-                                                         : "could no longer start the program",
-                      counted(arena, tally->runs, "schedule"));
-    }
+    warn_of_early_end(tally, gap, report);
 }
 
 static void add_shares(Text *verdict, const RunTally *tally) {

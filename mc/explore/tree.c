@@ -5,13 +5,9 @@ void tree_post(const Tree *tree, Arena *scratch, Board *board) {
     uint64_t asleep = 0;
     vec_each(node, &tree->path) {
         const Entry *entry = &node->entry;
+        script_add(scratch, &script, entry);
         if (entry->type == ENTRY_TURN) {
-            vec_push(scratch, &script.turns, entry->thread);
             asleep = (entry->asleep | node->done) & ~thread_bit(entry->thread);
-        } else if (entry->alternative) {
-            vec_push(scratch, &script.choices,
-                     (ScriptedChoice){entry->thread, entry->kind, entry->occurrence,
-                                      entry->alternative});
         }
     }
     script_post(&script, board);

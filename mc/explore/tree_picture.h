@@ -10,7 +10,7 @@ typedef struct {
     uint32_t depth; // In turns.
     Graph graph;
     uint32_t root;
-    Interner branches; // By parent, thread and site.
+    Interner branches; // By parent and thread.
     bool is_cut;
 } TreePicture;
 

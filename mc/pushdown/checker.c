@@ -17,12 +17,8 @@ static void run_search(void *context) {
     Search *search = context;
     search->weights = relations_open(&search->relations);
     search_add_rules(search);
-    const Claim *claim = search->claim;
-    search->claim = NULL;
     search_contexts(search);
-    search->claim = claim;
-    if (claim && !search->result->faults.count && !search->relations.has_breaches &&
-        !search->has_wishes) {
+    if (search->claim && !search->result->faults.count && !search_is_too_small(search)) {
         search_formula(search);
     }
 }
@@ -58,7 +54,7 @@ static bool search_once(Checker *checker, Arena *arena, PushdownResult *result) 
     vec_each(scratch, &search->scratches) {
         arena_destroy(*scratch);
     }
-    bool is_small = search->relations.has_breaches || search->has_wishes;
+    bool is_small = search_is_too_small(search);
     bool stops =
         result->faults.count && (is_small ? !options->finds_all : system->strands.count > 1);
     result->was_made = search->relations.was_made;

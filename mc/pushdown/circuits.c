@@ -37,7 +37,7 @@ BDD bits_equal(const Bits *left, const Bits *right) {
     return equal;
 }
 
-BDD bits_are(const Bits *bits, int64_t value) {
+static BDD bits_are(const Bits *bits, int64_t value) {
     Bits number = bits_of_number(value);
     return bits_equal(bits, &number);
 }
@@ -177,8 +177,8 @@ static BDD compare(const Expr *expr, const Bits *left, const Bits *right) {
     case OPERATOR_GREATER:
         return bits_less(right, left, is_signed); // NOLINT(readability-suspicious-call-argument)
     default:
-        return dd_not(
-            bits_less(right, left, is_signed)); // NOLINT(readability-suspicious-call-argument)
+        // NOLINTNEXTLINE(readability-suspicious-call-argument)
+        return dd_not(bits_less(right, left, is_signed));
     }
 }
 

@@ -21,7 +21,6 @@ const Bits *circuit_of_variable(Circuits *circuits, uint32_t variable, Copy copy
 // Whether it is not 0.
 BDD circuit_holds(Circuits *circuits, const Expr *expr);
 BDD bits_equal(const Bits *left, const Bits *right);
-BDD bits_are(const Bits *bits, int64_t value);
 BDD bits_less(const Bits *left, const Bits *right, bool is_signed);
 BDD bits_within(const Bits *bits, Domain domain);
 // The least or greatest value where the condition holds, which it must somewhere.

@@ -53,10 +53,6 @@ static void draw_turn(Search *search, const Turn *turn, bool had_faults) {
     }
 }
 
-static bool must_start_again(const Search *search) {
-    return search->relations.has_breaches || search->has_wishes;
-}
-
 static void expand(Search *search, const Tuple *tuple) {
     PushdownResult *result = search->result;
     for (uint32_t strand = 0; strand < search->system->strands.count; strand++) {
@@ -72,7 +68,7 @@ static void expand(Search *search, const Tuple *tuple) {
             bool is_last = tuple->depth + 1 == search->options->contexts;
             result->end =
                 is_last && search->system->strands.count > 1 ? PUSHDOWN_BOUNDED : result->end;
-            if (!is_last && !result->faults.count && !must_start_again(search) &&
+            if (!is_last && !result->faults.count && !search_is_too_small(search) &&
                 search->system->strands.count > 1) {
                 split_turn(search, &turn);
             }
@@ -94,7 +90,7 @@ void search_contexts(Search *search) {
     for (uint32_t i = 0; i < search->tuples.count; i++) {
         const Tuple *tuple = search->tuples.items[i];
         if (tuple->depth == result->contexts &&
-            (result->faults.count || must_start_again(search))) {
+            (result->faults.count || search_is_too_small(search))) {
             break;
         }
         result->contexts = tuple->depth + 1;

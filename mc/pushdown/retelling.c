@@ -126,13 +126,13 @@ static void tell_step(Teller *teller, const PathStep *step) {
     }
 }
 
-static void tell_context(Teller *teller, const Context *context) {
+static void tell_context(Teller *teller, const Context *context, bool ends_at_stop) {
     teller->thread = teller->numbers[context->strand];
     for (uint32_t i = context->path.count; i--;) {
         tell_step(teller, &context->path.items[i]);
     }
     const Move *last = context->path.count ? move_of(teller, context->path.items) : NULL;
-    if (last && last->kind == MOVE_STEP && !teller->search->claim) {
+    if (last && last->kind == MOVE_STEP && ends_at_stop) {
         pause_at(teller, last->to, teller->after);
     }
 }
@@ -178,8 +178,10 @@ void retell(Search *search, const Route *route) {
     for (uint32_t i = 0; i < system->atoms.count; i++) {
         teller.observed[i] = INT64_MIN;
     }
+    bool breaks_formula =
+        route->ending.value == MODEL_INVARIANT || route->ending.value == MODEL_CYCLE;
     for (uint32_t i = route->contexts.count; i-- > route->loops;) {
-        tell_context(&teller, &route->contexts.items[i]);
+        tell_context(&teller, &route->contexts.items[i], !breaks_formula);
     }
     if (route->loops) {
         tell_cycle(&teller, route->contexts.items);

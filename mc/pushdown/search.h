@@ -52,6 +52,11 @@ typedef struct {
     Vec(Arena *) scratches; // For the caller to destroy, if the search is abandoned.
 } Search;
 
+// Whether a run has broken a guess, so that the search must start again with a larger system.
+static inline bool search_is_too_small(const Search *search) {
+    return search->relations.has_breaches || search->has_wishes;
+}
+
 // A symbol is a point, a stop at which a turn begins, or a move that has ended a path.
 static inline uint32_t symbol_resuming(const System *system, uint32_t point) {
     return system->points.count + point;

@@ -1,6 +1,5 @@
 #include "mc/spin/verifier.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,11 +15,9 @@
 #include "base/words.h"
 #include "core/installation.h"
 #include "core/out_dir.h"
-
-#define MANIFEST ".heddle-model"
+#include "mc/spin/model_files.h"
 
 enum {
-    FIRST_VECTOR_SIZE = 16000,
     KEPT_MODELS = 40,
     KEPT_SECONDS = 3600, // Another heddle may be using a folder that is younger.
     LEAST_SPIN_SECONDS = 5,
@@ -29,72 +26,9 @@ enum {
     LEAST_ROOM = 256 << 10, // Every pan.c is longer.
 };
 
-typedef Vec(ModelFile) FileVec;
-
 bool spin_check_present(Arena *arena, Error *error) {
     return path_find_program(arena, "spin") ||
            fail(error, "`spin` is not in PATH; install it, as with `apt-get install spin`");
-}
-
-static StringVec names_in(Arena *arena, const char *folder) {
-    StringVec names = {0};
-    DIR *listing = opendir(folder);
-    for (struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (entry->d_name[0] != '.') {
-            vec_push(arena, &names, arena_strdup(arena, entry->d_name));
-        }
-    }
-    if (listing) {
-        closedir(listing);
-    }
-    vec_sort(&names, compare_strings);
-    return names;
-}
-
-static bool is_only_for_networks(const char *name) {
-    return (starts_with(name, "net") && !same_string(name, "net_names.c")) ||
-           starts_with(name, "cache");
-}
-
-// The model's own files, and the fixed ones; `*hash` also covers the sources that are left out.
-static bool gather_files(Arena *arena, const Model *model, bool takes_sources, FileVec *files,
-                         uint64_t *hash, Error *error) {
-    const char *installed = installed_file(arena, "model");
-    StringVec names = names_in(arena, installed);
-    if (!names.count) {
-        return fail(error, "heddle's model library is not in %s; `make` builds it", installed);
-    }
-    vec_each(name, &names) {
-        FileContents contents;
-        if (!file_read(arena, path_join(arena, installed, *name), &contents, error)) {
-            return false;
-        }
-        *hash = hash_bytes(contents.data, contents.size, *hash);
-        if ((takes_sources && (model->uses_network || !is_only_for_networks(*name))) ||
-            ends_with(*name, ".h") || ends_with(*name, ".pml")) {
-            vec_push(
-                arena, files,
-                (ModelFile){same_string(*name, "model.mk") ? "Makefile" : *name, contents.data});
-        }
-    }
-    vec_each(file, &model->files) {
-        *hash = hash_string(file->text, *hash);
-        vec_push(arena, files, *file);
-    }
-    return true;
-}
-
-static size_t size_of(const ModelFile *file) {
-    return file->size ? file->size : strlen(file->text);
-}
-
-static bool write_files(Arena *arena, const FileVec *files, const char *folder, Error *error) {
-    vec_each(file, files) {
-        if (!file_write(path_join(arena, folder, file->name), file->text, size_of(file), error)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 static const char *complaint_of(Arena *arena, const ProcessResult *result) {
@@ -161,7 +95,7 @@ static bool allow_breadth_first(Arena *arena, const char *folder, Error *error) 
 }
 
 static void prune_models(Arena *arena, const char *models) {
-    StringVec names = names_in(arena, models);
+    StringVec names = folder_list(arena, models);
     for (uint32_t i = 0; names.count > KEPT_MODELS && i < names.count; i++) {
         const char *path = path_join(arena, models, names.items[i]);
         struct stat status;
@@ -174,10 +108,10 @@ static void prune_models(Arena *arena, const char *models) {
 
 bool model_folder_open(ModelFolder *folder, const char *out_dir, double seconds, Error *error) {
     Arena *arena = folder->arena;
-    FileVec files = {0};
+    ModelFileVec files = {0};
     uint64_t hash = hash_string(folder->compiler, 0);
     const char *models = NULL;
-    if (!gather_files(arena, folder->model, false, &files, &hash, error) ||
+    if (!model_files_gather(arena, folder->model, false, &files, &hash, error) ||
         !(models = out_dir_open(arena, out_dir, "models", error))) {
         return false;
     }
@@ -192,7 +126,7 @@ bool model_folder_open(ModelFolder *folder, const char *out_dir, double seconds,
     prune_models(arena, models);
     interrupt_hold();
     const char *scratch = directory_create_scratch(arena, models, error);
-    bool done = scratch && write_files(arena, &files, scratch, error) &&
+    bool done = scratch && model_files_write(arena, &files, scratch, error) &&
                 generate(arena, scratch, seconds, error) &&
                 allow_breadth_first(arena, scratch, error) &&
                 (rename(scratch, path) == 0 || errno == ENOTEMPTY ||
@@ -205,11 +139,6 @@ bool model_folder_open(ModelFolder *folder, const char *out_dir, double seconds,
     return done;
 }
 
-static const char *common_flags(Arena *arena, const Model *model, uint32_t vector_size) {
-    return arena_printf(arena, "-DNOBOUNDCHECK -DNOFAIR -DVECTORSZ=%u%s", vector_size,
-                        model->checks_cycles ? "" : " -DSAFETY -DNOCOMP");
-}
-
 static bool compile(const ModelFolder *folder, const char *compiler, const char *flags,
                     const char *output, double seconds, ProcessResult *result) {
     Arena *arena = folder->arena;
@@ -217,7 +146,7 @@ static bool compile(const ModelFolder *folder, const char *compiler, const char 
     vec_push(arena, &spec.arguments, compiler);
     words_split(arena,
                 arena_printf(arena, "-w -D_GNU_SOURCE %s %s verifier.c -o", flags,
-                             common_flags(arena, folder->model, folder->vector_size)),
+                             model_compiler_flags(arena, folder->model, folder->vector_size)),
                 &spec.arguments);
     vec_push(arena, &spec.arguments, output);
     vec_push(arena, &spec.arguments, installed_file(arena, "libheddle-model.a"));
@@ -273,72 +202,4 @@ const char *verifier_build(const ModelFolder *folder, VerifierKind kind, double 
     interrupt_release();
     interrupt_deliver();
     return done ? path : NULL;
-}
-
-static const char *list_sites(Arena *arena, const Model *model) {
-    Text text = {.arena = arena};
-    for (uint32_t i = 1; i < model->sites.count; i++) {
-        const ModelSite *site = &model->sites.items[i];
-        text_printf(&text, "%u\t%s\t%s\t%s\n", i, location_brief(arena, &site->at), site->function,
-                    site->object ? site->object : "");
-    }
-    return text_string(&text);
-}
-
-static const char *make_settings(Arena *arena, const Model *model, const FileVec *files) {
-    Text text = {.arena = arena};
-    text_printf(&text, "PAN_FLAGS = %s\nSEARCH_FLAGS = -E%s\nLIBRARY =",
-                common_flags(arena, model, 8 * FIRST_VECTOR_SIZE),
-                model->checks_cycles ? " -a" : "");
-    vec_each(file, files) {
-        bool is_included =
-            same_string(file->name, "verifier.c") || same_string(file->name, "code.c");
-        if (ends_with(file->name, ".c") && !is_included) {
-            text_printf(&text, " %s", file->name);
-        }
-    }
-    text_add_char(&text, '\n');
-    return text_string(&text);
-}
-
-static const char *manifest_line(Arena *arena, const char *name, const char *text, size_t size) {
-    return arena_printf(arena, "%016llx %s\n", (unsigned long long)hash_bytes(text, size, 0), name);
-}
-
-bool model_export(Arena *arena, const Model *model, const char *directory, Error *error) {
-    FileVec files = {0};
-    uint64_t hash = 0;
-    if (!gather_files(arena, model, true, &files, &hash, error) ||
-        !directory_create(directory, error)) {
-        return false;
-    }
-    vec_push(arena, &files, (ModelFile){"settings.mk", make_settings(arena, model, &files)});
-    vec_push(arena, &files, (ModelFile){"sites.txt", list_sites(arena, model)});
-    FileContents old = {""};
-    Error unread;
-    if (!file_read(arena, path_join(arena, directory, MANIFEST), &old, &unread)) {
-        old.data = "";
-    }
-    Text manifest = {.arena = arena};
-    text_add(&manifest, "heddle-model 1\n");
-    vec_each(file, &files) {
-        const char *path = path_join(arena, directory, file->name);
-        FileContents present;
-        if (file_exists(path) &&
-            (!file_read(arena, path, &present, &unread) ||
-             !strstr(old.data, manifest_line(arena, file->name, present.data, present.size)))) {
-            return fail(
-                error,
-                "%s: heddle did not write this, and will not replace it; name another folder",
-                path);
-        }
-        text_add(&manifest, manifest_line(arena, file->name, file->text, size_of(file)));
-    }
-    // Meanwhile both the old files and the new are listed, so that a job cut short can be repeated.
-    const char *old_lines = strchr(old.data, '\n');
-    const char *both =
-        arena_printf(arena, "%s%s", text_string(&manifest), old_lines ? old_lines + 1 : "");
-    vec_push(arena, &files, (ModelFile){MANIFEST, text_string(&manifest)});
-    return file_write(path_join(arena, directory, MANIFEST), both, strlen(both), error) &&
-           write_files(arena, &files, directory, error);
 }

@@ -28,6 +28,3 @@ bool model_folder_open(ModelFolder *folder, const char *out_dir, double seconds,
 // Returns the executable, or NULL. `seconds` bounds the compiler; `*is_late` says if that was why.
 const char *verifier_build(const ModelFolder *folder, VerifierKind kind, double seconds,
                            bool *is_late, Error *error);
-// Writes all that `make` needs to run the model under stock SPIN. It replaces only files that it
-// wrote itself, and that have not been changed.
-bool model_export(Arena *arena, const Model *model, const char *directory, Error *error);

@@ -6,8 +6,8 @@
 // What a thread does in the cycle.
 typedef struct {
     bool moves, fails, writes, acquires, serves;
-    bool awaits_lock; // All through it.
-    uint32_t site;    // Where it fails, or else where it first stands.
+    bool is_kept_waiting; // All through it: for a lock, or as `main` for a signal or the like.
+    uint32_t site;        // Where it fails, or else where it first stands.
 } Doings;
 
 static Doings *find_doings(Arena *arena, const Trail *trail, const Standing *standing) {
@@ -33,7 +33,7 @@ static Doings *find_doings(Arena *arena, const Trail *trail, const Standing *sta
         bool is_main_kept = i == 0 && pause->value >= AWAIT_SIGNAL && pause->value <= AWAIT_BARRIER;
         if (!all[i].moves &&
             (pause->value == AWAIT_LOCK || pause->value == AWAIT_READ_LOCK || is_main_kept)) {
-            all[i] = (Doings){.awaits_lock = true, .site = pause->site};
+            all[i] = (Doings){.is_kept_waiting = true, .site = pause->site};
         }
     }
     return all;
@@ -44,7 +44,7 @@ static bool loses_to(const Doings *loser, const Doings *winner) {
     if (loser->serves || !winner->moves || (winner->fails && !winner->serves)) {
         return false;
     }
-    return loser->fails || loser->awaits_lock
+    return loser->fails || loser->is_kept_waiting
                ? winner->serves || winner->writes || winner->acquires
                : loser->moves && !loser->writes && (winner->serves || winner->writes);
 }
@@ -55,7 +55,7 @@ static bool describe_starvation(Arena *arena, const Model *model, const Standing
     for (uint32_t pair = 0; pair < 2 * count * count; pair++) {
         uint32_t loser = pair / count % count;
         uint32_t winner = pair % count;
-        bool is_plain = doings[loser].fails || doings[loser].awaits_lock;
+        bool is_plain = doings[loser].fails || doings[loser].is_kept_waiting;
         if (loser == winner || (!is_plain && pair < count * count) ||
             !loses_to(&doings[loser], &doings[winner])) {
             continue;

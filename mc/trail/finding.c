@@ -128,39 +128,38 @@ static void describe_deadlock(Describer *describer) {
                                           strings_join(arena, &waits, "; "));
 }
 
+// The object stands between `before` and `after`, if there is an `after`. The function comes last.
+static const struct {
+    Rule rule;
+    Action action;
+    const char *before, *after;
+} faults[] = {
+    [MODEL_ASSERTION] = {RULE_ASSERTION, ACTION_FAIL, "the assertion ", " fails"},
+    [MODEL_ABORT] = {RULE_CRASH, ACTION_FAIL, "the program aborts"},
+    [MODEL_NULL_POINTER] = {RULE_CRASH, ACTION_USE, "", " is reached through a null pointer"},
+    [MODEL_WILD_POINTER] = {RULE_CRASH, ACTION_USE, "", " is reached through a pointer to nothing"},
+    [MODEL_OUT_OF_BOUNDS] = {RULE_CRASH, ACTION_FAIL, "an access is out of bounds"},
+    [MODEL_READ_ONLY] = {RULE_CRASH, ACTION_WRITE, "", " is constant, but is written"},
+    [MODEL_DIVISION] = {RULE_CRASH, ACTION_FAIL, "a division is by zero, or overflows,"},
+    [MODEL_UNREACHABLE] = {RULE_CRASH, ACTION_FAIL, "code that is said to be unreachable runs"},
+    [MODEL_BAD_THREAD] = {RULE_CRASH, ACTION_USE, "",
+                          " is no thread, or has been joined or detached,"},
+    [MODEL_BAD_FREE] = {RULE_CRASH, ACTION_FREE, "", " is freed, but is no block of the heap,"},
+    [MODEL_FREED] = {RULE_USE_AFTER_FREE, ACTION_USE, "", " is used after it was freed,"},
+    [MODEL_DEAD_FRAME] = {RULE_USE_AFTER_FREE, ACTION_USE, "",
+                          " is used after its function has returned,"},
+    [MODEL_NOT_HELD] = {RULE_LOCK_MISUSE, ACTION_RELEASE, "",
+                        " is released by a thread that does not hold it,"},
+    [MODEL_STILL_HELD] = {RULE_LOCK_MISUSE, ACTION_END, "a thread still holds ", " when it ends,"},
+    [MODEL_IN_USE] = {RULE_LOCK_MISUSE, ACTION_USE, "",
+                      " is initialised or destroyed while another thread holds it,"},
+    [MODEL_NOT_SET_UP] = {RULE_CRASH, ACTION_USE, "", " has not been initialised,"},
+    [MODEL_CLOSED] = {RULE_TYPESTATE, ACTION_USE, "", " is used after it was closed,"},
+    [MODEL_BROKEN_PIPE] = {RULE_CRASH, ACTION_USE, "SIGPIPE ends the program, as ",
+                           " is written to after its other end has gone,"},
+};
+
 static void describe_own_fault(Describer *describer) {
-    // Each message takes the object, and then the function.
-    static const struct {
-        Rule rule;
-        Action action;
-        const char *before, *after;
-    } faults[] = {
-        [MODEL_ASSERTION] = {RULE_ASSERTION, ACTION_FAIL, "the assertion ", " fails"},
-        [MODEL_ABORT] = {RULE_CRASH, ACTION_FAIL, "the program aborts"},
-        [MODEL_NULL_POINTER] = {RULE_CRASH, ACTION_USE, "", " is reached through a null pointer"},
-        [MODEL_WILD_POINTER] = {RULE_CRASH, ACTION_USE, "",
-                                " is reached through a pointer to nothing"},
-        [MODEL_OUT_OF_BOUNDS] = {RULE_CRASH, ACTION_FAIL, "an access is out of bounds"},
-        [MODEL_READ_ONLY] = {RULE_CRASH, ACTION_WRITE, "", " is constant, but is written"},
-        [MODEL_DIVISION] = {RULE_CRASH, ACTION_FAIL, "a division is by zero, or overflows,"},
-        [MODEL_UNREACHABLE] = {RULE_CRASH, ACTION_FAIL, "code that is said to be unreachable runs"},
-        [MODEL_BAD_THREAD] = {RULE_CRASH, ACTION_USE, "",
-                              " is no thread, or has been joined or detached,"},
-        [MODEL_BAD_FREE] = {RULE_CRASH, ACTION_FREE, "", " is freed, but is no block of the heap,"},
-        [MODEL_FREED] = {RULE_USE_AFTER_FREE, ACTION_USE, "", " is used after it was freed,"},
-        [MODEL_DEAD_FRAME] = {RULE_USE_AFTER_FREE, ACTION_USE, "",
-                              " is used after its function has returned,"},
-        [MODEL_NOT_HELD] = {RULE_LOCK_MISUSE, ACTION_RELEASE, "",
-                            " is released by a thread that does not hold it,"},
-        [MODEL_STILL_HELD] = {RULE_LOCK_MISUSE, ACTION_END, "a thread still holds ",
-                              " when it ends,"},
-        [MODEL_IN_USE] = {RULE_LOCK_MISUSE, ACTION_USE, "",
-                          " is initialised or destroyed while another thread holds it,"},
-        [MODEL_NOT_SET_UP] = {RULE_CRASH, ACTION_USE, "", " has not been initialised,"},
-        [MODEL_CLOSED] = {RULE_TYPESTATE, ACTION_USE, "", " is used after it was closed,"},
-        [MODEL_BROKEN_PIPE] = {RULE_CRASH, ACTION_USE, "SIGPIPE ends the program, as ",
-                               " is written to after its other end has gone,"},
-    };
     const ModelEvent *fault = &describer->example->fault;
     Finding *finding = &describer->finding;
     int kind = fault_kind(fault);

@@ -19,8 +19,6 @@ void tell(int did, int site, Word value);
 void *object_access(Word address, size_t size, int mode, int site);
 // The bytes from the address to the end of its object, and how many; this is not yet an access.
 const char *object_rest(Word address, size_t *size, int site);
-// Notes what conflicts with every use of the lock or the like there, as its freeing would.
-void object_claim(Word address, int site);
 // After bytes were copied to the address: publishes what they point to, if others can read them.
 void object_received(Word address, size_t size);
 // Returns 0 if there is no room.
@@ -54,6 +52,12 @@ extern LibraryCall library_call;
 const char *read_text(Word address, size_t limit, size_t *length);
 const void *read_bytes(Word address, size_t size);
 void write_bytes(Word address, const void *bytes, size_t size);
+
+// A function of libc.h that is one expression of `argument`.
+#define DEFINE_LIBC(name, value)             \
+    Word libc_##name(const Word *argument) { \
+        return (Word)(value);                \
+    }
 
 // The places of libc's own state, as offsets of their headers.
 enum {

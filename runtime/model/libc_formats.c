@@ -162,28 +162,23 @@ static Word fwrite_dropped(const Word *argument) {
     return argument[1] ? argument[2] : 0;
 }
 
-#define DEFINE(name, value)                  \
-    Word libc_##name(const Word *argument) { \
-        return (value);                      \
-    }
-
-DEFINE(printf, print(argument[0], arguments_from(argument, 1)))
-DEFINE(fprintf, print(argument[1], arguments_from(argument, 2)))
-DEFINE(sprintf, print_into(argument[0], SIZE_MAX, argument[1], arguments_from(argument, 2)))
-DEFINE(snprintf,
-       print_into(argument[0], (size_t)argument[1], argument[2], arguments_from(argument, 3)))
-DEFINE(vprintf, print(argument[0], arguments_in(argument[1])))
-DEFINE(vfprintf, print(argument[1], arguments_in(argument[2])))
-DEFINE(vsprintf, print_into(argument[0], SIZE_MAX, argument[1], arguments_in(argument[2])))
-DEFINE(vsnprintf,
-       print_into(argument[0], (size_t)argument[1], argument[2], arguments_in(argument[3])))
-DEFINE(puts, libc_strlen(argument) + 1)
-DEFINE(fputs, libc_strlen(argument) >= 0)
-DEFINE(perror, argument[0] ? libc_strlen(argument) : 0)
-DEFINE(putchar, (unsigned char)argument[0])
-DEFINE(fputc, libc_putchar(argument))
-DEFINE(putc, libc_putchar(argument))
-DEFINE(fwrite, fwrite_dropped(argument))
+DEFINE_LIBC(printf, print(argument[0], arguments_from(argument, 1)))
+DEFINE_LIBC(fprintf, print(argument[1], arguments_from(argument, 2)))
+DEFINE_LIBC(sprintf, print_into(argument[0], SIZE_MAX, argument[1], arguments_from(argument, 2)))
+DEFINE_LIBC(snprintf,
+            print_into(argument[0], (size_t)argument[1], argument[2], arguments_from(argument, 3)))
+DEFINE_LIBC(vprintf, print(argument[0], arguments_in(argument[1])))
+DEFINE_LIBC(vfprintf, print(argument[1], arguments_in(argument[2])))
+DEFINE_LIBC(vsprintf, print_into(argument[0], SIZE_MAX, argument[1], arguments_in(argument[2])))
+DEFINE_LIBC(vsnprintf,
+            print_into(argument[0], (size_t)argument[1], argument[2], arguments_in(argument[3])))
+DEFINE_LIBC(puts, libc_strlen(argument) + 1)
+DEFINE_LIBC(fputs, libc_strlen(argument) >= 0)
+DEFINE_LIBC(perror, argument[0] ? libc_strlen(argument) : 0)
+DEFINE_LIBC(putchar, (unsigned char)argument[0])
+DEFINE_LIBC(fputc, libc_putchar(argument))
+DEFINE_LIBC(putc, libc_putchar(argument))
+DEFINE_LIBC(fwrite, fwrite_dropped(argument))
 
 // Returns the end of one directive: a conversion, or else a single character.
 static const char *parse_directive(const char *format, Specifier *specifier, bool *stores) {

@@ -117,7 +117,7 @@ void *object_access(Word address, size_t size, int mode, int site) {
     return bytes;
 }
 
-void object_claim(Word address, int site) {
+void model_claim_sync_object(Word address, int site) {
     if (!is_private(live_header(address, site))) {
         sharing_note(address, 1, MODE_SYNC | MODE_FREE, site);
     }

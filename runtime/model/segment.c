@@ -91,11 +91,3 @@ void model_ascend(void) {
     depth--;
     tell(DID_RETURN, 0, 0);
 }
-
-size_t model_bytes_used(void) {
-    return tables_bytes_used();
-}
-
-void model_limit_bytes(size_t most) {
-    tables_limit_bytes(most);
-}

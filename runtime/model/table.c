@@ -1,4 +1,5 @@
 #include "table.h"
+#include "model.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,11 +13,11 @@ static _Noreturn void out_of_memory(void) {
     exit(1);
 }
 
-size_t tables_bytes_used(void) {
+size_t model_bytes_used(void) {
     return bytes_used;
 }
 
-void tables_limit_bytes(size_t most) {
+void model_limit_bytes(size_t most) {
     most_bytes = most;
 }
 

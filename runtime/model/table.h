@@ -26,5 +26,3 @@ size_t table_size(const Table *table, uint32_t number);
 void *room_for(void *array, size_t *room, size_t needed);
 // Zeroed address space that costs nothing until it is touched.
 void *reserve(size_t size);
-size_t tables_bytes_used(void);
-void tables_limit_bytes(size_t most);

@@ -123,8 +123,7 @@
 #define GUESS_PRIVACY 4  // A thread reaches only objects whose address was stored where it can see.
 #define GUESS_SYNC_OBJECTS 5 // There is room for all locks and the like,
 #define GUESS_THREADS 6      // and for all threads.
-#define GUESS_SET_UP \
-    7 // A global lock or the like is set up, and destroyed, while no other thread runs.
+#define GUESS_SET_UP 7       // Global locks are set up and destroyed while no other thread runs.
 #define GUESS_ENDLESS 8 // A program whose `main` is left waiting for idle threads never succeeds.
 
 // What a call on the network has come to is printed the first time, as "@traffic NEWS SITE".
@@ -151,7 +150,6 @@
 #define ERROR_AGAIN 11
 #define ERROR_MEMORY 12
 #define ERROR_BUSY 16
-#define ERROR_INVALID 22
 #define ERROR_DEADLOCK 35
 #define ERROR_TIMED_OUT 110
 

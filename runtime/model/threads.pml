@@ -17,10 +17,10 @@ typedef Thread {
     short object;  /* What it awaits; or, before a native access, 1 + the variable's number. */
     int site;
     int held;      /* A bit for each lock that it holds, */
-    int reading;   /* for each that it holds for reading, */
+    int reading;   /* and for each that it holds for reading. */
     short holds, read_holds; /* How many it holds in all, and for reading. */
     short mutex; /* That a condition wait will take again. */
-    int joined;    /* and for each thread that it knows to have been joined. */
+    int joined;    /* A bit for each thread that it knows to have been joined. */
     int footprint; /* The memory that it is about to touch. */
 #ifdef USES_NETWORK
     byte process;

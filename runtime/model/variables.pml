@@ -22,7 +22,7 @@ hidden byte _is_written[VARIABLE_ROOM];
 hidden byte _is_refuted[VARIABLE_ROOM];
 hidden int _missing_locks[VARIABLE_ROOM];
 
-inline check_guess(guessed, is_write, protecting, guess_site) {
+inline check_guess(guessed, is_write, protecting) {
     if
     :: !is_alone && !_is_over ->
         _key = guessed;
@@ -39,12 +39,12 @@ inline check_guess(guessed, is_write, protecting, guess_site) {
 
 inline reads(read_number, read_value, reading_site) {
     tell(DID_READ, reading_site, read_value);
-    check_guess(read_number, 0, self.held | self.reading, reading_site)
+    check_guess(read_number, 0, self.held | self.reading)
 }
 
 inline writes(written_number, written_value, writing_site) {
     tell(DID_WRITE, writing_site, written_value);
-    check_guess(written_number, 1, self.held, writing_site);
+    check_guess(written_number, 1, self.held);
     note_work()
 }
 
