@@ -2,6 +2,25 @@
 
 #include "base/text.h"
 
+uint64_t global_size(const Global *global) {
+    uint64_t size = type_size(global->type);
+    if (!global->initial.count) {
+        return size;
+    }
+    const InitialValue *last = &vec_last(&global->initial);
+    const Field *bits = last->field && last->field->is_bit_field ? last->field : NULL;
+    uint64_t end = last->offset +
+                   (bits ? (bits->bit_offset + bits->bit_width + 7U) / 8 : type_size(last->type));
+    // An element of records may end in members that are given no value.
+    const Record *record = global->type->kind == TYPE_RECORD ? global->type->record : NULL;
+    const Field *tail = record && record->fields.count ? &vec_last(&record->fields) : NULL;
+    uint64_t each = tail && tail->type->kind == TYPE_ARRAY ? type_size(tail->type->target) : 0;
+    if (each && end > tail->offset) {
+        end = tail->offset + (end - tail->offset + each - 1) / each * each;
+    }
+    return end > size ? end : size;
+}
+
 bool global_is_read_only(const Global *global) {
     return global->kind == GLOBAL_STRING ||
            type_innermost(global->type)->qualifiers & QUALIFIER_CONST;

@@ -9,6 +9,8 @@
         vec_each(instruction, &block_of_##instruction->instructions)
 // NOLINTEND(bugprone-macro-parentheses)
 
+// In bytes, with the elements that its initialiser gives a flexible array member.
+uint64_t global_size(const Global *global);
 // Whether a write to it crashes.
 bool global_is_read_only(const Global *global);
 // Whether it is the library's `stdin`, `stdout` or `stderr`.

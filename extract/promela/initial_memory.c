@@ -39,11 +39,7 @@ static void add_value(const Plan *plan, Text *code, const char *name, const Init
 static void add_global(const Plan *plan, Text *code, uint32_t index) {
     const Global *global = &plan->program->globals.items[index];
     const char *name = plan->globals[index].name;
-    uint64_t size = type_size(global->type);
-    if (global->initial.count) {
-        const InitialValue *last = &vec_last(&global->initial);
-        size = last->offset >= size ? last->offset + type_size(last->type) : size;
-    }
+    uint64_t size = global_size(global);
     const char *kind = !global->is_defined && !global_is_stream(global) ? "FOREIGN"
                        : global_is_read_only(global)                    ? "CONSTANT"
                                                                         : "GLOBAL";

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "extract/promela/plan.h"
 
-static uint64_t take_room(uint64_t *used, const Type *type) {
+static uint64_t take_room(uint64_t *used, uint64_t size) {
     uint64_t offset = *used;
-    uint64_t size = type_size(type) < REGION_SIZE ? type_size(type) : REGION_SIZE;
+    size = size < REGION_SIZE ? size : REGION_SIZE;
     *used += OBJECT_HEADER + (size + OBJECT_HEADER - 1) / OBJECT_HEADER * OBJECT_HEADER;
     return offset;
 }
@@ -21,17 +21,9 @@ static void lay_out_globals(Plan *plan) {
         }
         variable->name = plan_name(plan, "g_", global->name ? global->name : "literal");
         if (variable_home(variable) == HOME_MEMORY) {
-            variable->offset = take_room(
-                global->is_thread_local ? &thread_locals : &plan->globals_size, global->type);
-            // The initialiser of a flexible array member goes beyond the type.
-            vec_each(initial, &global->initial) {
-                while (initial->offset >= type_size(global->type) && !global->is_thread_local &&
-                       variable->offset + OBJECT_HEADER + initial->offset +
-                               type_size(initial->type) >
-                           plan->globals_size) {
-                    plan->globals_size += OBJECT_HEADER;
-                }
-            }
+            variable->offset =
+                take_room(global->is_thread_local ? &thread_locals : &plan->globals_size,
+                          global_size(global));
             continue;
         }
         variable->number = plan->model->variable_globals.count;
@@ -58,7 +50,8 @@ static void lay_out_routine(Plan *plan, Routine *routine) {
         }
         local->name = plan_name(plan, routine->name, function->locals.items[i].name);
         if (variable_home(local) == HOME_MEMORY) {
-            local->offset = take_room(&routine->frame_size, function->locals.items[i].type);
+            local->offset =
+                take_room(&routine->frame_size, type_size(function->locals.items[i].type));
             routine->has_frame = true;
         }
     }

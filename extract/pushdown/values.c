@@ -85,7 +85,7 @@ static uint32_t add_global(Builder *builder, const Global *global, uint64_t key)
                                  !global->is_defined           ? REGION_FOREIGN
                                  : global_is_read_only(global) ? REGION_CONSTANT
                                                                : REGION_STATIC,
-                                 key, global->name, (int64_t)type_size(global->type));
+                                 key, global->name, (int64_t)global_size(global));
     builder->system->regions.items[region].global = global;
     return region;
 }

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "tests/support/programs.h"
 #include "tests/support/proofs.h"
 
 SCRATCH_SUITE(model);
@@ -51,6 +52,31 @@ Test(model, csmith_programs_compute_as_compiled) {
                       0);
         left -= compare_digests("random.c -I/usr/include/csmith");
     }
+}
+
+static void assert_engines_give(int status, const char *source, const char *options) {
+    static const char *const engines[] = {"spin", "pushdown"};
+    write_program("p.c", source);
+    for (size_t i = 0; i < COUNT_OF(engines); i++) {
+        Outcome outcome = run_verify(
+            arena_printf(test_arena(), "p.c --no-replay --engine %s %s", engines[i], options));
+        cr_assert_eq(outcome.status, status, "%s: %s\n%s", engines[i], source, outcome.output);
+    }
+}
+
+Test(model, a_flexible_array_is_as_long_as_its_initialiser) {
+    assert_engines_give(
+        0,
+        "struct { int a; char b, text[]; } padded = {1, 2, \"longer than the padding of any "
+        "object\"};\n"
+        "struct row { int a, tail[]; } zeros = {1, {2, 0, 0}};\n"
+        "__thread struct row own = {1, {2, 3, 4, 5, 6, 7}};\n"
+        "struct { int a; struct { int x, y; } pairs[]; } partly = {1, {{2}, {3}}};\n"
+        "int main() { assert(padded.text[36] == 't' && !zeros.tail[2] && own.tail[5] == 7);\n"
+        " assert(!partly.pairs[1].y); }",
+        "");
+    assert_engines_give(1, "struct { int a, tail[]; } g = {1, {2, 0}}; int main() { g.tail[2]++; }",
+                        "");
 }
 
 static unsigned draw(uint64_t *state, unsigned count) {

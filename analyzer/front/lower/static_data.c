@@ -71,8 +71,10 @@ void static_data_finish(Arena *keep, StaticData *data, Global *global) {
     global->initial.count = 0;
     vec_each(entry, &data->entries) {
         Value value = entry->initial.value;
-        bool is_zero = value.kind == VALUE_INTEGER && value.integer == 0;
-        if (!entry->is_overridden && !is_clearing(entry) && !is_zero &&
+        // Past the type's end, only the values tell how long a flexible array member is.
+        bool is_implied = value.kind == VALUE_INTEGER && value.integer == 0 &&
+                          entry->end_bit <= 8 * type_size(global->type);
+        if (!entry->is_overridden && !is_clearing(entry) && !is_implied &&
             entry->end_bit > entry->first_bit) {
             vec_push(keep, &global->initial, entry->initial);
         }
