@@ -45,7 +45,10 @@ static void find_scopes(Toucher *toucher) {
 
 static bool is_observed(const System *system, uint32_t variable) {
     vec_each(atom, &system->atoms) {
-        const Expr *cell = (*atom)->kind == EXPR_CAST ? (*atom)->operands[0] : *atom;
+        const Expr *cell = *atom;
+        while (cell->operands[0]) {
+            cell = cell->operands[0];
+        }
         if (cell->kind == EXPR_VARIABLE && cell->number == variable) {
             return true;
         }

@@ -11,6 +11,17 @@ enum {
     LEAST_WIDTH = 4
 };
 
+// A formula computes with signed numbers, so a value beyond those counts as the greatest.
+static const Expr *observed_value(Builder *builder, uint32_t cell, Format format) {
+    Exprs *exprs = builder->exprs;
+    const Expr *value = expr_cast(exprs, format, expr_variable(exprs, cell));
+    if (format.is_signed || format.bits < 64) {
+        return value;
+    }
+    return expr_select(exprs, expr_operate(exprs, OPERATOR_LESS, WIDEST, value, number(builder, 0)),
+                       number(builder, INT64_MAX), value);
+}
+
 static void observe(Builder *builder, const Formula *formula) {
     System *system = builder->system;
     vec_each(atom, &formula->atoms) {
@@ -20,8 +31,7 @@ static void observe(Builder *builder, const Formula *formula) {
                     type_touch(atom->type, NULL, TOUCH_READ));
         vec_push(system->arena, &system->atoms,
                  cell == NOWHERE ? number(builder, 0)
-                                 : expr_cast(&system->exprs, type_format(atom->type),
-                                             expr_variable(&system->exprs, cell)));
+                                 : observed_value(builder, cell, type_format(atom->type)));
         vec_push(
             system->arena, &system->model.observed,
             (ObservedVariable){atom->name, global->symbol, atom->offset, type_size(atom->type)});

@@ -156,7 +156,7 @@ typedef struct {
     Vec(Strand) strands;     // The first is main.
     Vec(Domain) domains;     // Of the expressions, as far as they were asked for.
     Model model;             // Only its sites, bounds and observed variables.
-    Vec(const Expr *) atoms; // For each of the formula's.
+    Vec(const Expr *) atoms; // For each of the formula's. Its first operands lead to its cell.
     Vec(const Function *) functions;
     uint32_t exit; // The point of a program that has ended.
 } System;

@@ -79,6 +79,12 @@ Test(model, a_flexible_array_is_as_long_as_its_initialiser) {
                         "");
 }
 
+Test(model, a_formula_takes_no_unsigned_value_for_negative) {
+    const char *source = "unsigned long x; int main() { x = -1UL; x = 3; }";
+    assert_engines_give(0, source, "--ltl '[] (x >= 0)'");
+    assert_engines_give(1, source, "--ltl '[] (x < 10)'");
+}
+
 static unsigned draw(uint64_t *state, unsigned count) {
     *state = hash_combine(*state, count);
     return (unsigned)(*state >> 33) % count;
