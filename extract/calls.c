@@ -167,6 +167,12 @@ bool has_bytewise_stand_in(const char *name) {
                      "tolower toupper atoi popcount popcountl popcountll");
 }
 
+const char *library_call_bound(const char *name) {
+    return is_listed(name, "getenv secure_getenv")                   ? "an empty environment"
+           : is_listed(name, "signal __sysv_signal sigaction alarm") ? "no signal from outside"
+                                                                     : NULL;
+}
+
 bool is_mere_question(const char *name) {
     return is_listed(name, "getpid getppid gettid getuid geteuid getgid sched_getcpu clock");
 }

@@ -94,6 +94,8 @@ int library_call_argument(const LibraryCall *call, Role role);
 bool has_stand_in(const char *name);
 // Whether runtime/standins/bytewise.c does, for the pushdown engine.
 bool has_bytewise_stand_in(const char *name);
+// What a verdict must say because the function does nothing in a model; or NULL.
+const char *library_call_bound(const char *name);
 // It has no model, but neither has it an effect.
 bool is_mere_question(const char *name);
 

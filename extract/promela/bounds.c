@@ -40,15 +40,14 @@ void plan_state_bounds(const Plan *plan) {
              (plan_calls(plan, CALL_WAIT) || plan_calls(plan, CALL_TAKE)),
          "no regard to a thread that waits for a signal while others poll for ever, which "
          "--liveness adds"},
-        {plan->reads_environment, "an empty environment"},
         {program_has_destructors(plan->program), WITHOUT_DESTRUCTORS},
-        {plan->has_signals, "no signal from outside"},
     };
     for (size_t i = 0; i < COUNT_OF(bounds); i++) {
         if (bounds[i].applies) {
             vec_push(plan->arena, &plan->model->bounds, bounds[i].text);
         }
     }
+    vec_append(plan->arena, &plan->model->bounds, &plan->call_bounds);
     if (plan_calls(plan, CALL_NETWORK)) {
         state_network_bounds(plan);
     }

@@ -258,9 +258,11 @@ static void take_library_call(Finder *finder, Routine *routine, const Instructio
     finder->has_changed |= !plan_calls(plan, library->kind);
     plan->called_kinds |= (uint64_t)1 << library->kind;
     plan->has_errno |= same_string(name, "__errno_location");
-    plan->has_signals |= same_string(name, "sigaction") || same_string(name, "alarm") ||
-                         ends_with(name, "_sysv_signal") || same_string(name, "signal");
-    plan->reads_environment |= ends_with(name, "getenv");
+    const char *bound = library_call_bound(name);
+    if (bound && !strings_contain(&plan->call_bounds, bound)) {
+        vec_push(plan->arena, &plan->call_bounds, bound);
+        vec_sort(&plan->call_bounds, compare_strings);
+    }
     plan->has_polling |=
         library->kind == CALL_SLEEP || library->kind == CALL_YIELD || call_is_timed(library);
     plan->has_cleanups |= same_string(name, "__pthread_register_cancel");

@@ -75,9 +75,9 @@ typedef struct {
     uint64_t globals_size, thread_local_size;
     uint64_t called_kinds; // A bit for each CallKind.
     bool has_tries;        // An operation fails where another would wait.
-    bool has_errno, has_signals, has_loose_sync, needs_thread_results;
-    bool reads_environment, has_cleanups;
-    bool has_polling; // It sleeps, yields or waits with a timeout.
+    bool has_errno, has_loose_sync, needs_thread_results, has_cleanups;
+    bool has_polling;      // It sleeps, yields or waits with a timeout.
+    StringVec call_bounds; // From library_call_bound, sorted.
     bool *is_site_visible;
 } Plan;
 

@@ -339,6 +339,9 @@ void translate_library_call(Builder *builder, const Function *function) {
     }
     switch (library->kind) {
     case CALL_NOTHING:
+        if (library_call_bound(name)) {
+            note_bound(builder, library_call_bound(name));
+        }
         count_cleanups(builder, name);
         set_result(builder, number(builder, 0));
         break;

@@ -35,6 +35,8 @@ Test(pushdown_kinds, library_calls_and_pointers_hide_no_fault) {
         {"__attribute__((destructor)) void end(void) {} int main() {}", 0, "no `destructor`"},
         {"int main() { int a = 0x1020304; memset((char *)&a + 1, 0, 2); assert(a == 0x1000004); }",
          0, "is proved"},
+        {"int main() { assert(!getenv(\"HOME\")); }", 0, "an empty environment"},
+        {"#include <signal.h>\nint main() { signal(SIGINT, exit); }", 0, "no signal from outside"},
         {"int main() { free(calloc(1UL << 62, 4)); }", 3, "larger than 16 MB"},
         {"int a[4]; int main() { assert(a + rand() % 20 - a != 10); }", 3, "outside its object"},
         {"int main() { int n = 4 + rand() % 3 * 4, *a = malloc(n), b[3];\n"
