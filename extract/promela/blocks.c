@@ -24,9 +24,12 @@ static const char *block_label(Writer *writer, BlockId block) {
                   loop->body ? loop->end : "");
 }
 
+// NULL if C has left the answer in `_choice`.
 static const char *case_condition(Writer *writer, Value value, CaseRange range) {
     Arena *arena = arena_of(writer);
-    if (!value_is_narrow(routine_of(writer), value)) {
+    bool has_narrow_ends = type_size(value.type) <= sizeof(int32_t) ||
+                           (range.low == (int32_t)range.low && range.high == (int32_t)range.high);
+    if (!value_is_narrow(routine_of(writer), value) || !has_narrow_ends) {
         const char *word = c_value(&writer->scope, value);
         say_in_c(writer, "%s_choice = (uint64_t)%s - %" PRIu64 "UL <= %" PRIu64 "UL",
                  writer->scope.owner, word, (uint64_t)range.low,
@@ -34,14 +37,6 @@ static const char *case_condition(Writer *writer, Value value, CaseRange range) 
         return NULL;
     }
     const char *text = promela_value(&writer->scope, value);
-    if (type_size(value.type) > 4 && value.type->is_signed) {
-        range = (CaseRange){range.low < INT32_MIN ? INT32_MIN : range.low,
-                            range.high > INT32_MAX ? INT32_MAX : range.high};
-    }
-    if (type_size(value.type) > 4 &&
-        (range.low != (int32_t)range.low || range.high != (int32_t)range.high)) {
-        return "false";
-    }
     const char *low = promela_integer(arena, range.low);
     const char *high = promela_integer(arena, range.high);
     return range.low == range.high

@@ -85,6 +85,15 @@ Test(model, a_formula_takes_no_unsigned_value_for_negative) {
     assert_engines_give(1, source, "--ltl '[] (x < 10)'");
 }
 
+Test(model, a_range_of_cases_may_end_beyond_an_int) {
+    assert_engines_give(
+        0,
+        "int main() { unsigned long x = 20; long y = -20;\n"
+        " switch (x) { case 10 ... 5000000000: break; case 1: default: abort(); }\n"
+        " switch (y) { case -5000000000 ... -10: break; case 5000000000: default: abort(); } }",
+        "");
+}
+
 static unsigned draw(uint64_t *state, unsigned count) {
     *state = hash_combine(*state, count);
     return (unsigned)(*state >> 33) % count;
