@@ -339,6 +339,10 @@ static void take_routine(Finder *finder, Routine *routine) {
     }
 }
 
+static bool may_print_errno(const Global *global) {
+    return global->kind == GLOBAL_STRING && strstr(global->initial.items[0].bytes, "%m");
+}
+
 void plan_find_needs(Plan *plan) {
     Finder finder = {plan, true};
     vec_each(process, &plan->processes) {
@@ -359,6 +363,7 @@ void plan_find_needs(Plan *plan) {
         }
         for (uint32_t i = 0; i < plan->program->globals.count; i++) {
             const Global *global = &plan->program->globals.items[i];
+            plan->has_errno |= plan->globals[i].is_needed && may_print_errno(global);
             for (uint32_t j = 0; plan->globals[i].is_needed && j < global->initial.count; j++) {
                 need_value(&finder, NULL, global->initial.items[j].value);
             }

@@ -71,12 +71,19 @@ Word libc_inet_addr(const Word *argument) {
     return quietly(parse_dotted, argument);
 }
 
-Word libc_inet_aton(const Word *argument) {
-    in_addr_t address = (in_addr_t)libc_inet_addr(argument);
-    if (address != INADDR_NONE) {
+static Word parse_dotted_into(const Word *argument) {
+    char text[LONGEST_NAME];
+    struct in_addr address;
+    read_bytes(argument[0], 1);
+    int is_valid = inet_aton(copy_name(argument[0], text), &address);
+    if (is_valid && argument[1]) {
         write_bytes(argument[1], &address, sizeof address);
     }
-    return address != INADDR_NONE;
+    return is_valid;
+}
+
+Word libc_inet_aton(const Word *argument) {
+    return quietly(parse_dotted_into, argument);
 }
 
 // Each thread has its own text, as in glibc.

@@ -72,6 +72,9 @@ static const char *parse_size(const char *format, Specifier *specifier) {
         specifier->size = *format == 'h' ? (specifier->size + 1) / 2 : 8;
     }
     specifier->conversion = *format;
+    if (specifier->size == 8 && *format && strchr("cs[", *format)) {
+        model_fail(LIMIT_UNMODELLED, library_call.site); // Wide characters.
+    }
     return *format ? format + 1 : format;
 }
 
@@ -96,12 +99,19 @@ static Word narrowed(Word value, const Specifier *specifier) {
     return strchr("di", specifier->conversion) ? (Word)high >> spare : (Word)(high >> spare);
 }
 
+static Word own_errno(void) {
+    return model_settings.has_errno
+               ? model_load(AT_STACK(ERRNO_OFFSET), sizeof(int), -library_call.site)
+               : 0;
+}
+
 static void print_one(const Specifier *specifier, Arguments *arguments) {
     char conversion = specifier->conversion;
-    if (!conversion || !strchr("diouxXcspfFeEgGaA", conversion)) {
+    if (!conversion || !strchr("diouxXcsmpfFeEgGaA", conversion)) {
         model_fail(LIMIT_UNMODELLED, library_call.site);
     }
-    Word value = take(arguments);
+    Word value = conversion == 'm' ? libc_strerror(&(Word){own_errno()}) : take(arguments);
+    conversion = conversion == 'm' ? 's' : conversion;
     int width = specifier->width;
     int precision = specifier->precision;
     size_t length = 0;
@@ -134,7 +144,7 @@ static Word print(Word format_address, Arguments arguments) {
     const char *format = read_text(format_address, SIZE_MAX, &length);
     output_length = 0;
     for (output = room_for(output, &output_room, 1); *format;) {
-        if (*format == '%' && format[1] != '%' && format[1] != 'm') {
+        if (*format == '%' && format[1] != '%') {
             Specifier specifier;
             format = parse_specifier(format + 1, &arguments, &specifier);
             print_one(&specifier, &arguments);

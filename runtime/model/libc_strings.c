@@ -228,14 +228,15 @@ Word libc_strsep(const Word *argument) {
     return token;
 }
 
+// After the last token, what is left is the empty end of the string.
 Word libc_strtok_r(const Word *argument) {
     Word token =
         argument[0] ? argument[0] : model_load(argument[2], sizeof(Word), -library_call.site);
-    token += token ? libc_strspn((Word[]){token, argument[1]}) : 0;
-    token = token && *whole_text(token) ? token : 0;
-    model_store(argument[2], sizeof(Word), token ? cut_token(token, argument[1]) : 0,
-                -library_call.site);
-    return token;
+    token += libc_strspn((Word[]){token, argument[1]});
+    Word length = libc_strlen(&token);
+    Word rest = cut_token(token, argument[1]);
+    model_store(argument[2], sizeof(Word), rest ? rest : token + length, -library_call.site);
+    return length ? token : 0;
 }
 
 Word libc_strtok(const Word *argument) {

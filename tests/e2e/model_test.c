@@ -94,6 +94,13 @@ Test(model, a_range_of_cases_may_end_beyond_an_int) {
         "");
 }
 
+Test(model, wide_characters_in_a_format_are_named_as_a_limit) {
+    write_program("p.c", "int main() { char b[9]; sprintf(b, \"%ls\", L\"ab\"); assert(b[1]); }");
+    Outcome outcome = run_verify("p.c --no-replay");
+    assert_status(outcome, 3);
+    assert_contains(outcome.output, "the format or variable given to `sprintf`");
+}
+
 static unsigned draw(uint64_t *state, unsigned count) {
     *state = hash_combine(*state, count);
     return (unsigned)(*state >> 33) % count;

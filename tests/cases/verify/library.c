@@ -1,4 +1,5 @@
 // The functions of libc that a model runs, and the ways of calling that it must follow.
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -31,6 +32,7 @@ static void strings(void) {
     for (char *word = strtok_r(text, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest)) {
         printf("[%-6s|%.2s|%zu]", word, word, strlen(word));
     }
+    printf("%td", rest - text);
     char *copy = strdup("a:b::c");
     rest = copy;
     for (char *word; (word = strsep(&rest, ":"));) {
@@ -54,6 +56,10 @@ static void numbers(void) {
     long huge = strtol("99999999999999999999z", &end, 10);
     printf("%ld %c %d %lu %g", huge, *end, errno == ERANGE, strtoul("ff", NULL, 16),
            strtod("2.5e1", NULL));
+    printf("%m|%.4m|");
+    struct in_addr everyone = {0};
+    printf("%d", inet_aton("255.255.255.255", &everyone));
+    printf("%x", everyone.s_addr);
     int day = 0;
     short hour = 0;
     double share = 0;
