@@ -5,8 +5,8 @@
 #include "mc/explore/crew.h"
 #include "mc/explore/lookout.h"
 
-// The crew's stem is the whole run. Returns its start, up to the first of two accesses that race:
-// on a watched variable, or else on one of the `suspects`, or else any. Failing that, up to the
-// first access to a watched variable, or else to a few operations before the end.
+// The crew's stem is the whole run. Returns its start, up to the best place that there is: the
+// first of two accesses that race on a watched variable; the first access to such a variable; a
+// race on one of the `suspects`; any race; a few operations before the end.
 Launch stem_cut(Crew *crew, const Prover *prover, const Orders *orders, Lookout *lookout,
                 const LocationVec *suspects);
