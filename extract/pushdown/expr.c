@@ -42,7 +42,10 @@ static const Expr *fold_logic(const Expr *wanted) {
 
 static const Expr *fold(Exprs *exprs, const Expr *wanted) {
     const Expr *const *operands = wanted->operands;
-    bool starts_with_number = operands[0] && operands[0]->kind == EXPR_NUMBER;
+    if (!operands[0]) {
+        return NULL;
+    }
+    bool starts_with_number = operands[0]->kind == EXPR_NUMBER;
     switch (wanted->kind) {
     case EXPR_OPERATION:
         if (starts_with_number && operands[1]->kind == EXPR_NUMBER) {
