@@ -24,9 +24,12 @@ static const char *block_label(Writer *writer, BlockId block) {
                   loop->body ? loop->end : "");
 }
 
+// NULL if C has left the answer in `_choice`.
 static const char *case_condition(Writer *writer, Value value, CaseRange range) {
     Arena *arena = arena_of(writer);
-    if (!value_is_narrow(routine_of(writer), value)) {
+    bool has_narrow_ends = type_size(value.type) <= sizeof(int32_t) ||
+                           (range.low == (int32_t)range.low && range.high == (int32_t)range.high);
+    if (!value_is_narrow(routine_of(writer), value) || !has_narrow_ends) {
         const char *word = c_value(&writer->scope, value);
         say_in_c(writer, "%s_choice = (uint64_t)%s - %" PRIu64 "UL <= %" PRIu64 "UL",
                  writer->scope.owner, word, (uint64_t)range.low,
@@ -34,14 +37,6 @@ static const char *case_condition(Writer *writer, Value value, CaseRange range) 
         return NULL;
     }
     const char *text = promela_value(&writer->scope, value);
-    if (type_size(value.type) > 4 && value.type->is_signed) {
-        range = (CaseRange){range.low < INT32_MIN ? INT32_MIN : range.low,
-                            range.high > INT32_MAX ? INT32_MAX : range.high};
-    }
-    if (type_size(value.type) > 4 &&
-        (range.low != (int32_t)range.low || range.high != (int32_t)range.high)) {
-        return "false";
-    }
     const char *low = promela_integer(arena, range.low);
     const char *high = promela_integer(arena, range.high);
     return range.low == range.high
@@ -138,12 +133,9 @@ static void write_loop_head(Writer *writer, BlockId id) {
 }
 
 static bool never_returns(const Writer *writer, const Instruction *instruction) {
-    if (instruction->opcode != OP_CALL || instruction->operands[0].kind != VALUE_FUNCTION) {
-        return false;
-    }
-    const LibraryCall *library = plan_library_call(plan_of(writer), routine_of(writer), instruction,
-                                                   instruction->operands[0].function.index);
-    return library && library->kind >= CALL_ASSERT_FAIL && library->kind <= CALL_END_THREAD;
+    const LibraryCall *library =
+        plan_named_library_call(plan_of(writer), routine_of(writer), instruction);
+    return library && call_never_returns(library->kind);
 }
 
 static void write_block(Writer *writer, BlockId id) {

@@ -1,5 +1,5 @@
 // The calls of library functions, apart from those on locks and the like.
-#include <inttypes.h>
+#include <ctype.h>
 
 #include "extract/promela/writer.h"
 
@@ -89,7 +89,7 @@ static void write_draw(Writer *writer) {
     say(writer, "note_chance()");
     if (!range) {
         say(writer, "report(LIMIT_RANDOM, %u, 0, 0)", writer->site);
-    } else if (range[0] > '9') {
+    } else if (!isdigit((unsigned char)range[0])) { // A variable, whose value may be too large.
         say(writer,
             "if :: %s > MOST_CHOICES || %s < 0 -> report(LIMIT_RANDOM, %u, 0, 0) :: else fi", range,
             range, writer->site);
@@ -117,8 +117,7 @@ static void write_create(Writer *writer, const LibraryCall *library) {
     pause_if_planned(writer);
     // The handle is written before the thread starts, as glibc does it.
     if (place.variable && place.variable->is_global && !place.variable->is_visible) {
-        say(writer, "check_guess(%s, 1, self.held, %u)", variable_number(writer, place),
-            writer->site);
+        say(writer, "check_guess(%s, 1, self.held)", variable_number(writer, place));
     } else if (!place.variable) {
         say_in_c(writer, "model_store(%s, 8, 0, -%u)", c_value(scope, handle), writer->site);
     }

@@ -57,8 +57,8 @@ typedef struct {
     const char *name;
     uint32_t strand;
     int64_t size; // In bytes; the most, if that varies.
-    uint32_t
-        life; // A variable that is 0 before it, -1 after it, and else its size plus 1; or NOWHERE.
+    // A variable that is 0 before it, -1 after it, and else its size plus 1; or NOWHERE.
+    uint32_t life;
     bool is_repeated;
     const Global *global;
     IndexVec cells;
@@ -156,7 +156,7 @@ typedef struct {
     Vec(Strand) strands;     // The first is main.
     Vec(Domain) domains;     // Of the expressions, as far as they were asked for.
     Model model;             // Only its sites, bounds and observed variables.
-    Vec(const Expr *) atoms; // For each of the formula's.
+    Vec(const Expr *) atoms; // For each of the formula's. Its first operands lead to its cell.
     Vec(const Function *) functions;
     uint32_t exit; // The point of a program that has ended.
 } System;

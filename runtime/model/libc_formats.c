@@ -72,6 +72,9 @@ static const char *parse_size(const char *format, Specifier *specifier) {
         specifier->size = *format == 'h' ? (specifier->size + 1) / 2 : 8;
     }
     specifier->conversion = *format;
+    if (specifier->size == 8 && *format && strchr("cs[", *format)) {
+        model_fail(LIMIT_UNMODELLED, library_call.site); // Wide characters.
+    }
     return *format ? format + 1 : format;
 }
 
@@ -96,12 +99,19 @@ static Word narrowed(Word value, const Specifier *specifier) {
     return strchr("di", specifier->conversion) ? (Word)high >> spare : (Word)(high >> spare);
 }
 
+static Word own_errno(void) {
+    return model_settings.has_errno
+               ? model_load(AT_STACK(ERRNO_OFFSET), sizeof(int), -library_call.site)
+               : 0;
+}
+
 static void print_one(const Specifier *specifier, Arguments *arguments) {
     char conversion = specifier->conversion;
-    if (!conversion || !strchr("diouxXcspfFeEgGaA", conversion)) {
+    if (!conversion || !strchr("diouxXcsmpfFeEgGaA", conversion)) {
         model_fail(LIMIT_UNMODELLED, library_call.site);
     }
-    Word value = take(arguments);
+    Word value = conversion == 'm' ? libc_strerror(&(Word){own_errno()}) : take(arguments);
+    conversion = conversion == 'm' ? 's' : conversion;
     int width = specifier->width;
     int precision = specifier->precision;
     size_t length = 0;
@@ -134,7 +144,7 @@ static Word print(Word format_address, Arguments arguments) {
     const char *format = read_text(format_address, SIZE_MAX, &length);
     output_length = 0;
     for (output = room_for(output, &output_room, 1); *format;) {
-        if (*format == '%' && format[1] != '%' && format[1] != 'm') {
+        if (*format == '%' && format[1] != '%') {
             Specifier specifier;
             format = parse_specifier(format + 1, &arguments, &specifier);
             print_one(&specifier, &arguments);
@@ -162,28 +172,23 @@ static Word fwrite_dropped(const Word *argument) {
     return argument[1] ? argument[2] : 0;
 }
 
-#define DEFINE(name, value)                  \
-    Word libc_##name(const Word *argument) { \
-        return (value);                      \
-    }
-
-DEFINE(printf, print(argument[0], arguments_from(argument, 1)))
-DEFINE(fprintf, print(argument[1], arguments_from(argument, 2)))
-DEFINE(sprintf, print_into(argument[0], SIZE_MAX, argument[1], arguments_from(argument, 2)))
-DEFINE(snprintf,
-       print_into(argument[0], (size_t)argument[1], argument[2], arguments_from(argument, 3)))
-DEFINE(vprintf, print(argument[0], arguments_in(argument[1])))
-DEFINE(vfprintf, print(argument[1], arguments_in(argument[2])))
-DEFINE(vsprintf, print_into(argument[0], SIZE_MAX, argument[1], arguments_in(argument[2])))
-DEFINE(vsnprintf,
-       print_into(argument[0], (size_t)argument[1], argument[2], arguments_in(argument[3])))
-DEFINE(puts, libc_strlen(argument) + 1)
-DEFINE(fputs, libc_strlen(argument) >= 0)
-DEFINE(perror, argument[0] ? libc_strlen(argument) : 0)
-DEFINE(putchar, (unsigned char)argument[0])
-DEFINE(fputc, libc_putchar(argument))
-DEFINE(putc, libc_putchar(argument))
-DEFINE(fwrite, fwrite_dropped(argument))
+DEFINE_LIBC(printf, print(argument[0], arguments_from(argument, 1)))
+DEFINE_LIBC(fprintf, print(argument[1], arguments_from(argument, 2)))
+DEFINE_LIBC(sprintf, print_into(argument[0], SIZE_MAX, argument[1], arguments_from(argument, 2)))
+DEFINE_LIBC(snprintf,
+            print_into(argument[0], (size_t)argument[1], argument[2], arguments_from(argument, 3)))
+DEFINE_LIBC(vprintf, print(argument[0], arguments_in(argument[1])))
+DEFINE_LIBC(vfprintf, print(argument[1], arguments_in(argument[2])))
+DEFINE_LIBC(vsprintf, print_into(argument[0], SIZE_MAX, argument[1], arguments_in(argument[2])))
+DEFINE_LIBC(vsnprintf,
+            print_into(argument[0], (size_t)argument[1], argument[2], arguments_in(argument[3])))
+DEFINE_LIBC(puts, libc_strlen(argument) + 1)
+DEFINE_LIBC(fputs, libc_strlen(argument) >= 0)
+DEFINE_LIBC(perror, argument[0] ? libc_strlen(argument) : 0)
+DEFINE_LIBC(putchar, (unsigned char)argument[0])
+DEFINE_LIBC(fputc, libc_putchar(argument))
+DEFINE_LIBC(putc, libc_putchar(argument))
+DEFINE_LIBC(fwrite, fwrite_dropped(argument))
 
 // Returns the end of one directive: a conversion, or else a single character.
 static const char *parse_directive(const char *format, Specifier *specifier, bool *stores) {

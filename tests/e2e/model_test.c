@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "tests/support/programs.h"
 #include "tests/support/proofs.h"
 
 SCRATCH_SUITE(model);
@@ -51,6 +52,53 @@ Test(model, csmith_programs_compute_as_compiled) {
                       0);
         left -= compare_digests("random.c -I/usr/include/csmith");
     }
+}
+
+static void assert_engines_give(int status, const char *source, const char *options) {
+    static const char *const engines[] = {"spin", "pushdown"};
+    write_program("p.c", source);
+    for (size_t i = 0; i < COUNT_OF(engines); i++) {
+        Outcome outcome = run_verify(
+            arena_printf(test_arena(), "p.c --no-replay --engine %s %s", engines[i], options));
+        cr_assert_eq(outcome.status, status, "%s: %s\n%s", engines[i], source, outcome.output);
+    }
+}
+
+Test(model, a_flexible_array_is_as_long_as_its_initialiser) {
+    assert_engines_give(
+        0,
+        "struct { int a; char b, text[]; } padded = {1, 2, \"longer than the padding of any "
+        "object\"};\n"
+        "struct row { int a, tail[]; } zeros = {1, {2, 0, 0}};\n"
+        "__thread struct row own = {1, {2, 3, 4, 5, 6, 7}};\n"
+        "struct { int a; struct { int x, y; } pairs[]; } partly = {1, {{2}, {3}}};\n"
+        "int main() { assert(padded.text[36] == 't' && !zeros.tail[2] && own.tail[5] == 7);\n"
+        " assert(!partly.pairs[1].y); }",
+        "");
+    assert_engines_give(1, "struct { int a, tail[]; } g = {1, {2, 0}}; int main() { g.tail[2]++; }",
+                        "");
+}
+
+Test(model, a_formula_takes_no_unsigned_value_for_negative) {
+    const char *source = "unsigned long x; int main() { x = -1UL; x = 3; }";
+    assert_engines_give(0, source, "--ltl '[] (x >= 0)'");
+    assert_engines_give(1, source, "--ltl '[] (x < 10)'");
+}
+
+Test(model, a_range_of_cases_may_end_beyond_an_int) {
+    assert_engines_give(
+        0,
+        "int main() { unsigned long x = 20; long y = -20;\n"
+        " switch (x) { case 10 ... 5000000000: break; case 1: default: abort(); }\n"
+        " switch (y) { case -5000000000 ... -10: break; case 5000000000: default: abort(); } }",
+        "");
+}
+
+Test(model, wide_characters_in_a_format_are_named_as_a_limit) {
+    write_program("p.c", "int main() { char b[9]; sprintf(b, \"%ls\", L\"ab\"); assert(b[1]); }");
+    Outcome outcome = run_verify("p.c --no-replay");
+    assert_status(outcome, 3);
+    assert_contains(outcome.output, "the format or variable given to `sprintf`");
 }
 
 static unsigned draw(uint64_t *state, unsigned count) {
