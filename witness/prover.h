@@ -27,10 +27,11 @@ typedef struct {
     Symbols *symbols; // May be NULL.
 
     // The rest starts as zero.
-    Tally misses;        // By subject: witnesses that did not replay.
-    Tally refusals;      // By lines: traces in which the solver found no witness.
-    Tally settled;       // By lines: those that need no further witness.
-    Tally failed_proofs; // By subject: faults that were seen, but not again.
+    Tally misses;          // By subject: witnesses that did not replay.
+    Tally refusals;        // By lines: traces in which the solver found no witness.
+    Tally aimed_questions; // By subject.
+    Tally settled;         // By lines: those that need no further witness.
+    Tally failed_proofs;   // By subject: faults that were seen, but not again.
     Leads leads;
     StringVec queries; // With `dumps`, each as SMT-LIB.
     bool has_seen_threads;

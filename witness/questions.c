@@ -14,7 +14,10 @@ enum {
     MOST_QUESTIONS = 2000, // Suspects put to the solver, for one window.
     MOST_MISSES = 3,       // Witnesses of one cause that may fail to replay.
     MOST_REFUSALS = 2,
-    CHEAP_MODEL = 200, // In nodes.
+    CHEAP_MODEL = 200, // In nodes, as is the next.
+    DEAR_MODEL = 1000,
+    MOST_AIMED =
+        3, // Questions about one cause in dear models. Twice as many then get a plain effort.
     MOST_TIMEOUTS = 4,
     MOST_HARM_REPLAYS = 24,
     MOST_SLOW_REPLAYS = 6,   // After which the witnesses of a slow program share steered runs.
@@ -61,15 +64,24 @@ static bool plans_steps(const Search *search) {
 static Effort effort_for(const Search *search, const Finding *sketch, const Finding *known) {
     Prover *prover = search->prover;
     bool is_aimed = known && known->evidence != EVIDENCE_CONFIRMED;
+    bool is_costly = search->model->nodes.count > CHEAP_MODEL;
     bool is_steered = prover->launcher && !plans_steps(search);
-    if (search->model->nodes.count > CHEAP_MODEL &&
-        ((known && !is_aimed) || rule_is_harm(sketch->rule) ||
-         *tally_by_lines(search, &prover->refusals, sketch) >=
-             (is_aimed && !is_steered ? 2 * MOST_REFUSALS : MOST_REFUSALS) ||
-         (is_steered && prover->lead_queries++ >= MOST_LEAD_QUERIES))) {
+    if (is_costly && ((known && !is_aimed) || rule_is_harm(sketch->rule) ||
+                      *tally_by_lines(search, &prover->refusals, sketch) >=
+                          (is_aimed && !is_steered ? 2 * MOST_REFUSALS : MOST_REFUSALS) ||
+                      (is_steered && prover->lead_queries++ >= MOST_LEAD_QUERIES))) {
         return EFFORT_CLOSURE;
     }
-    return is_aimed && !is_steered ? EFFORT_AIMED : EFFORT_PLAIN;
+    if (!is_aimed || is_steered) {
+        return EFFORT_PLAIN;
+    }
+    // One `free` of an object makes suspects of all the lines that use it.
+    uint32_t *asked = tally_of(prover->report->arena, &prover->aimed_questions, known->subject,
+                               strlen(known->subject));
+    *asked += search->model->nodes.count > DEAR_MODEL;
+    return *asked <= MOST_AIMED       ? EFFORT_AIMED
+           : *asked <= 3 * MOST_AIMED ? EFFORT_PLAIN
+                                      : EFFORT_CLOSURE;
 }
 
 static bool adds_nothing(const Search *search, const Finding *known, const Finding *sketch) {

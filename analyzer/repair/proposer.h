@@ -31,6 +31,15 @@ typedef struct {
 // Drops one that has no edits, or the same as an earlier one.
 void propose(Proposer *proposer, const EditVec *edits, const char *title);
 
+// places.c: each gives the finding with more in its `others`.
+// A run may name a further place without its locks.
+Finding with_known_locks(Proposer *proposer);
+// Also with those.
+Finding with_unreached_uses(Proposer *proposer);
+// Raced variables that one function writes get one lock, lest a reader see half of an update.
+Finding with_neighbours(Proposer *proposer);
+
+// workshop.c
 // The declarators, in all files, of the raced variable if it is global and not static.
 ShapeVec shared_declarators(Proposer *proposer);
 

@@ -52,6 +52,68 @@ Test(fix, other_faults_are_repaired) {
     assert_cases_repaired(rows, COUNT_OF(rows));
 }
 
+Test(fix, faults_of_order_are_repaired) {
+    static const char *const rows[][2] = {
+        {"examples/rules/order-violation.c", "+    journal = stderr; // The worker may"},
+        {"examples/rules/use-after-free.c",
+         "+    int result = pthread_join(thread, NULL);\n     free("},
+        {"tests/cases/runtime/last_waker_ends.c",
+         "done = 1;\n+    pthread_cond_broadcast(&changed);"},
+        {"tests/cases/runtime/signal_before_wait.c", "+    while (finished_signals == 0) {"},
+    };
+    for (size_t i = 0; i < (IS_SANITIZED ? 2 : COUNT_OF(rows)); i++) {
+        assert_repaired(copy_in(rows[i][0]), rows[i][1]);
+    }
+}
+
+Test(fix, a_cause_is_repaired_and_not_its_symptom) {
+    static const char *const rows[][2] = {
+        {"int x;\nvoid *work(void *a) {\n pthread_mutex_trylock(&m);\n x++;\n UNLOCK(&m);\n return "
+         "a;\n}\n" TWO_THREADS,
+         "+ pthread_mutex_lock(&m);"},
+        {"void *work(void *a) {\n return (void *)(long)*(int *)a;\n}\nint main() {\n pthread_t "
+         "t[2];\n"
+         " for (int i = 0; i < 2; i++)\n  pthread_create(&t[i], 0, work, &i);\n JOIN(t[0]);\n "
+         "JOIN(t[1]);\n}",
+         "work, (void *)(long)i);"},
+        {"void *work(void *a) {\n char s[] = \"a b\";\n strtok(s, \" \");\n return strtok(0, \" "
+         "\") ? a : 0;\n}\n" TWO_THREADS,
+         "strtok_r(0, \" \", &next_token)"},
+        {"int x;\nvoid *work(void *a) {\n LOCK(&m);\n if (x++) {\n  UNLOCK(&m);\n }\n "
+         "UNLOCK(&m);\n return a;\n}\n" TWO_THREADS,
+         "release `m` only once"},
+        // An earlier join would pass every check.
+        {"int *refs;\nvoid *work(void *a) {\n if (--*refs == 0)\n  free(refs);\n return a;\n}\n"
+         "int main() {\n pthread_t t;\n refs = malloc(4);\n *refs = 2;\n pthread_create(&t, 0, "
+         "work, 0);\n work(0);\n pthread_join(t, 0);\n}",
+         "Repair: add a mutex"},
+    };
+    for (size_t i = 0; i < (IS_SANITIZED ? 2 : COUNT_OF(rows)); i++) {
+        write_program("p.c", rows[i][0]);
+        assert_repaired("p.c", rows[i][1]);
+    }
+}
+
+Test(fix, a_variable_is_repaired_in_every_file_and_use) {
+    write_file("shared.h", "extern int other, hits;\nextern int left;\n");
+    write_file(
+        "take.c",
+        "#include \"shared.h\"\nint hits, other;\nint left = 1;\n"
+        "void take(int resets) {\n if (left > 0)\n  left--;\n}\nvoid count(void) { hits++; }\n"
+        "void reset(void) {\n left = 1;\n}\n");
+    write_program("p.c", "#include \"shared.h\"\nvoid take(int), count(void), reset(void);\n"
+                         "void *work(void *a) {\n count();\n take(0);\n if "
+                         "(getenv(\"NEVER_SET\"))\n  reset();\n return a;\n}\n"
+                         "int main() {\n GO(t, work, 0);\n count();\n left = 0;\n JOIN(t);\n}");
+    assert_contains(run_heddle("fix", "p.c", "take.c", "--runs=2", "--apply").output,
+                    "repairs for 2 of 2");
+    assert_contains(read_file("shared.h"), "extern int other;\nextern _Atomic int hits;\n");
+    assert_contains(read_file("shared.h"), "extern pthread_mutex_t left_lock;\n");
+    assert_contains(read_file("take.c"), "_Atomic int hits;\nint other;\n");
+    assert_contains(read_file("take.c"), " pthread_mutex_lock(&left_lock);\n left = 1;\n");
+    assert_status(run_heddle("check", "p.c", "take.c"), 0);
+}
+
 Test(fix, the_code_s_own_lock_and_style_are_kept) {
     write_program(
         "p.c",
@@ -98,6 +160,9 @@ Test(fix, an_atomic_does_not_hide_a_check_and_its_act) {
                      " pthread_mutex_lock(&left_lock);\n");
     cr_assert_eq(json_object_get_int(json_at(lock, "deletedRegion.endLine")), 4);
     cr_assert_eq(json_object_get_int(json_at(lock, "deletedRegion.endColumn")), 1);
+    write_file("fixes.sarif", outcome.output);
+    outcome = run_heddle("report", "fixes.sarif", "--format=sarif");
+    cr_assert(json_object_equal(fix, json_at(confirmed_results(outcome.output), "0.fixes.0")));
 }
 
 // No run of these would show that the bug is still there.
@@ -129,6 +194,9 @@ Test(fix, it_says_when_there_is_nothing_to_offer) {
     outcome = run_heddle("fix", "--runs=4", copy_in("tests/cases/threads/ok_gate_lock.c"));
     assert_status(outcome, 0);
     assert_contains(outcome.output, "nothing to repair");
+    outcome = run_heddle("fix", "--exec", "true");
+    assert_status(outcome, 2);
+    assert_contains(outcome.errors, "name the SOURCES");
 }
 
 Test(fix, nothing_is_applied_if_a_file_has_changed) {
