@@ -165,12 +165,26 @@ static bool touches(const Trial *trial, const Finding *found) {
     return false;
 }
 
+// Static analysis can't tell that an object is freed only after its users are done.
+static bool only_doubts_free(const Finding *candidate) {
+    bool has_free = false;
+    for (uint32_t i = 0; i < finding_place_count(candidate); i++) {
+        const Side *place = finding_place(candidate, i);
+        if (place->action != ACTION_FREE && !place->held.count) {
+            return false;
+        }
+        has_free |= place->action == ACTION_FREE;
+    }
+    return has_free;
+}
+
 // Static analysis sees paths that no run took, so its word counts against a repair of the same
 // cause, and against any new way to get stuck.
 static const char *object_to(Trial *trial, const Finding *found) {
     Arena *arena = trial->trials->workshop->arena;
     bool is_shown = found->evidence > EVIDENCE_CANDIDATE;
-    if (found->confidence == CONFIDENCE_LOW && !is_shown) {
+    if (!is_shown && (found->confidence == CONFIDENCE_LOW ||
+                      (only_doubts_free(found) && !only_doubts_free(trial->finding)))) {
         return NULL;
     }
     const char *what = arena_printf(arena, "%s [%s, %s]", found->message,

@@ -142,13 +142,36 @@ static bool is_covered(const SpanVec *spans, const Span *span) {
     return is_called;
 }
 
-// Of the places that lack the lock, which may be NULL. None if some can't be guarded.
-static SpanVec find_spans(Proposer *proposer, const char *lock) {
+// A loop that only looks at the variable in its test, and is left only by that.
+static bool add_poll(Arena *arena, ShapeVec *polls, const Side *place, const Shape *loop) {
+    const Shape *body = shape_field(loop, "body");
+    if (!shape_is(loop, "while_statement") || place->action != ACTION_READ ||
+        shape_mentions(body, last_name(arena, place->object)) ||
+        span_exits((Span){body, body}).count) {
+        return false;
+    }
+    vec_each(known, polls) {
+        if (*known == loop) {
+            return true;
+        }
+    }
+    vec_push(arena, polls, loop);
+    return true;
+}
+
+// Of the places that lack the lock, which may be NULL. None if some can't be guarded. `polls`
+// receives the loops that test the variable, and may be NULL.
+static SpanVec find_spans(Proposer *proposer, const char *lock, ShapeVec *polls) {
     SpanVec spans = {0};
     for (uint32_t i = 0; i < finding_place_count(proposer->finding); i++) {
         const Side *place = finding_place(proposer->finding, i);
+        const Shape *statement = statement_at(proposer, &place->at);
         if (is_at_fault(place) && !side_holds(proposer->arena, place, lock) &&
-            !add_to_spans(proposer->arena, &spans, statement_at(proposer, &place->at))) {
+            !(polls && add_poll(proposer->arena, polls, place, statement)) &&
+            !add_to_spans(proposer->arena, &spans, statement)) {
+            if (polls) {
+                polls->count = 0;
+            }
             return (SpanVec){0};
         }
     }
@@ -177,28 +200,35 @@ static const Shape *acquire_of(Proposer *proposer, const Side *place, const Held
     return nearest;
 }
 
-static void propose_lock(Proposer *proposer, const Side *place, const HeldLock *lock) {
+static void propose_lock(Proposer *proposer, const Side *place, const HeldLock *lock,
+                         bool takes_polls) {
     const Shape *acquire = acquire_of(proposer, place, lock);
     const Shape *release = acquire ? release_of(acquire) : NULL;
-    SpanVec spans = find_spans(proposer, last_name(proposer->arena, lock->name));
+    ShapeVec polls = {0};
+    SpanVec spans =
+        find_spans(proposer, last_name(proposer->arena, lock->name), takes_polls ? &polls : NULL);
     EditVec edits = {0};
-    for (uint32_t i = 0; release && i < spans.count; i++) {
-        Span span = spans.items[i];
-        LockText text = {text_for_place(acquire, span.first), text_for_place(release, span.first)};
+    for (uint32_t i = 0; release && i < spans.count + polls.count; i++) {
+        const Shape *first = i < spans.count ? spans.items[i].first : polls.items[i - spans.count];
+        LockText text = {text_for_place(acquire, first), text_for_place(release, first)};
         if (!text.acquire || !text.release) {
             return;
         }
-        edit_guard(&edits, span, text);
+        if (i < spans.count) {
+            edit_guard(&edits, spans.items[i], text);
+        } else {
+            edit_guard_test(&edits, first, text);
+        }
     }
     propose(proposer, &edits,
             arena_printf(proposer->arena, "take `%s`, which guards the other uses", lock->name));
 }
 
-void propose_known_locks(Proposer *proposer) {
+void propose_known_locks(Proposer *proposer, bool takes_polls) {
     for (uint32_t i = 0; i < finding_place_count(proposer->finding); i++) {
         const Side *place = finding_place(proposer->finding, i);
         for (uint32_t j = place->held.count; j--;) {
-            propose_lock(proposer, place, &place->held.items[j]);
+            propose_lock(proposer, place, &place->held.items[j], takes_polls);
         }
     }
 }
@@ -253,7 +283,7 @@ static SpanVec lift_to_callers(Proposer *proposer, const SpanVec *spans) {
 }
 
 void propose_new_mutex(Proposer *proposer, bool is_spread) {
-    SpanVec spans = find_spans(proposer, NULL);
+    SpanVec spans = find_spans(proposer, NULL, NULL);
     bool is_race = proposer->finding->rule == RULE_DATA_RACE;
     if (!is_spread || (!is_race && spans.count == 1)) {
         propose_mutex(proposer, &spans);

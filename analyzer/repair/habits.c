@@ -1,5 +1,7 @@
 // How the code uses a raced variable. Guarding each use alone would only hide the race where
 // several belong together, and no run need show that.
+#include <string.h>
+
 #include "analyzer/repair/proposer.h"
 
 enum {
@@ -102,11 +104,18 @@ static bool is_with_writers(Proposer *proposer, const Side *place) {
     return false;
 }
 
+// Whether the lock is in an object, and so may be freed or destroyed with it.
+static bool holds_own_lock(const Side *place) {
+    return place->held.count && strstr(vec_last(&place->held).name, "->");
+}
+
 Habit habit_of(Proposer *proposer) {
     const Finding *finding = proposer->finding;
     Habit habit = HABIT_SINGLE;
     bool has_onlooker = false;
     bool has_freer = false;
+    bool has_leaver = false; // It writes, and then still has to release the object's lock.
+    bool has_closer = false;
     for (uint32_t i = 0; i < finding_place_count(finding); i++) {
         const Shape *function =
             function_around(statement_at(proposer, &finding_place(finding, i)->at));
@@ -120,8 +129,11 @@ Habit habit_of(Proposer *proposer) {
         walk_function(&walk, function, 0);
         habit = is_loose && walk.is_compound && habit == HABIT_SINGLE ? HABIT_COMPOUND : habit;
         has_onlooker |= !walk.writes;
+        has_leaver |= walk.writes && holds_own_lock(finding_place(finding, i));
+        has_closer |= is_loose && !walk.writes && frees(function);
         has_freer |=
             walk.may_point && frees(function) && !same_string(function_name(function), "main");
     }
+    habit = habit == HABIT_SINGLE && has_leaver && has_closer ? HABIT_FAREWELL : habit;
     return has_onlooker && has_freer ? HABIT_UNKNOWN : habit;
 }

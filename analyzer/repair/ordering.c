@@ -22,21 +22,11 @@ static const Shape *join_in(const Shape *statement) {
     return find_call(statement, "pthread_join", "thrd_join");
 }
 
-static bool mentions(const Shape *shape, const char *name) {
-    ShapeVec names = shape_find(shape, "identifier field_identifier");
-    vec_each(other, &names) {
-        if (same_string(shape_text(*other), name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // Whether a value that `assignment` takes may be made by the statement.
 static bool may_feed(const Shape *statement, const Shape *assignment) {
     ShapeVec names = shape_find(shape_field(assignment, "right"), "identifier");
     vec_each(name, &names) {
-        if (mentions(statement, shape_text(*name))) {
+        if (shape_mentions(statement, shape_text(*name))) {
             return true;
         }
     }
@@ -62,10 +52,10 @@ static const Shape *find_start(const Shape *statement, const Shape *assignment) 
 // A flag, or a value that is polled, is meant to change while the thread runs.
 static bool is_set_up(Proposer *proposer, const Side *writer, const Shape *assignment) {
     const char *value = shape_text(shape_field(assignment, "right"));
-    bool is_once =
-        !same_string(value, "0") && !same_string(value, "1") &&
-        !shape_is(shape_field(assignment, "right"), "true false null") &&
-        !mentions(shape_field(assignment, "right"), last_name(proposer->arena, writer->object));
+    bool is_once = !same_string(value, "0") && !same_string(value, "1") &&
+                   !shape_is(shape_field(assignment, "right"), "true false null") &&
+                   !shape_mentions(shape_field(assignment, "right"),
+                                   last_name(proposer->arena, writer->object));
     for (uint32_t i = 0; i < finding_place_count(proposer->finding); i++) {
         const Side *place = finding_place(proposer->finding, i);
         is_once &= location_same_line(&place->at, &writer->at) ||

@@ -15,17 +15,20 @@ static bool share_function(Proposer *proposer, const Finding *left, const Findin
     return false;
 }
 
+// No lock in an object can guard its end.
 static void add_places(Arena *arena, Finding *whole, const Finding *other) {
-    vec_append(arena, &whole->others, &other->sides);
-    vec_append(arena, &whole->others, &other->others);
+    for (uint32_t i = 0; i < finding_place_count(other); i++) {
+        if (finding_place(other, i)->action != ACTION_FREE) {
+            vec_push(arena, &whole->others, *finding_place(other, i));
+        }
+    }
 }
 
 static bool is_in_section_of(Proposer *proposer, const Side *place, const HeldLock *lock) {
     const Shape *statement = statement_at(proposer, &place->at);
-    const Shape *acquire = statement_at(proposer, &lock->taken_at);
-    const Shape *release = is_acquire(acquire) ? release_of(acquire) : NULL;
-    return statement && release && function_around(statement) == function_around(acquire) &&
-           acquire->start < statement->start && statement->start < release->start;
+    const Shape *acquire = statement ? acquire_before(statement) : NULL;
+    return acquire &&
+           same_string(shape_text(acquire), shape_text(statement_at(proposer, &lock->taken_at)));
 }
 
 Finding with_known_locks(Proposer *proposer) {

@@ -59,6 +59,8 @@ const Shape *plain_assignment(const Shape *statement);
 // By the callee's name.
 bool is_acquire(const Shape *statement);
 bool is_release(const Shape *statement);
+// The last locking before it, in its block or one around it, if that is an acquire; or NULL.
+const Shape *acquire_before(const Shape *statement);
 // The release that goes with it in its function, or else in its file; or NULL.
 const Shape *release_of(const Shape *acquire);
 // The last name in a spelling: "lock" for "&r->lock" and "stripe" for "t.stripe[1]".
@@ -77,6 +79,7 @@ const char *text_for_place(const Shape *shape, const Shape *place);
 Span span_with(Span span, const Shape *statement);
 // All that is of those kinds in it.
 ShapeVec span_find(Span span, const char *kinds);
+bool shape_mentions(const Shape *shape, const char *name);
 // The jumps that leave it.
 ShapeVec span_exits(Span span);
 // Whether a lock may be held over it: nothing waits in it, or jumps into it.
@@ -85,6 +88,8 @@ bool span_can_be_held(Span span);
 // habits.c
 typedef enum {
     HABIT_SINGLE,   // Each use stands alone.
+    HABIT_FAREWELL, // So does each here, but a reader goes on to free the lock that the writers
+                    // hold.
     HABIT_COMPOUND, // A function's uses belong together, as a check and its act do.
     HABIT_SPREAD,   // So do those of several functions.
     HABIT_UNKNOWN,  // Or a reader may keep a pointer that a writer frees.
@@ -114,6 +119,8 @@ const char *edit_keep_result(EditVec *edits, const Shape *jump);
 void edit_release_before(EditVec *edits, const Shape *jump, const char *first, const char *release);
 // Releases the lock at each way out.
 void edit_guard(EditVec *edits, Span span, LockText lock);
+// Holds the lock for the test of a `while` loop, but not for its body.
+void edit_guard_test(EditVec *edits, const Shape *loop, LockText lock);
 // Declares a mutex above the function, named after `subject`.
 LockText edit_add_mutex(EditVec *edits, const Shape *function, const char *subject);
 
@@ -122,7 +129,8 @@ LockText edit_share_mutex(EditVec *edits, const ShapeVec *declarators, const cha
 
 // guarding.c
 void propose_wider_sections(Proposer *proposer);
-void propose_known_locks(Proposer *proposer);
+// With `takes_polls`, also for the test of a loop.
+void propose_known_locks(Proposer *proposer, bool takes_polls);
 // If the operation `is_spread` over several functions, the mutex is taken in their callers.
 void propose_new_mutex(Proposer *proposer, bool is_spread);
 

@@ -97,6 +97,17 @@ bool is_acquire(const Shape *statement) {
     return strcasestr(name, "lock") && !has_any(name, others, COUNT_OF(others));
 }
 
+const Shape *acquire_before(const Shape *statement) {
+    ShapeVec all = shape_find(function_around(statement), "expression_statement");
+    const Shape *acquire = NULL;
+    vec_each(other, &all) {
+        if ((*other)->start < statement->start && shape_holds((*other)->parent, statement)) {
+            acquire = is_acquire(*other) ? *other : is_release(*other) ? NULL : acquire;
+        }
+    }
+    return acquire;
+}
+
 const Shape *release_of(const Shape *acquire) {
     const Shape *scopes[] = {function_around(acquire), acquire->sketch->root};
     for (size_t i = 0; i < COUNT_OF(scopes); i++) {
@@ -274,6 +285,16 @@ ShapeVec span_find(Span span, const char *kinds) {
         }
     }
     return within;
+}
+
+bool shape_mentions(const Shape *shape, const char *name) {
+    ShapeVec names = shape_find(shape, "identifier field_identifier");
+    vec_each(other, &names) {
+        if (same_string(shape_text(*other), name)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 ShapeVec span_exits(Span span) {

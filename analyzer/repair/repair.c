@@ -33,14 +33,17 @@ static void propose_guards(Proposer *proposer) {
     }
     proposer->finding = &whole;
     if (habit != HABIT_SPREAD) {
-        propose_known_locks(proposer);
+        propose_known_locks(proposer, habit == HABIT_FAREWELL);
     }
     if (habit == HABIT_SINGLE && is_alone) {
         propose_atomic(proposer);
     }
-    propose_new_mutex(proposer, habit == HABIT_SPREAD);
+    if (habit != HABIT_FAREWELL) {
+        propose_new_mutex(proposer, habit == HABIT_SPREAD);
+    }
     if (habit == HABIT_SINGLE) {
         propose_atomic(proposer);
+        propose_known_locks(proposer, true);
     }
     proposer->finding = own;
 }

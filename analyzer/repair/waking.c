@@ -155,18 +155,6 @@ static void propose_missing_signals(Proposer *proposer, const Shape *wait) {
                          condition_of(proposer->arena, wait)));
 }
 
-// Whether the mutex is held, by the last locking before it in its function.
-static bool is_in_section(const Shape *statement) {
-    ShapeVec all = shape_find(function_around(statement), "expression_statement");
-    bool is_held = false;
-    vec_each(other, &all) {
-        if ((*other)->start < statement->start && (is_acquire(*other) || is_release(*other))) {
-            is_held = is_acquire(*other);
-        }
-    }
-    return is_held;
-}
-
 // A wait that tests nothing wants one signal, whenever that comes.
 static void propose_counted_signals(Proposer *proposer, const Shape *wait,
                                     const ShapeVec *signals) {
@@ -187,7 +175,7 @@ static void propose_counted_signals(Proposer *proposer, const Shape *wait,
     edit_indent(&edits, wait);
     vec_each(signal, signals) {
         LockText mutex = mutex_at(wait, *signal);
-        bool is_held = is_in_section(*signal);
+        bool is_held = acquire_before(*signal) != NULL;
         if (!mutex.acquire || !ends_with(callee_of(*signal), "_signal")) {
             return;
         }

@@ -274,6 +274,23 @@ void edit_guard(EditVec *edits, Span span, LockText lock) {
     edit_surround(edits, span, lock.acquire, shape_is(span.last, JUMPS) ? NULL : lock.release);
 }
 
+void edit_guard_test(EditVec *edits, const Shape *loop, LockText lock) {
+    const Shape *body = shape_field(loop, "body");
+    if (!body->children.count) {
+        edit_replace(
+            edits, body,
+            laid_out(loop,
+                     arena_printf(loop->sketch->arena, "{\n%s\n%s\n}", lock.release, lock.acquire),
+                     false, "", ""));
+    } else if (shape_is(body, "compound_statement")) {
+        edit_surround(edits, (Span){body->children.items[0], vec_last(&body->children)},
+                      lock.release, lock.acquire);
+    } else {
+        edit_surround(edits, (Span){body, body}, lock.release, lock.acquire);
+    }
+    edit_surround(edits, (Span){loop, loop}, lock.acquire, lock.release);
+}
+
 static LockText text_of_mutex(Arena *arena, const char *name) {
     return (LockText){arena_printf(arena, "pthread_mutex_lock(&%s);", name),
                       arena_printf(arena, "pthread_mutex_unlock(&%s);", name)};

@@ -82,6 +82,14 @@ Test(fix, a_cause_is_repaired_and_not_its_symptom) {
         {"int x;\nvoid *work(void *a) {\n LOCK(&m);\n if (x++) {\n  UNLOCK(&m);\n }\n "
          "UNLOCK(&m);\n return a;\n}\n" TWO_THREADS,
          "release `m` only once"},
+        // With an atomic, the lock could still be freed while it is held.
+        {"struct pool { pthread_mutex_t lock; int alive; };\nvoid *work(void *a) {\n struct pool "
+         "*p = a;\n"
+         " LOCK(&p->lock);\n p->alive--;\n UNLOCK(&p->lock);\n return 0;\n}\n"
+         "void end(struct pool *own) {\n while (own->alive)\n  usleep(1);\n free(own);\n}\n"
+         "int main() {\n struct pool *p = calloc(1, sizeof *p);\n p->alive = 1;\n GO(t, work, "
+         "p);\n end(p);\n JOIN(t);\n}",
+         "+ LOCK(&own->lock);\n+ while (own->alive) {"},
         // An earlier join would pass every check.
         {"int *refs;\nvoid *work(void *a) {\n if (--*refs == 0)\n  free(refs);\n return a;\n}\n"
          "int main() {\n pthread_t t;\n refs = malloc(4);\n *refs = 2;\n pthread_create(&t, 0, "
