@@ -139,11 +139,14 @@ static bool has_fixed_order(const Nesting *nesting) {
            !takes_in_order(outline, inner, outer);
 }
 
+static bool is_named(const Hold *hold) {
+    return hold->symbol && hold->symbol->is_static;
+}
+
 // Whether two locks of one kind seem to be put in order by a comparison before they are taken.
 static bool is_ordered_by_comparison(const Nesting *nesting) {
     const Hold *outer = nesting->outer;
-    if (outer->field != nesting->inner.field ||
-        (outer->symbol && outer->symbol->is_static && nesting->inner.symbol->is_static)) {
+    if (outer->field != nesting->inner.field || (is_named(outer) && is_named(&nesting->inner))) {
         return false;
     }
     const Visit *visit = nesting->moment.visit;
@@ -203,7 +206,7 @@ static bool has_both_orders(const Nesting *nesting) {
     const Outline *outline = nesting->moment.visit->context->outline;
     const Symbol *outer = nesting->outer->symbol;
     const Event *taken = nesting->outer->taken;
-    if (outer && takes_in_order(outline, nesting->inner.symbol, outer)) {
+    if (outer && nesting->inner.symbol && takes_in_order(outline, nesting->inner.symbol, outer)) {
         return true;
     }
     const Term *first = taken->kind == EVENT_ACQUIRE ? taken->address->right : NULL;

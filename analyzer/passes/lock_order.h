@@ -9,7 +9,7 @@
 typedef struct {
     Moment moment;
     const Hold *outer; // NULL where only the acquisition itself is of interest.
-    Hold inner;
+    Hold inner;        // May have no symbol, if a wait takes it anew for a caller.
 } Nesting;
 
 typedef Vec(Nesting) NestingVec;
