@@ -23,6 +23,7 @@ typedef struct {
 } Cycle;
 
 typedef struct {
+    Survey *survey;
     Arena *scratch;
     const LockOrder *order;
     Overlap *overlap;
@@ -31,11 +32,9 @@ typedef struct {
     Report *report;
     const Outlines *outlines;
     Links links;
-    bool *is_cyclic;   // By node: whether it may lie on a cycle.
-    Memo explained;    // Edges that are part of a finding,
-    Memo faulty;       // and of one that is shown by default.
-    Interner subjects; // Of the findings so far,
-    IndexVec findings; // and their positions in the report.
+    bool *is_cyclic; // By node: whether it may lie on a cycle.
+    Memo explained;  // Edges that are part of a finding,
+    Memo faulty;     // and of one that is shown by default.
     uint32_t steps;
     bool has_longer_chain; // Than the longest cycle that is looked for.
 } Checker;
@@ -291,29 +290,6 @@ static void add_call_under_lock(const Checker *checker, const Nesting *nesting, 
     }
 }
 
-// Findings on the same locks are one cause: the most trusted stands, and the others join it.
-static void add_finding(Checker *checker, Finding finding) {
-    Report *report = checker->report;
-    finding.rule = RULE_DEADLOCK;
-    finding.subject = arena_strdup(report->arena, finding.subject);
-    uint32_t number = intern_string(checker->scratch, &checker->subjects, finding.subject);
-    if (number == checker->findings.count) {
-        vec_push(checker->scratch, &checker->findings, report->findings.count);
-        vec_push(report->arena, &report->findings, finding);
-        return;
-    }
-    Finding *known = &report->findings.items[checker->findings.items[number]];
-    if (finding.confidence > known->confidence) {
-        *known = finding;
-        return;
-    }
-    vec_each(side, &finding.sides) {
-        if (finding.confidence == known->confidence && !finding_touches_line(known, &side->at)) {
-            vec_push(report->arena, &known->others, *side);
-        }
-    }
-}
-
 static void mark_edge(Checker *checker, const LockEdge *edge, Confidence confidence) {
     memo_add(checker->scratch, &checker->explained, KEY(edge));
     if (confidence != CONFIDENCE_LOW) {
@@ -335,7 +311,7 @@ static const char *subject_of(const Checker *checker, const Cycle *cycle) {
 
 static void report_cycle(Checker *checker, const Cycle *cycle) {
     Arena *arena = checker->report->arena;
-    Finding finding = {.confidence = confidence_in(checker, cycle),
+    Finding finding = {RULE_DEADLOCK, .confidence = confidence_in(checker, cycle),
                        .subject = subject_of(checker, cycle)};
     bool is_one_kind = cycle->edges[0]->from == cycle->edges[0]->to;
     Text message = {.arena = arena};
@@ -358,7 +334,7 @@ static void report_cycle(Checker *checker, const Cycle *cycle) {
         add_call_under_lock(checker, cycle->nestings[i], &finding);
     }
     finding.message = text_string(&message);
-    add_finding(checker, finding);
+    survey_add(checker->survey, finding);
 }
 
 static bool passes_through(const Cycle *cycle, uint32_t count, uint32_t node) {
@@ -451,6 +427,7 @@ static void check_relocking(Checker *checker, const LockEdge *edge, const Nestin
     Side side = waiting_side(checker, nesting);
     bool is_sure = outer->is_certain && !moment->visit->is_guess && !asks_if_held(moment);
     Finding finding = {
+        RULE_DEADLOCK,
         .confidence = is_sure ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
         .subject = node_at(checker, edge->from)->subject,
         .message = arena_printf(arena, "`%s` locks `%s`, which it %s", side.thread, side.object,
@@ -459,7 +436,7 @@ static void check_relocking(Checker *checker, const LockEdge *edge, const Nestin
     vec_push(arena, &finding.sides, side);
     add_call_under_lock(checker, nesting, &finding);
     mark_edge(checker, edge, finding.confidence);
-    add_finding(checker, finding);
+    survey_add(checker->survey, finding);
 }
 
 // One thread locks a node and then its child, and another a node and then its parent.
@@ -516,7 +493,8 @@ static void check_handler(Checker *checker, const LockNode *node, const Nesting 
         Arena *arena = checker->report->arena;
         bool is_doubtful = may_mask_signals(checker, other->moment.visit->thread) ||
                            !node->is_unique || moment->visit->is_guess;
-        Finding finding = {.confidence = is_doubtful ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM,
+        Finding finding = {RULE_DEADLOCK,
+                           .confidence = is_doubtful ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM,
                            .subject = node->subject};
         vec_push(arena, &finding.sides, waiting_side(checker, handler));
         vec_push(arena, &finding.others, waiting_side(checker, other));
@@ -531,7 +509,7 @@ static void check_handler(Checker *checker, const LockNode *node, const Nesting 
             arena, "the signal handler `%s` locks `%s`, which `%s` may hold when it is interrupted",
             finding.sides.items[0].thread, finding.sides.items[0].object,
             finding.others.items[0].thread);
-        add_finding(checker, finding);
+        survey_add(checker->survey, finding);
         if (!is_doubtful) {
             return;
         }
@@ -567,7 +545,8 @@ static void check_ending(Checker *checker, const LockNode *node, const Nesting *
         bool is_after =
             bits_has(phase_threads(waiter->moment.phase, PHASE_JOINED), thread->index) ||
             bits_has(phase_threads(waiter->moment.phase, PHASE_DRAINED), thread->index);
-        Finding finding = {.confidence =
+        Finding finding = {RULE_DEADLOCK,
+                           .confidence =
                                hold->is_certain && is_after ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW,
                            .subject = node->subject};
         Side ended = side_in_full(arena, &taker->moment, ACTION_END, NULL);
@@ -577,7 +556,7 @@ static void check_ending(Checker *checker, const LockNode *node, const Nesting *
         finding.message = arena_printf(arena, "`%s` locks `%s`, which `%s` %s without unlocking",
                                        finding.sides.items[0].thread, node->name, ended.thread,
                                        hold->is_certain ? "ends" : "may end");
-        add_finding(checker, finding);
+        survey_add(checker->survey, finding);
         if (is_after) {
             return;
         }
@@ -604,8 +583,8 @@ void check_deadlocks(Survey *survey) {
     const Analysis *analysis = survey->analysis;
     const LockOrder *order = analysis->lock_order;
     Report *report = survey->report;
-    Checker checker = {arena_create(),     order,  analysis->overlap, survey->locksets,
-                       analysis->contexts, report, analysis->outlines};
+    Checker checker = {survey,           arena_create(),     order,  analysis->overlap,
+                       survey->locksets, analysis->contexts, report, analysis->outlines};
     checker.links = (Links){checker.scratch, analysis->contexts};
     checker.is_cyclic = find_cyclic_nodes(checker.scratch, order);
     vec_each(node, &order->nodes) {

@@ -151,12 +151,9 @@ static void add_others(Arena *arena, Finding *finding, const SideVec *sides) {
     }
 }
 
-void survey_report(Survey *survey, Finding finding, const Side *const sides[]) {
+void survey_add(Survey *survey, Finding finding) {
     Report *report = survey->report;
     finding.subject = arena_strdup(report->arena, finding.subject);
-    for (; *sides; sides++) {
-        vec_push(report->arena, &finding.sides, **sides);
-    }
     if (report_suppresses(report, &finding)) {
         return;
     }
@@ -174,6 +171,13 @@ void survey_report(Survey *survey, Finding finding, const Side *const sides[]) {
     } else if (finding.confidence == known->confidence) {
         add_others(report->arena, known, &finding.sides);
     }
+}
+
+void survey_report(Survey *survey, Finding finding, const Side *const sides[]) {
+    for (; *sides; sides++) {
+        vec_push(survey->report->arena, &finding.sides, **sides);
+    }
+    survey_add(survey, finding);
 }
 
 // Whether the function is small, and is called in order to take the lock.

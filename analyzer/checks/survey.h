@@ -48,7 +48,9 @@ bool survey_releases(const Survey *survey, Point point, const Hold *lock);
 // Whether some lock is held all the way from one event of a visit to a later one.
 bool survey_holds_throughout(const Survey *survey, const Visit *visit, const Event *first,
                              const Event *second);
-// Copies the subject; the message must be in the report's arena. `sides` ends with a NULL.
+// Copies the subject; the rest must be in the report's arena. One that is suppressed is left out.
+void survey_add(Survey *survey, Finding finding);
+// The same, with these sides, which end with a NULL.
 void survey_report(Survey *survey, Finding finding, const Side *const sides[]);
 
 // A hold that may be of the same lock, whether certain or not; or NULL.

@@ -126,6 +126,20 @@ Test(rules, a_suppression_hides_its_own_line_and_no_other) {
     assert_lacks(outcome.output, "a.c:7");
 }
 
+Test(rules, a_suppressed_deadlock_does_not_hide_another_on_the_same_lock) {
+    write_file("a.c", "#include <pthread.h>\n"
+                      "static pthread_mutex_t m;\n"
+                      "int main(void) {\n"
+                      "    pthread_mutex_lock(&m);\n"
+                      "    pthread_mutex_lock(&m); // heddle: ignore[deadlock] known\n"
+                      "    pthread_mutex_lock(&m);\n"
+                      "}\n");
+    Outcome outcome = run_heddle("check", "a.c");
+    assert_status(outcome, 1);
+    assert_contains(outcome.output, "a.c:6");
+    assert_lacks(outcome.errors, "suppression");
+}
+
 Test(rules, a_suppression_that_does_nothing_is_reported) {
     static const char *const idle[][2] = {
         {"hits = 1; // heddle: ignore[deadlock] wrong rule",
