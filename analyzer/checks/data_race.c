@@ -1,51 +1,23 @@
-#include "analyzer/checks/data_race.h"
-
+// The rule `data-race`: two threads can access one location at once, and one of them writes.
+//
+// Invariant: a variable or a field has at most one finding, however many lines race on it.
 #include <string.h>
 
-#include "analyzer/checks/conflicts.h"
-#include "analyzer/checks/discipline.h"
-#include "analyzer/checks/sides.h"
-#include "base/map.h"
+#include "analyzer/checks/races.h"
+#include "analyzer/checks/rules.h"
 #include "base/text.h"
 
 enum {
-    MOST_PAIRS = 100000,        // Of one cell.
-    PAIRS_IN_A_COMPARISON = 16, // So many can be passed over for the cost of one.
-    MOST_OTHERS = 100,
-    MOST_NAMED = 3 // Further locations in one message.
+    MOST_PAIRS = 100000,       // Of one cell.
+    PAIRS_IN_A_COMPARISON = 16 // So many can be passed over for the cost of one.
 };
 
 typedef struct {
-    const Cell *cell;
-    const AccessGroup *culprit, *victim;
-    Discipline discipline;
-    Confidence confidence;
-    int rank;
-} Race;
-
-typedef struct {
-    const AccessGroup *group;
-    Confidence confidence;
-} Party;
-
-// The races on one variable or field.
-typedef struct Cause {
-    const char *subject;
-    uint32_t number;
-    Race best;
-    Vec(Party) parties;
-    struct Cause *next, *last; // Those that are reported along with it.
-    bool is_follower;
-} Cause;
-
-typedef struct {
+    Survey *survey;
     Arena *scratch;
-    Judge judge;
-    Vec(Cause) causes;
+    CauseVec causes;
     IntMap cause_indexes;
-    Report *report;
-    Disciplines *disciplines;
-    Memo unhidden_groups, families;
+    Memo unhidden_groups;
     IndexVec strong;
     uint32_t crowded_count;
     bool has_comments; // That suppress findings, in any file with an access.
@@ -162,9 +134,9 @@ static const AccessGroup *unhidden(Checker *checker, const AccessGroup *group) {
         AccessGroup *rest = *slot = arena_copy(checker->scratch, group, sizeof *group);
         memset(&rest->accesses, 0, sizeof rest->accesses);
         vec_each(access, &group->accesses) {
-            Suppression *comment =
-                suppression_find(checker->report->arena, &checker->report->suppressions,
-                                 RULE_DATA_RACE, &(*access)->event->source->at);
+            Suppression *comment = suppression_find(checker->survey->report->arena,
+                                                    &checker->survey->report->suppressions,
+                                                    RULE_DATA_RACE, &(*access)->event->source->at);
             if (comment) {
                 comment->is_used = true;
             } else {
@@ -179,7 +151,7 @@ static const AccessGroup *unhidden(Checker *checker, const AccessGroup *group) {
 static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, uint32_t right) {
     const Cell *cell = inquiry->cell;
     AccessGroup *const *groups = cell->groups.items;
-    Verdict verdict = conflict_judge(&checker->judge, cell, groups[left], groups[right]);
+    Verdict verdict = conflict_judge(&checker->survey->judge, cell, groups[left], groups[right]);
     if (verdict == VERDICT_SAFE || (verdict == VERDICT_DOUBTFUL && is_involved(inquiry, left) &&
                                     is_involved(inquiry, right))) {
         return;
@@ -193,7 +165,7 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
     }
     if (!inquiry->cause) {
         inquiry->cause = cause_of(checker, cell);
-        inquiry->discipline = discipline_infer(checker->disciplines, cell);
+        inquiry->discipline = discipline_infer(checker->survey->disciplines, cell);
         inquiry->is_guarded =
             inquiry->discipline.is_established && !is_recycled(cell, inquiry->discipline.lock);
         inquiry->shown = arena_array(checker->scratch, const AccessGroup *, cell->groups.count);
@@ -214,7 +186,7 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
 static Prospect prospect_of(const Checker *checker, const Cell *cell, const AccessGroup *group) {
     const Circumstances *side = group->circumstances;
     Prospect prospect = {
-        .ceiling = conflict_ceiling(&checker->judge, cell, group),
+        .ceiling = conflict_ceiling(&checker->survey->judge, cell, group),
         .writes = side->writes,
         .is_locked = side->guards->count > 0,
         .has_one_lock = side->guards->count == 1 && has_bond(side, BOND_UNIQUE),
@@ -318,238 +290,12 @@ static void check_cell(Checker *checker, const Cell *cell) {
     }
 }
 
-static Side side_of(Arena *arena, const Access *access, bool in_full) {
-    Moment moment = {access->visit, access->event, access->held};
-    Action action = access->circumstances->writes ? ACTION_WRITE : ACTION_READ;
-    return (in_full ? side_in_full : side_brief)(arena, &moment, action, access->event->spelling);
-}
-
-static const char *verb_of(const AccessGroup *group) {
-    return group->circumstances->frees    ? "freed"
-           : group->circumstances->writes ? "written"
-                                          : "read";
-}
-
-static const char *guard_name(Arena *arena, const Access *access, const Hold *lock) {
-    for (uint32_t i = 0; i < access->held->count; i++) {
-        if (holds_may_alias(&access->held->items[i], lock)) {
-            return hold_name(arena, &access->held->items[i]);
-        }
-    }
-    return hold_name(arena, lock);
-}
-
-// "*out" says less than the variable or field that it leads to.
-static const char *name_of(const Cause *cause) {
-    const Race *race = &cause->best;
-    const Cell *cell = race->cell;
-    const Event *event = race->culprit->accesses.items[0]->event;
-    const char *spelling = event->spelling;
-    bool is_named = cell->field || (cell->target && cell->target->object->name);
-    bool is_obscure = !spelling || (spelling[0] == '*' && !strpbrk(spelling, ".-") && is_named &&
-                                    !race->culprit->circumstances->frees);
-    bool is_part = cause->is_follower && cell->field && event->address->field != cell->field;
-    return is_obscure || is_part ? cause->subject : spelling;
-}
-
-static const char *describe(Arena *arena, const Cause *cause, const Finding *finding) {
-    const Race *race = &cause->best;
-    const Side *culprit = &finding->sides.items[0];
-    const Side *victim = &finding->sides.items[1];
-    const char *name = name_of(cause);
-    const char *here = location_brief(arena, &culprit->at);
-    Discipline discipline = race->discipline;
-    if (group_holds(race->victim, discipline.lock) &&
-        !group_holds(race->culprit, discipline.lock) &&
-        discipline.guarded * 2 >= discipline.total && !race->culprit->circumstances->frees) {
-        return arena_printf(arena, "`%s` is guarded by `%s` at %u of %u accesses, but not at %s",
-                            name,
-                            guard_name(arena, race->victim->accesses.items[0], discipline.lock),
-                            discipline.guarded, discipline.total, here);
-    }
-    const char *locking = "with no lock in common";
-    if (group_holds(race->victim, discipline.lock) && group_holds(race->culprit, discipline.lock)) {
-        locking =
-            arena_printf(arena,
-                         discipline.lock->is_shared ? "with `%s` held only for reading"
-                                                    : "and `%s` may be a different lock in each",
-                         guard_name(arena, race->culprit->accesses.items[0], discipline.lock));
-    }
-    if (location_same_line(&culprit->at, &victim->at) &&
-        same_string(culprit->thread, victim->thread)) {
-        return arena_printf(arena, "`%s` is accessed at %s by several `%s` threads at once, %s",
-                            name, here, culprit->thread, locking);
-    }
-    return arena_printf(arena, "`%s` is %s at %s by `%s` and %s at %s by `%s`, %s", name,
-                        verb_of(race->culprit), here, culprit->thread, verb_of(race->victim),
-                        location_brief(arena, &victim->at), victim->thread, locking);
-}
-
-static int compare_sides(const void *left, const void *right) {
-    return location_compare(&((const Side *)left)->at, &((const Side *)right)->at);
-}
-
-static void add_line(Checker *checker, Memo *lines, const Access *access, Finding *finding) {
-    if (lines->count <= MOST_OTHERS + 2 && memo_add(checker->scratch, lines, access->line) &&
-        finding->others.count < MOST_OTHERS) {
-        Arena *arena = checker->report->arena;
-        vec_push(arena, &finding->others, side_of(arena, access, false));
-    }
-}
-
-static void add_parties(Checker *checker, Memo *lines, const Cause *cause, bool are_guarded,
-                        Finding *finding) {
-    vec_each(party, &cause->parties) {
-        if ((party->confidence != CONFIDENCE_LOW || finding->confidence == CONFIDENCE_LOW) &&
-            group_holds(party->group, cause->best.discipline.lock) == are_guarded) {
-            vec_each(access, &party->group->accesses) {
-                add_line(checker, lines, *access, finding);
-            }
-        }
-    }
-}
-
-// In case there are too many to list, each location's own pair comes first, and then the lines that
-// lack the usual lock.
-static void add_others(Checker *checker, const Cause *leader, Finding *finding) {
-    Memo lines = {0};
-    memo_add(checker->scratch, &lines, leader->best.culprit->accesses.items[0]->line);
-    memo_add(checker->scratch, &lines, leader->best.victim->accesses.items[0]->line);
-    for (const Cause *cause = leader->next; cause; cause = cause->next) {
-        add_line(checker, &lines, cause->best.culprit->accesses.items[0], finding);
-        add_line(checker, &lines, cause->best.victim->accesses.items[0], finding);
-    }
-    for (int are_guarded = 0; are_guarded < 2; are_guarded++) {
-        for (const Cause *cause = leader; cause; cause = cause->next) {
-            add_parties(checker, &lines, cause, are_guarded, finding);
-        }
-    }
-    vec_sort(&finding->others, compare_sides);
-    if (lines.count > MOST_OTHERS + 2) {
-        report_notice(checker->report, NOTICE_NOTE, NULL, "a race lists at most %d further lines",
-                      MOST_OTHERS);
-    }
-}
-
-static const char *name_followers(Arena *arena, const Cause *leader) {
-    Text text = {.arena = arena};
-    StringVec names = {0};
-    vec_push(arena, &names, name_of(leader));
-    uint32_t count = 0;
-    for (const Cause *cause = leader->next; cause; cause = cause->next) {
-        if (count++ < MOST_NAMED) {
-            const char *joint = count == 1 ? "; the same goes for " : cause->next ? ", " : " and ";
-            const char *name = name_of(cause);
-            name = strings_contain(&names, name) ? cause->subject : name;
-            vec_push(arena, &names, name);
-            text_printf(&text, "%s`%s`", joint, name);
-        }
-    }
-    if (count > MOST_NAMED) {
-        text_printf(&text, " and %u more", count - MOST_NAMED);
-    }
-    return text_string(&text);
-}
-
-static void report_cause(Checker *checker, const Cause *cause) {
-    Arena *arena = checker->report->arena;
-    Finding finding = {
-        .rule = RULE_DATA_RACE,
-        .confidence = cause->best.confidence,
-        .subject = arena_strdup(arena, cause->subject),
-    };
-    vec_push(arena, &finding.sides, side_of(arena, cause->best.culprit->accesses.items[0], true));
-    vec_push(arena, &finding.sides, side_of(arena, cause->best.victim->accesses.items[0], true));
-    finding.message = arena_printf(arena, "%s%s", describe(arena, cause, &finding),
-                                   name_followers(checker->scratch, cause));
-    add_others(checker, cause, &finding);
-    vec_push(arena, &checker->report->findings, finding);
-}
-
-// What races on different locations can have in common, so that one repair serves for all.
-typedef enum {
-    KINSHIP_ACCESS,  // One access of a whole record.
-    KINSHIP_RECORD,  // Fields of one global that no lock is established for.
-    KINSHIP_LOCK,    // One function lacks one lock; or one file, if the lock is not established.
-    KINSHIP_WRITER,  // One function writes them, and no lock is established for them.
-    KINSHIP_HANDLER, // One signal handler takes part.
-    KINSHIP_COUNT,
-} Kinship;
-
-static const Outline *handler_in(const Race *race) {
-    const Thread *thread = race->culprit->circumstances->stage.thread;
-    thread = thread->kind == THREAD_HANDLER ? thread : race->victim->circumstances->stage.thread;
-    return thread->kind == THREAD_HANDLER ? thread->entries.items[0]->outline : NULL;
-}
-
-// Where the causes that are akin to this one are listed; NULL if it can have no such kin.
-static void **family_of(Checker *checker, Kinship kinship, const Cause *cause) {
-    const Race *race = &cause->best;
-    const Access *culprit = race->culprit->accesses.items[0];
-    const Access *writer =
-        culprit->circumstances->writes ? culprit : race->victim->accesses.items[0];
-    const Target *target = race->cell->target;
-    const Hold *lock = race->discipline.lock;
-    bool lacks_lock = group_holds(race->victim, lock) && !group_holds(race->culprit, lock);
-    bool is_established = race->discipline.is_established;
-    const Outline *outline = culprit->visit->context->outline;
-    uint64_t region = is_established ? KEY(outline) : outline->function->unit + 1;
-    bool is_global = target && target->object->kind == OBJECT_GLOBAL;
-    const uint64_t shared[] = {
-        [KINSHIP_ACCESS] = KEY(culprit->event),
-        [KINSHIP_RECORD] = is_global && !is_established ? KEY(target->object) : 0,
-        [KINSHIP_LOCK] = lacks_lock ? region : 0,
-        [KINSHIP_WRITER] = is_established ? 0 : KEY(writer->visit->context->outline),
-        [KINSHIP_HANDLER] = is_established ? 0 : KEY(handler_in(race)),
-    };
-    if (!shared[kinship]) {
-        return NULL;
-    }
-    return memo_slot(checker->scratch, &checker->families, kinship, shared[kinship],
-                     kinship == KINSHIP_LOCK ? KEY(hold_identity(lock)) : 0,
-                     race->confidence == CONFIDENCE_LOW);
-}
-
-static void follow(Cause *leader, Cause *cause) {
-    (leader->last ? leader->last : leader)->next = cause;
-    leader->last = cause->last ? cause->last : cause;
-    cause->is_follower = true;
-}
-
-// Two unguarded variables may well be two bugs; three in one record or function are a habit.
-static void join_families(Checker *checker, Kinship kinship) {
-    typedef Vec(Cause *) Family;
-    Vec(Family *) families = {0};
-    vec_each(cause, &checker->causes) {
-        void **slot = cause->is_follower ? NULL : family_of(checker, kinship, cause);
-        if (slot && !*slot) {
-            *slot = arena_new(checker->scratch, Family);
-            vec_push(checker->scratch, &families, *slot);
-        }
-        if (slot) {
-            vec_push(checker->scratch, (Family *)*slot, cause);
-        }
-    }
-    vec_each(family, &families) {
-        uint32_t least = kinship == KINSHIP_ACCESS || kinship == KINSHIP_LOCK ? 2 : 3;
-        for (uint32_t i = 1; (*family)->count >= least && i < (*family)->count; i++) {
-            follow((*family)->items[0], (*family)->items[i]);
-        }
-    }
-}
-
-static int compare_causes(const void *left, const void *right) {
-    const Cause *first = left;
-    const Cause *second = right;
-    return first->best.rank != second->best.rank ? COMPARE(second->best.rank, first->best.rank)
-                                                 : COMPARE(first->number, second->number);
-}
-
-static bool has_comments(Arena *scratch, Report *report, const Contexts *contexts) {
+static bool has_comments(const Survey *survey) {
+    Report *report = survey->report;
     const char *last = NULL;
     Memo seen = {0};
-    vec_each(context, &contexts->items) {
-        if (!memo_add(scratch, &seen, KEY((*context)->outline))) {
+    vec_each(context, &survey->analysis->contexts->items) {
+        if (!memo_add(survey->arena, &seen, KEY((*context)->outline))) {
             continue;
         }
         vec_each(event, &(*context)->outline->events) {
@@ -564,27 +310,20 @@ static bool has_comments(Arena *scratch, Report *report, const Contexts *context
     return false;
 }
 
-void check_data_races(const Analysis *analysis, Report *report) {
-    const Accesses *accesses = analysis->accesses;
-    Arena *scratch = arena_create();
-    Checker checker = {scratch, judge_create(scratch, analysis), .report = report,
-                       disciplines_create(scratch, accesses)};
-    checker.has_comments = has_comments(scratch, report, analysis->contexts);
-    vec_each(cell, &accesses->cells) {
+void check_data_races(Survey *survey) {
+    Report *report = survey->report;
+    Checker checker = {survey, survey->arena, .has_comments = has_comments(survey)};
+    vec_each(cell, &survey->analysis->accesses->cells) {
         check_cell(&checker, *cell);
     }
-    vec_sort(&checker.causes, compare_causes);
-    for (Kinship kinship = 0; kinship < KINSHIP_COUNT; kinship++) {
-        join_families(&checker, kinship);
-    }
+    race_kin_join(survey->arena, &checker.causes);
     vec_each(cause, &checker.causes) {
-        if (cause->best.rank && !cause->is_follower) {
-            report_cause(&checker, cause);
+        if (!cause->is_follower) {
+            race_report(survey, cause);
         }
     }
     if (checker.crowded_count) {
         report_notice(report, NOTICE_NOTE, NULL, "only %d pairs of accesses were compared for %s",
                       MOST_PAIRS, counted(report->arena, checker.crowded_count, "location"));
     }
-    arena_destroy(checker.scratch);
 }

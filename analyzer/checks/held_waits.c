@@ -239,8 +239,7 @@ static void check_notifiers(Checker *checker, const Moment *wait, const Hold *ho
         if (thread == wait->visit->thread && event_has_role(event, ROLE_SEMAPHORE_WAIT)) {
             return;
         }
-        if (!overlap_allows(checker->survey->analysis->overlap,
-                            (Stage){wait->visit->thread, wait->phase},
+        if (!overlap_allows(checker->survey->analysis->overlap, moment_stage(wait),
                             (Stage){thread, notification->phase})) {
             continue;
         }
@@ -265,7 +264,7 @@ static void check_polling(Checker *checker, const Moment *poll, const Hold *hold
             const Access *write = (*group)->accesses.items[0];
             if (!write->circumstances->writes ||
                 !overlap_allows(checker->survey->analysis->overlap, write->circumstances->stage,
-                                (Stage){poll->visit->thread, poll->phase})) {
+                                moment_stage(poll))) {
                 continue;
             }
             if (!holdings_own(write->held, hold->targets)) {

@@ -182,7 +182,7 @@ static bool ends_wait(const Wait *wait, const Reading *reading, const Event *wri
 // Whether several threads wait for a flag that stays raised, and none passes the signal on.
 static bool needs_broadcast(const Wait *wait, const Reading *reading, const Cell *cell) {
     const Analysis *analysis = wait->survey->analysis;
-    Stage stage = {wait->moment.visit->thread, wait->moment.phase};
+    Stage stage = moment_stage(&wait->moment);
     vec_each(group, &cell->groups) {
         vec_each(access, &(*group)->accesses) {
             if ((*group)->circumstances->writes && !ends_wait(wait, reading, (*access)->event)) {
@@ -343,8 +343,8 @@ static void check_wait(Survey *survey, const Moment *at_wait, const MomentVec *n
     for (uint32_t i = 0; i < notifications->count && is_untested(&wait); i++) {
         const Moment *signal = &notifications->items[i];
         if (signals(&wait, (Point){signal->visit->context, signal->event}) &&
-            overlap_allows(survey->analysis->overlap, (Stage){signal->visit->thread, signal->phase},
-                           (Stage){at_wait->visit->thread, at_wait->phase})) {
+            overlap_allows(survey->analysis->overlap, moment_stage(signal),
+                           moment_stage(at_wait))) {
             report_untested(&wait, signal);
         }
     }

@@ -1,8 +1,6 @@
 #include "analyzer/checks/rules.h"
 
 #include "analyzer/annotations.h"
-#include "analyzer/checks/data_race.h"
-#include "analyzer/checks/deadlock.h"
 
 // Who calls these functions is not known, but a path that keeps a lock is wrong for any caller.
 static void check_unreached_functions(const Survey *first) {
@@ -17,8 +15,7 @@ static void check_unreached_functions(const Survey *first) {
 }
 
 void check_all_rules(Survey *survey) {
-    const Analysis *analysis = survey->analysis;
-    check_data_races(analysis, survey->report);
+    check_data_races(survey);
     check_deadlocks(survey);
     check_held_waits(survey);
     check_lock_leaks(survey);
@@ -31,7 +28,7 @@ void check_all_rules(Survey *survey) {
     check_frees(survey);
     check_dead_frames(survey);
     check_closes(survey);
-    if (program_is_annotated(analysis->outlines->program)) {
+    if (program_is_annotated(survey->analysis->outlines->program)) {
         check_guard_annotations(survey);
         check_atomic_annotations(survey);
     }

@@ -6,6 +6,9 @@
 // Adds the findings that no comment hides.
 void check_all_rules(Survey *survey);
 
+void check_data_races(Survey *survey);
+// Also adds the graph "lock-order", with the reported cycles marked.
+void check_deadlocks(Survey *survey);
 void check_held_waits(Survey *survey);
 void check_lock_leaks(Survey *survey);
 void check_thread_endings(Survey *survey);

@@ -38,6 +38,7 @@ Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *repor
                        arena_array(arena, VisitVec, contexts->count),
                        arena_array(arena, PointVec, contexts->count),
                        judge_create(arena, analysis),
+                       disciplines_create(arena, analysis->accesses),
                        arena_array(arena, ContactVec, analysis->outlines->event_count)};
     vec_each(visit, &analysis->visits.items) {
         vec_push(arena, &survey->visits[(*visit)->context->index], *visit);
@@ -217,6 +218,12 @@ Side side_of_access(Arena *arena, const Access *access) {
                     : access->circumstances->writes   ? ACTION_WRITE
                                                       : ACTION_READ;
     return side_in_full(arena, &moment, action, access->event->spelling);
+}
+
+Side side_of_nesting(const Survey *survey, const Nesting *nesting) {
+    Arena *arena = survey->report->arena;
+    Moment moment = nesting_outside_wrappers(survey->locksets, nesting);
+    return side_in_full(arena, &moment, ACTION_ACQUIRE, hold_name(arena, &nesting->inner));
 }
 
 bool event_dominates(const Outline *outline, const Event *first, const Event *second) {

@@ -1,10 +1,10 @@
-// What the rules about order look up: who enters each context, and who else touches what an event
-// touches.
+// What the rules look up: who enters each context, and who else touches what an event touches.
 //
 // Invariant: a rule has at most one finding for each subject; further places join it as `others`.
 #pragma once
 
 #include "analyzer/checks/conflicts.h"
+#include "analyzer/checks/discipline.h"
 #include "analyzer/checks/sides.h"
 #include "analyzer/passes/analysis.h"
 
@@ -29,6 +29,7 @@ typedef struct {
     VisitVec *visits;  // By context.
     PointVec *callers; // By context.
     Judge judge;
+    Disciplines *disciplines;
     ContactVec *contacts; // By the number of the event.
     Interner subjects;
     IndexVec findings; // For each of those, its place in the report.
@@ -62,6 +63,8 @@ Hold mutex_of_wait(Point wait);
 // "struct pool.lock", "table_lock".
 const char *lock_subject(Arena *arena, const Hold *lock);
 Side side_of_access(Arena *arena, const Access *access);
+// The wait for the inner lock.
+Side side_of_nesting(const Survey *survey, const Nesting *nesting);
 // Whether every path to the second event passes the first.
 bool event_dominates(const Outline *outline, const Event *first, const Event *second);
 // Whether the stage's thread has started `child`, and has neither joined it nor awaited anything.

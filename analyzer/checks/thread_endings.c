@@ -8,14 +8,13 @@
 // Whether the lock may be wanted once the thread has ended.
 static bool is_wanted_later(Survey *survey, const Moment *ending, const Hold *lock) {
     const Analysis *analysis = survey->analysis;
-    Stage stage = {ending->visit->thread, ending->phase};
+    Stage stage = moment_stage(ending);
     vec_each(node, &analysis->lock_order->nodes) {
         vec_each(other, &node->acquisitions) {
             const Moment *moment = &other->moment;
             if (holds_may_alias(&other->inner, lock) &&
                 (bits_has(phase_threads(moment->phase, PHASE_STARTED), stage.thread->index) ||
-                 overlap_allows(analysis->overlap, stage,
-                                (Stage){moment->visit->thread, moment->phase}))) {
+                 overlap_allows(analysis->overlap, stage, moment_stage(moment)))) {
                 return true;
             }
         }
@@ -63,7 +62,7 @@ static bool is_awaited(const Moment *cancel) {
 
 // Whether another instance waits for the same mutex, or the joiner takes it.
 static bool is_contended(Survey *survey, const Moment *wait) {
-    Stage stage = {wait->visit->thread, wait->phase};
+    Stage stage = moment_stage(wait);
     Hold mutex = mutex_of_wait((Point){wait->visit->context, wait->event});
     if (!contexts_is_unique(survey->analysis->contexts, pointers_exact(mutex.targets))) {
         return false;

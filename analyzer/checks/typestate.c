@@ -71,7 +71,7 @@ static bool is_replaced(const Moment *close) {
 
 static void check_pair(Survey *survey, const Moment *use, const Moment *close) {
     Arena *arena = survey->report->arena;
-    Stage closer = {close->visit->thread, close->phase};
+    Stage closer = moment_stage(close);
     const Thread *user = use->visit->thread;
     if (!overlap_allows(survey->analysis->overlap, closer, (Stage){user, use->phase})) {
         return;

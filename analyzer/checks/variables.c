@@ -1,7 +1,6 @@
 #include "analyzer/checks/variables.h"
 
 #include "analyzer/annotations.h"
-#include "analyzer/checks/discipline.h"
 #include "analyzer/checks/infer_guards.h"
 #include "base/text.h"
 
@@ -180,9 +179,9 @@ static void add_unguarded(Describer *describer, Variable *variable, const Access
     }
 }
 
-static void find_guard(Describer *describer, Disciplines *disciplines, Profile *profile) {
+static void find_guard(Describer *describer, Profile *profile) {
     Variable *variable = &profile->variable;
-    Discipline discipline = discipline_infer(disciplines, profile->cell);
+    Discipline discipline = discipline_infer(describer->survey->disciplines, profile->cell);
     const Hold *lock = discipline.lock;
     if (!lock || !discipline.guarded) {
         return;
@@ -214,12 +213,11 @@ void variables_describe(Survey *survey, VariableVec *variables) {
             add_cell(&describer, profile, *cell);
         }
     }
-    Disciplines *disciplines = disciplines_create(survey->arena, accesses);
     GuardInference *inference = guard_inference_create(survey);
     vec_each(item, &describer.profiles) {
         Variable *variable = &(*item)->variable;
         if ((*item)->cell && variable->is_written && !variable->is_atomic) {
-            find_guard(&describer, disciplines, *item);
+            find_guard(&describer, *item);
         }
         if (variable->guard && variable->guarded_lines * 2 > variable->lines) {
             variable->annotations =

@@ -225,7 +225,7 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
         moment->visit->caller ? moment->visit->caller->context->outline : outline;
     Ownership *ownership = collector->visits->ownership;
     Circumstances described = {
-        .stage = {moment->visit->thread, moment->phase},
+        .stage = moment_stage(moment),
         .guards = guards_at(collector->guards, with_handed_lock(collector, moment),
                             (Point){moment->visit->context, event}),
         .handshake = moment->handshake,

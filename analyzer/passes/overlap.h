@@ -13,6 +13,10 @@ typedef struct {
     const Phase *phase;
 } Stage;
 
+static inline Stage moment_stage(const Moment *moment) {
+    return (Stage){moment->visit->thread, moment->phase};
+}
+
 Overlap *overlap_compute(Arena *arena, const Visits *visits);
 bool overlap_allows(Overlap *overlap, Stage left, Stage right);
 // Whether no other thread can be running.
