@@ -4,7 +4,7 @@
 // A check holds if only one thread ever acts on it, so the write must be one that two can be at.
 #include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
-#include "analyzer/passes/terms.h"
+#include "analyzer/passes/branches.h"
 #include "base/text.h"
 
 enum {

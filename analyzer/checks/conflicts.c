@@ -156,7 +156,7 @@ static bool needs_evidence(const Cell *cell, const Circumstances *side,
     // A server's helpers wait for work, which comes only once it has started up.
     bool is_before_work = side->is_serving && side->is_start_up && !side->is_shutdown &&
                           thread->kind == THREAD_SPAWNED &&
-                          thread->entries.items[0]->outline->awaits_condition;
+                          outline_has_role(thread->entries.items[0]->outline, ROLE_CONDITION_WAIT);
     return is_far_fetched(side) || (side->is_anonymous && !meet_in_container(cell, side, other)) ||
            are_callbacks || is_before_work;
 }

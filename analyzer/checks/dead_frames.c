@@ -71,7 +71,8 @@ void check_dead_frames(Survey *survey) {
     vec_each(visit, &survey->analysis->visits.items) {
         const Outline *outline = (*visit)->context->outline;
         bool is_main = !(*visit)->caller && (*visit)->thread->kind == THREAD_MAIN;
-        for (uint32_t i = 0; outline->spawns && !is_main && i < outline->events.count; i++) {
+        for (uint32_t i = 0;
+             outline_has_role(outline, ROLE_SPAWN) && !is_main && i < outline->events.count; i++) {
             const Event *event = outline->events.items[i];
             if (event->kind == EVENT_SPAWN && event_has_role(event, ROLE_SPAWN) && event->source) {
                 check_spawn(survey, *visit, event);

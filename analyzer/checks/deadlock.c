@@ -7,7 +7,7 @@
 #include "analyzer/checks/lock_sorting.h"
 #include "analyzer/checks/rules.h"
 #include "analyzer/checks/stranded_locks.h"
-#include "analyzer/passes/first_use.h"
+#include "analyzer/passes/branches.h"
 #include "base/text.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "analyzer/checks/elections.h"
 
-#include "analyzer/passes/first_use.h"
+#include "analyzer/passes/branches.h"
 
 // Equal elections are identical.
 static const void *election_by(Judge *judge, const void *ballot, int64_t winner) {

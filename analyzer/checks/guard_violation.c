@@ -3,7 +3,6 @@
 // Each function is judged by what it locks itself and what it is declared to require, so a change
 // to one function can't break another. Only code that no other thread can see is exempt.
 #include "analyzer/checks/lock_paths.h"
-#include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
 #include "base/text.h"
 
@@ -41,9 +40,14 @@ static void report_breach(const Checker *checker, Action action, const char *obj
     survey_report(survey, finding, (const Side *[]){&side, NULL});
 }
 
-// `declared` is what the annotation is on.
+// The variable or field that an annotation is on.
+typedef struct {
+    const char *name;
+    Location at;
+} Declared;
+
 static void check_guard(Checker *checker, const AttributeVec *attributes, Saying saying,
-                        Scope scope, Frame declared) {
+                        Scope scope, Declared declared) {
     Survey *survey = checker->names.survey;
     const Event *event = checker->point.event;
     const Function *function = checker->point.context->outline->function;
@@ -61,9 +65,9 @@ static void check_guard(Checker *checker, const AttributeVec *attributes, Saying
             access_is_exempt(survey, checker->point)) {
             continue;
         }
-        const char *object = event->spelling ? event->spelling : declared.function;
+        const char *object = event->spelling ? event->spelling : declared.name;
         report_breach(
-            checker, writes ? ACTION_WRITE : ACTION_READ, object, declared.function,
+            checker, writes ? ACTION_WRITE : ACTION_READ, object, declared.name,
             arena_printf(survey->report->arena,
                          "`%s` is declared guarded by `%s`, but `%s` %s it %s", object,
                          name_here(checker, &lock), function->name, writes ? "writes" : "reads",
@@ -78,13 +82,13 @@ static void check_address(Checker *checker, const Term *address, Saying saying) 
         const Field *field = address->kind == TERM_FIELD ? address->field : NULL;
         if (field && field->attributes.count) {
             check_guard(checker, &field->attributes, saying, scope_of_field(address),
-                        (Frame){field_full_name(survey->arena, field), field->at});
+                        (Declared){field_full_name(survey->arena, field), field->at});
         }
     }
     if (address->kind == TERM_GLOBAL) {
         const Global *global = &survey->analysis->outlines->program->globals.items[address->number];
         check_guard(checker, &global->attributes, saying, (Scope){0},
-                    (Frame){global->name, global->at});
+                    (Declared){global->name, global->at});
     } else if (address->kind == TERM_LOAD && saying == SAYS_GUARDED) {
         check_address(checker, address->left, SAYS_TARGET_GUARDED);
     }

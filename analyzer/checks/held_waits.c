@@ -4,9 +4,8 @@
 //
 // Invariant: the lock is unique or belongs to the joined thread, and is certainly held throughout
 // the wait.
-#include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
-#include "analyzer/passes/terms.h"
+#include "analyzer/passes/branches.h"
 
 enum {
     DEEPEST_CALL = 2

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analyzer/checks/lock_paths.h"
-#include "analyzer/checks/readings.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/utf8.h"

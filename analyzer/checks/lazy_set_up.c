@@ -1,7 +1,5 @@
 #include "analyzer/checks/lazy_set_up.h"
 
-#include "analyzer/checks/survey.h"
-
 enum {
     DEEPEST_CALL = 2
 };

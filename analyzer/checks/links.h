@@ -1,8 +1,7 @@
-// The links of a structure that undo each other, as `next` and `previous` or `child` and `parent`
-// do.
+// The links of a structure that undo each other, such as `next` and `previous`.
 //
-// Invariant: two fields are opposite only if one function stores `a->first = b` and `b->second =
-// a`.
+// Invariant: two fields are opposite only if one function stores both `a->first = b` and
+// `b->second = a`.
 #pragma once
 
 #include "analyzer/passes/lock_order.h"

@@ -3,9 +3,8 @@
 // A function may mean to return with the lock on some paths. So a leak is reported only if no
 // caller releases it or, where the callers are not known, if the path does not look like a success.
 #include "analyzer/annotations.h"
-#include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
-#include "analyzer/passes/terms.h"
+#include "analyzer/passes/branches.h"
 #include "base/text.h"
 
 enum {

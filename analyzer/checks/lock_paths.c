@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "analyzer/checks/readings.h"
 #include "base/text.h"
 
 LockNames lock_names_create(Survey *survey) {

@@ -1,7 +1,5 @@
 #include "analyzer/checks/lock_sorting.h"
 
-#include "analyzer/checks/readings.h"
-
 enum {
     DEEPEST_ORDERING_CALLER = 3
 };

@@ -25,9 +25,8 @@ static bool needs_a_lock(const Event *event) {
 
 static const Event *own_acquisition(Point point, const Hold *lock) {
     vec_each(event, &point.context->outline->events) {
-        Point taking = {point.context, *event};
         if ((*event)->kind == EVENT_ACQUIRE && (*event)->index < point.event->index &&
-            (*event)->address->symbol == lock->symbol && taking.context->is_live[(*event)->block]) {
+            (*event)->address->symbol == lock->symbol && point.context->is_live[(*event)->block]) {
             return *event;
         }
     }

@@ -5,7 +5,7 @@
 // or with one where several threads wait.
 #include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
-#include "analyzer/passes/terms.h"
+#include "analyzer/passes/branches.h"
 #include "base/text.h"
 
 enum {

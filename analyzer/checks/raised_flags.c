@@ -1,8 +1,7 @@
 #include "analyzer/checks/raised_flags.h"
 
 #include "analyzer/checks/readings.h"
-#include "analyzer/checks/survey.h"
-#include "analyzer/passes/first_use.h"
+#include "analyzer/passes/branches.h"
 
 enum {
     MOST_ACCESSES = 16 // Of a group.

@@ -4,7 +4,6 @@ enum {
     MOST_TERMS = 48, // Looked at for one value.
     DEEPEST_CALL = 2,
     SMALL_FUNCTION = 8, // In blocks.
-    MOST_ARGUMENTS = 16,
 };
 
 typedef struct {
@@ -13,15 +12,6 @@ typedef struct {
     ReadingVec *readings;
     int budget;
 } Search;
-
-const Symbol *symbol_at_call(const Outlines *outlines, const Event *call, const Symbol *symbol) {
-    const Symbol *arguments[MOST_ARGUMENTS];
-    uint32_t count = 0;
-    for (; count < call->arguments.count && count < MOST_ARGUMENTS; count++) {
-        arguments[count] = call->arguments.items[count]->symbol;
-    }
-    return symbol_substitute(outlines->symbols, symbol, arguments, count);
-}
 
 static void search_term(Search *search, const Context *context, const Term *term, int depth);
 
@@ -69,28 +59,4 @@ static void search_term(Search *search, const Context *context, const Term *term
 void readings_find(Arena *arena, const Outlines *outlines, const Context *context, const Term *term,
                    ReadingVec *readings) {
     search_term(&(Search){arena, outlines, readings, MOST_TERMS}, context, term, 0);
-}
-
-bool branch_controls(const Outline *outline, uint32_t block, const Event *event) {
-    const FlowGraph *graph = &outline->graph;
-    for (uint32_t i = 0;
-         graph->blocks[block].successors.count > 1 && i < graph->blocks[block].successors.count;
-         i++) {
-        uint32_t next = graph->blocks[block].successors.items[i].target;
-        if (next > block && graph->blocks[next].predecessors.count == 1 &&
-            flow_graph_dominates(graph, next, event->block)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool branch_leaves_loop(const Outline *outline, uint32_t block, const Loop *loop) {
-    const FlowBlock *from = &outline->graph.blocks[block];
-    for (uint32_t i = 0; loop && from->loop == loop && i < from->successors.count; i++) {
-        if (!loop_contains(loop, &outline->graph.blocks[from->successors.items[i].target])) {
-            return true;
-        }
-    }
-    return false;
 }

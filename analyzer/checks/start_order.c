@@ -9,8 +9,8 @@
 typedef struct {
     Survey *survey;
     bool has_writers;
-    Memo writers; // A place, to the one event that writes or sets it up; or to the Checker, if more
-                  // do.
+    // By place: the one event that writes or sets it up, or the Checker if several do.
+    Memo writers;
 } Checker;
 
 static void note_writer(Checker *checker, const Context *context, const Event *event) {

@@ -226,11 +226,6 @@ Side side_of_nesting(const Survey *survey, const Nesting *nesting) {
     return side_in_full(arena, &moment, ACTION_ACQUIRE, hold_name(arena, &nesting->inner));
 }
 
-bool event_dominates(const Outline *outline, const Event *first, const Event *second) {
-    return first->index < second->index &&
-           flow_graph_dominates(&outline->graph, first->block, second->block);
-}
-
 bool stage_has_not_awaited(Stage stage, Handshake handshake, const Thread *child) {
     return child->kind == THREAD_SPAWNED && !handshake.awaited &&
            bits_has(phase_threads(stage.phase, PHASE_RUNNING), child->index) &&

@@ -65,8 +65,6 @@ const char *lock_subject(Arena *arena, const Hold *lock);
 Side side_of_access(Arena *arena, const Access *access);
 // The wait for the inner lock.
 Side side_of_nesting(const Survey *survey, const Nesting *nesting);
-// Whether every path to the second event passes the first.
-bool event_dominates(const Outline *outline, const Event *first, const Event *second);
 // Whether the stage's thread has started `child`, and has neither joined it nor awaited anything.
 bool stage_has_not_awaited(Stage stage, Handshake handshake, const Thread *child);
 // Whether the visit rests on no guess, and stands for one way in.

@@ -2,7 +2,7 @@
 // so one of several like threads may act on what another has already used up.
 #include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
-#include "analyzer/passes/terms.h"
+#include "analyzer/passes/branches.h"
 
 // The update of what the reading found that follows the wait, with no test of it in between.
 static const Event *find_update(Survey *survey, const Outline *outline, const Event *wait,
@@ -80,7 +80,8 @@ static void check_wait(Survey *survey, const Moment *wait) {
 void check_unchecked_wakeups(Survey *survey) {
     vec_each(visit, &survey->analysis->visits.items) {
         const Outline *outline = (*visit)->context->outline;
-        for (uint32_t i = 0; outline->awaits_condition && i < outline->events.count; i++) {
+        for (uint32_t i = 0;
+             outline_has_role(outline, ROLE_CONDITION_WAIT) && i < outline->events.count; i++) {
             const Event *event = outline->events.items[i];
             Moment moment;
             if (event->kind == EVENT_AWAIT && event->value && event->source &&

@@ -10,9 +10,8 @@ enum {
 };
 
 static bool also_writes(const Access *access) {
-    const Outline *outline = access->visit->context->outline;
-    for (uint32_t i = 0; i < outline->events.count; i++) {
-        if (outline->events.items[i]->kind == EVENT_WRITE) {
+    vec_each(event, &access->visit->context->outline->events) {
+        if ((*event)->kind == EVENT_WRITE) {
             return true;
         }
     }
@@ -147,8 +146,7 @@ static void check_replacements(Survey *survey, const Cell *cell, const AccessGro
             const char *message =
                 arena_printf(arena,
                              "the pointer read from `%s` at %s is followed after the lock is "
-                             "released, when `%s` "
-                             "may have replaced it and freed the object",
+                             "released, when `%s` may have replaced it and freed the object",
                              load->event->spelling, location_brief(arena, &load->event->source->at),
                              thread_name(write->visit->thread));
             report_free(survey, free, use, message,

@@ -53,9 +53,7 @@ void attributes_merge(Arena *arena, AttributeVec *all, const AttributeVec *added
     vec_each(attribute, added) {
         if (!holds(all, attribute)) {
             if (!longer.items) {
-                vec_each(known, all) {
-                    vec_push(arena, &longer, *known);
-                }
+                vec_append(arena, &longer, all);
             }
             vec_push(arena, &longer, *attribute);
             *all = longer;

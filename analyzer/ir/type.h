@@ -60,13 +60,13 @@ struct Type {
     bool is_signed;
     bool is_variadic, has_prototype; // Of a function.
     LengthKind length_kind;
-    uint32_t alignment;  // Read these two through type_alignment and type_size.
-    uint64_t size;       //
-    uint64_t length;     // Of an array or vector.
-    uint32_t extent;     // Which run-time length of its function a LENGTH_VARIABLE array has.
-    const char *keyword; // Of a basic type: "unsigned long".
-    const Type *target;  // What is pointed to, the element, or the result.
-    const Record *record;
+    uint32_t alignment;   // Read these two through type_alignment and type_size.
+    uint64_t size;        //
+    uint64_t length;      // Of an array or vector.
+    uint32_t extent;      // Which run-time length of its function a LENGTH_VARIABLE array has.
+    const char *keyword;  // Of a basic type: "unsigned long".
+    const Type *target;   // What is pointed to, the element, or the result.
+    const Record *record; // NULL unless it is a record.
     TypeVec parameters;
     const char *alias;   // The typedef name that the type was written with, or NULL.
     const Type *aliased; // What that name stands for, which may have an alias of its own.

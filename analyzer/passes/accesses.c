@@ -80,17 +80,14 @@ static Cell *add_cell(Collector *collector, const Target *target, const Field *f
 }
 
 static const Record *record_of(const Type *type) {
-    while (type && type->kind == TYPE_ARRAY) {
-        type = type->target;
-    }
-    return type && type->kind == TYPE_RECORD ? type->record : NULL;
+    return type ? type_innermost(type)->record : NULL;
 }
 
 static void add_by_type(Collector *collector, const Access *access, const Field *field,
                         const Type *type, int *budget) {
     const Record *record = record_of(type);
     if (record) {
-        for (uint32_t i = 0; i<record->fields.count && * budget> 0; i++) {
+        for (uint32_t i = 0; *budget > 0 && i < record->fields.count; i++) {
             const Field *inner = &record->fields.items[i];
             add_by_type(collector, access, inner, inner->type, budget);
         }
@@ -204,9 +201,7 @@ static bool is_shutdown(const Visit *visit, const Event *event) {
 
 // For `slots[id + 1]` in a thread's own function, where `id` is its argument or lies there.
 static int8_t slot_shift(const Visit *visit, const Term *address) {
-    while (address->kind == TERM_FIELD) {
-        address = address->left;
-    }
+    address = term_without_fields(address);
     if (visit->caller || address->kind != TERM_ELEMENT) {
         return NO_SHIFT;
     }
@@ -257,7 +252,8 @@ static Circumstances describe(Collector *collector, const Moment *moment, Tenure
                         is_one_of_many(collector->guards->contexts, pointers),
         .is_first_use = moment->is_first_use,
         .is_counted = event->kind == EVENT_FREE && (outline->counts_down || above->counts_down),
-        .is_masked = outline->masks_signals || above->masks_signals,
+        .is_masked = outline_has_role(outline, ROLE_SIGNAL_MASK) ||
+                     outline_has_role(above, ROLE_SIGNAL_MASK),
         .is_flag = event->value && event->value->kind == TERM_CONSTANT,
         .is_diffuse = pointers->count > MOST_SHARP_TARGETS,
         .is_handed_on = tenure < TENURE_TAKEN &&
@@ -331,10 +327,7 @@ static void collect(Collector *collector, const Visit *visit, const Event *event
 // A loop between two constants touches only that part of an array.
 static void narrow_to_loop(const Access *access, AccessGroup *group) {
     const Context *context = access->visit->context;
-    const Term *element = access->event->address;
-    while (element->kind == TERM_FIELD) {
-        element = element->left;
-    }
+    const Term *element = term_without_fields(access->event->address);
     int64_t first;
     int64_t end;
     if (element->kind != TERM_ELEMENT || access->event->spans_elements ||

@@ -183,8 +183,8 @@ static void note_takers(Claims *claims, const Context *context) {
         Point point = {context, *event};
         if (is_plain_integer(*event, EVENT_WRITE)) {
             note_write(claims, point);
-        } else if (outline->awaits_condition && is_plain_integer(*event, EVENT_READ) &&
-                   awaits_turn(outline, *event)) {
+        } else if (outline_has_role(outline, ROLE_CONDITION_WAIT) &&
+                   is_plain_integer(*event, EVENT_READ) && awaits_turn(outline, *event)) {
             add_claim(claims, point, RANGE_ANY);
         }
     }
@@ -224,7 +224,8 @@ static const Claim *find_step(const Claims *claims, Point point, Hold *hold) {
     hold->targets = context_value(point.context, event->address);
     hold->symbol = event->address->symbol;
     bool takes = memo_find(&claims->takers, KEY(event));
-    hold->is_release = writes && !(takes && point.context->outline->awaits_condition) &&
+    hold->is_release = writes &&
+                       !(takes && outline_has_role(point.context->outline, ROLE_CONDITION_WAIT)) &&
                        (range_equal(claim->free, RANGE_ANY) || event_step(event) == -1 ||
                         (event->value && event->value->kind == TERM_CONSTANT &&
                          range_has(claim->free, event->value->number)));

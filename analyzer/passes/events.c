@@ -55,9 +55,7 @@ static bool holds_pointer(const Type *type) {
 }
 
 static void copy_pointers(TermMaker *maker, Term *to, Term *from, const Type *type, int *budget) {
-    while (type->kind == TYPE_ARRAY) {
-        type = type->target;
-    }
+    type = type_innermost(type);
     if (type->kind != TYPE_RECORD) {
         Term *value = term_load(maker, from, type);
         event_add(maker, EVENT_COPY, to, NULL)->value = value;

@@ -1,23 +1,7 @@
 #include "analyzer/passes/first_use.h"
 
-Test test_on_entry(const Outline *outline, uint32_t index) {
-    const IndexVec *predecessors = &outline->graph.blocks[index].predecessors;
-    const OutlineBlock *before =
-        predecessors->count == 1 ? &outline->blocks[predecessors->items[0]] : NULL;
-    if (!before || !before->operand || before->terminator->opcode != OP_BRANCH) {
-        return (Test){0};
-    }
-    Test test = term_as_test(before->operand);
-    if (outline->graph.blocks[predecessors->items[0]].successors.items[0].target != index) {
-        test = test_negated(test);
-    }
-    return test;
-}
-
-Test equality_on_entry(const Outline *outline, uint32_t index) {
-    Test test = test_on_entry(outline, index);
-    return test.operation == OPERATOR_EQUAL ? test : (Test){0};
-}
+#include "analyzer/passes/branches.h"
+#include "analyzer/passes/counted_loops.h"
 
 static const Symbol *global_fixed_on_entry(const Outline *outline, uint32_t index) {
     const Term *subject = equality_on_entry(outline, index).subject;
@@ -28,9 +12,7 @@ static const Symbol *global_fixed_on_entry(const Outline *outline, uint32_t inde
 
 static bool is_first_turn(const Outline *outline, uint32_t index) {
     Test test = equality_on_entry(outline, index);
-    const Term *start =
-        test.subject && term_is_counter(test.subject) ? test.subject->inputs.items[0] : NULL;
-    return start && start->kind == TERM_CONSTANT && start->number == test.constant;
+    return test.subject && counter_starts_at(test.subject, test.constant);
 }
 
 const bool *first_use_blocks(Arena *arena, const Outline *outline) {

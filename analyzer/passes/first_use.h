@@ -6,9 +6,5 @@
 
 #include "analyzer/passes/terms.h"
 
-// The test that holds whenever the block is entered; it may have no subject.
-Test test_on_entry(const Outline *outline, uint32_t index);
-// The same, if it is a test for equality.
-Test equality_on_entry(const Outline *outline, uint32_t index);
 // By block: whether it runs only on first use.
 const bool *first_use_blocks(Arena *arena, const Outline *outline);

@@ -1,5 +1,6 @@
 #include "analyzer/passes/handshakes.h"
 
+#include "analyzer/passes/branches.h"
 #include "analyzer/passes/head_counts.h"
 
 // Each kind of channel has its own part of a mask.
@@ -61,14 +62,8 @@ static bool raises_flag(const Event *event) {
     return event->kind == EVENT_WRITE && event->value && event->value->kind == TERM_CONSTANT;
 }
 
-static bool leaves_loop(const Outline *outline, uint32_t index) {
-    const FlowBlock *block = &outline->graph.blocks[index];
-    vec_each(edge, &block->successors) {
-        if (block->loop && !loop_contains(block->loop, &outline->graph.blocks[edge->target])) {
-            return true;
-        }
-    }
-    return false;
+static bool leaves_loop(const Outline *outline, uint32_t block) {
+    return branch_leaves_loop(outline, block, outline->graph.blocks[block].loop);
 }
 
 // Whether the event reads an integer that decides if a loop is left, or what the function returns.

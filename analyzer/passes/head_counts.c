@@ -8,12 +8,12 @@ typedef struct {
     bool has_roll_call; // and until it has some other value.
     bool starts_negative;
     bool is_gated; // Rises only after a test of something else, in the same critical section.
-} Tally;
+} Counter;
 
 struct HeadCounts {
     Arena *arena;
     const Program *program;
-    Memo tallies; // By place.
+    Memo counters; // By place.
 };
 
 // The condition under which a loop goes on, if the value that the event reads decides it.
@@ -65,11 +65,11 @@ static bool follows_test(const Outline *outline, const Event *step) {
     return false;
 }
 
-static void note_step(Tally *tally, const Outline *outline, int64_t step) {
-    int64_t *known = step > 0 ? &tally->rise : &tally->fall;
-    tally->is_irregular |= *known && *known != step;
+static void note_step(Counter *counter, const Outline *outline, int64_t step) {
+    int64_t *known = step > 0 ? &counter->rise : &counter->fall;
+    counter->is_irregular |= *known && *known != step;
     *known = step;
-    *(step > 0 ? &tally->raiser : &tally->lowerer) = outline;
+    *(step > 0 ? &counter->raiser : &counter->lowerer) = outline;
 }
 
 static void note_event(HeadCounts *counts, Point point) {
@@ -83,19 +83,19 @@ static void note_event(HeadCounts *counts, Point point) {
     if (!target) {
         return;
     }
-    void **slot = memo_slot(counts->arena, &counts->tallies, KEY(target));
+    void **slot = memo_slot(counts->arena, &counts->counters, KEY(target));
     if (!*slot) {
-        Tally first = {.starts_negative = starts_negative(counts->program, target)};
+        Counter first = {.starts_negative = starts_negative(counts->program, target)};
         *slot = arena_copy(counts->arena, &first, sizeof first);
     }
-    Tally *tally = *slot;
+    Counter *counter = *slot;
     if (step) {
-        note_step(tally, outline, step);
-        tally->is_gated |= step > 0 && follows_test(outline, point.event);
+        note_step(counter, outline, step);
+        counter->is_gated |= step > 0 && follows_test(outline, point.event);
     } else if (polls_for_zero(outline, point.event)) {
-        tally->is_awaited = true;
+        counter->is_awaited = true;
     } else {
-        tally->has_roll_call = true;
+        counter->has_roll_call = true;
     }
 }
 
@@ -115,15 +115,15 @@ HeadCount head_count_at(const HeadCounts *counts, Point point) {
         return HEAD_COUNT_NONE;
     }
     const Target *target = pointers_exact(context_value(point.context, point.event->address));
-    const Tally *tally = memo_find(&counts->tallies, KEY(target));
-    if (!tally || !tally->is_awaited || !tally->fall || tally->is_irregular) {
+    const Counter *counter = memo_find(&counts->counters, KEY(target));
+    if (!counter || !counter->is_awaited || !counter->fall || counter->is_irregular) {
         return HEAD_COUNT_NONE;
     }
-    if (tally->starts_negative || (tally->rise && tally->rise + tally->fall < 0)) {
+    if (counter->starts_negative || (counter->rise && counter->rise + counter->fall < 0)) {
         return HEAD_COUNT_BROKEN;
     }
     // Threads that count themselves in may not have begun, unless someone waits until they have.
-    return tally->raiser != tally->lowerer || tally->is_gated || tally->has_roll_call
+    return counter->raiser != counter->lowerer || counter->is_gated || counter->has_roll_call
                ? HEAD_COUNT_SOUND
                : HEAD_COUNT_NONE;
 }
@@ -133,6 +133,7 @@ bool head_count_is_raised(const HeadCounts *counts, Point point) {
         return false;
     }
     const Target *target = pointers_exact(context_value(point.context, point.event->address));
-    const Tally *tally = memo_find(&counts->tallies, KEY(target));
-    return tally && tally->is_gated && tally->is_awaited && tally->fall && !tally->has_roll_call;
+    const Counter *counter = memo_find(&counts->counters, KEY(target));
+    return counter && counter->is_gated && counter->is_awaited && counter->fall &&
+           !counter->has_roll_call;
 }

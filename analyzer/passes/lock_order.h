@@ -33,8 +33,8 @@ typedef struct {
     uint32_t left_out; // Nestings beyond the bound of their edge, or of locks with many aliases.
     bool masks_signals;
     uint64_t *maskers; // A bit for each thread that does.
-    Memo returned,
-        signals; // The places of semaphores that a thread posts with and without holding them.
+    Memo returned;     // The places of semaphores that a thread posts while it holds them,
+    Memo signals;      // and of those that one posts otherwise.
 } LockOrder;
 
 LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits *visits);

@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 enum {
-    MOST_ARGUMENTS = 16,
     SMALLEST_MUTEX = 24, // In bytes.
     RECURSIVE_FLAG = 1   // Of `mtx_init`.
 };
@@ -197,14 +196,6 @@ static uint32_t step(void *self, Point point, const void *state, Ending *endings
                               event_has_trait(event, TRAIT_MAY_FAIL), endings);
 }
 
-static uint32_t argument_symbols(const Event *call, const Symbol **symbols) {
-    uint32_t count = 0;
-    for (; count < call->arguments.count && count < MOST_ARGUMENTS; count++) {
-        symbols[count] = call->arguments.items[count]->symbol;
-    }
-    return count;
-}
-
 // "bolt->mutex" in `possess(&pool->have)` is "pool->have.mutex".
 static const char *name_for_caller(Arena *arena, const char *name, const Event *call,
                                    const Function *callee) {
@@ -230,18 +221,17 @@ static const char *name_for_caller(Arena *arena, const char *name, const Event *
 }
 
 // A lock inside what the callee returns is, to the caller, inside the result.
-static const Symbol *symbol_for_caller(Symbols *symbols, const Symbol *symbol, const Event *call,
-                                       const Outline *callee) {
+static const Symbol *symbol_for_caller(const Outlines *outlines, const Symbol *symbol,
+                                       const Event *call, const Outline *callee) {
     for (uint32_t i = 0; symbol && !symbol->is_static && i < callee->graph.block_count; i++) {
         const Term *returned = callee->blocks[i].returns ? callee->blocks[i].operand : NULL;
         if (returned && returned->pointee && returned->kind != TERM_PARAMETER &&
             returned->symbol == symbol_base(symbol)) {
-            return symbol_make(symbols, SYMBOL_OFFSET, symbol_offset(symbol), call->result->symbol,
-                               NULL);
+            return symbol_make(outlines->symbols, SYMBOL_OFFSET, symbol_offset(symbol),
+                               call->result->symbol, NULL);
         }
     }
-    const Symbol *arguments[MOST_ARGUMENTS];
-    return symbol_substitute(symbols, symbol, arguments, argument_symbols(call, arguments));
+    return symbol_at_call(outlines, call, symbol);
 }
 
 static void apply(HoldingsTable *table, HoldList *list, const HoldList *effect) {
@@ -264,8 +254,7 @@ static const void *call(void *self, Point point, const void *state, const Contex
     HoldList changes;
     holds_open(&changes, effect);
     for (Hold *hold = changes.items; hold < changes.items + changes.count; hold++) {
-        hold->symbol =
-            symbol_for_caller(locksets->outlines->symbols, hold->symbol, point.event, outline);
+        hold->symbol = symbol_for_caller(locksets->outlines, hold->symbol, point.event, outline);
         hold->name = name_for_caller(locksets->arena, hold->name, point.event, outline->function);
         if (locksets->wrappers[outline->index].locks || !hold->taken->source) {
             hold->taken = point.event;
@@ -477,8 +466,8 @@ const Holdings *locksets_on_return(const Locksets *locksets, const Context *cont
 }
 
 const Holdings *locksets_for_callee(Locksets *locksets, const Holdings *held, const Event *call) {
-    const Symbol *arguments[MOST_ARGUMENTS];
-    uint32_t count = held->count ? argument_symbols(call, arguments) : 0;
+    const Symbol *arguments[MOST_CALL_SYMBOLS];
+    uint32_t count = held->count ? call_symbols(call, arguments) : 0;
     HoldList list;
     holds_open(&list, held);
     bool is_changed = false;

@@ -173,19 +173,10 @@ const Target *target_select_element(Memory *memory, const Target *target, const 
                          is_exact ? (int32_t)(*index * element->number) : ANY_ELEMENT);
 }
 
-bool targets_overlap(const Target *left, const Target *right) {
-    return left->object == right->object && left->offset == right->offset &&
-           (left->displacement == right->displacement || left->displacement == ANY_ELEMENT ||
-            right->displacement == ANY_ELEMENT);
-}
-
 // The fields of the system's own types, such as a mutex, mean nothing to the user.
 static const Field *field_at(const Type *type, uint64_t offset) {
-    while (type && type->kind == TYPE_ARRAY) {
-        type = type->target;
-    }
-    const Field *field =
-        type && type->kind == TYPE_RECORD ? record_field_at(type->record, offset) : NULL;
+    const Record *record = type ? type_innermost(type)->record : NULL;
+    const Field *field = record ? record_field_at(record, offset) : NULL;
     return field && field->name && starts_with(field->name, "__") ? NULL : field;
 }
 
@@ -315,6 +306,12 @@ const Pointers *pointers_unite(Memory *memory, const Pointers *left, const Point
         *slot = (void *)pointers_make(memory, &memory->scratch, left->is_open || right->is_open);
     }
     return *slot;
+}
+
+static bool targets_overlap(const Target *left, const Target *right) {
+    return left->object == right->object && left->offset == right->offset &&
+           (left->displacement == right->displacement || left->displacement == ANY_ELEMENT ||
+            right->displacement == ANY_ELEMENT);
 }
 
 bool pointers_overlap(const Pointers *left, const Pointers *right) {

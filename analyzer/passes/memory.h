@@ -74,7 +74,6 @@ const Target *target_select_element(Memory *memory, const Target *target, const 
                                     const int64_t *index);
 // Whether a pointer to `pointee`, which may be NULL, can have this target.
 bool target_fits(Memory *memory, const Target *target, const Type *pointee);
-bool targets_overlap(const Target *left, const Target *right);
 // The innermost field at the target, or NULL.
 const Field *target_field(const Target *target);
 // "pool", "struct job from pool.c:40".

@@ -420,10 +420,10 @@ static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *
         outline_body(maker, callees);
     }
     count_tests(maker.scratch, outline);
-    outline->masks_signals = outline_has_role(outline, ROLE_SIGNAL_MASK);
+    vec_each(event, &outline->events) {
+        outline->roles |= (*event)->library ? (uint64_t)1 << (*event)->library->role : 0;
+    }
     outline->is_life_cycle = is_life_cycle(outline);
-    outline->awaits_condition = outline_has_role(outline, ROLE_CONDITION_WAIT);
-    outline->spawns = outline_has_role(outline, ROLE_SPAWN);
     outline->last_release = last_release(outline);
     outline->is_fatal = is_fatal(outline);
     outline->is_first_use = first_use_blocks(arena, outline);
@@ -485,13 +485,4 @@ Outlines *outlines_build(Arena *arena, const Program *program, const Config *con
     }
     flag_locks_convert(outlines);
     return outlines;
-}
-
-bool outline_has_role(const Outline *outline, LibraryRole role) {
-    vec_each(event, &outline->events) {
-        if (event_has_role(*event, role)) {
-            return true;
-        }
-    }
-    return false;
 }

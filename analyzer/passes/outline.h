@@ -117,9 +117,10 @@ typedef struct {
     const bool *is_first_use;  // By block; see first_use.h.
     const Event *last_release; // The unlock with which it ends, if it takes no lock itself.
     const Event *event_loop;   // The call that runs one, or NULL.
+    uint64_t roles;            // See outline_has_role.
     uint32_t call_count;
     bool never_returns;
-    bool has_fence, masks_signals, awaits_condition, spawns;
+    bool has_fence;
     bool is_life_cycle;  // Sets up or destroys a lock in what a parameter points to.
     bool is_fatal;       // Does little but end the process.
     bool drops_pointers; // Copies a record with more pointers than are followed.
@@ -138,12 +139,15 @@ typedef struct {
 } Outlines;
 
 Outlines *outlines_build(Arena *arena, const Program *program, const Config *config);
-// Whether the function itself calls a library function with that role.
-bool outline_has_role(const Outline *outline, LibraryRole role);
 void outlines_dump(const Outlines *outlines, FILE *out);
 
 static inline bool outlines_have_role(const Outlines *outlines, LibraryRole role) {
     return outlines->roles >> role & 1;
+}
+
+// Whether the function itself has an event that a library function with that role causes.
+static inline bool outline_has_role(const Outline *outline, LibraryRole role) {
+    return outline->roles >> role & 1;
 }
 
 static inline bool outline_has_event(const Outline *outline, const Event *event) {
@@ -164,6 +168,13 @@ static inline bool event_has_trait(const Event *event, LibraryTrait trait) {
 
 static inline const Loop *event_loop(const Outline *outline, const Event *event) {
     return outline->graph.blocks[event->block].loop;
+}
+
+// Whether every path to the second event passes the first.
+static inline bool event_dominates(const Outline *outline, const Event *first,
+                                   const Event *second) {
+    return first->index < second->index &&
+           flow_graph_dominates(&outline->graph, first->block, second->block);
 }
 
 // The outline of the function that a call or a spawn names directly, or NULL.

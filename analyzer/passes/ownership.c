@@ -187,10 +187,7 @@ static Tenure index_tenure(Query *query, const Term *term) {
 // Whether the function goes on to overwrite the pointer that it read, or moves a queue past it.
 static bool is_removed(const Facts *facts, const Term *load) {
     const Usage *usage = facts_usage(facts, load);
-    const Term *address = load->left;
-    while (address->kind == TERM_FIELD) {
-        address = address->left;
-    }
+    const Term *address = term_without_fields(load->left);
     return load->producer && ((usage && usage->last_write >= load->producer->index) ||
                               (address->kind == TERM_ELEMENT && is_ticket(facts, address->right)));
 }
@@ -371,9 +368,8 @@ bool ownership_is_handed_on(Ownership *ownership, const Outline *outline, Tenure
     const PublicationVec *publications =
         &ownership->facts[outline->index].publications[root->index];
     const Event *last = publications->count ? vec_last(publications).event : NULL;
-    if (!last || last->index >= access->index || access->index - last->index > NEAR_EVENTS ||
-        root->kind == TERM_LOCAL ||
-        !flow_graph_dominates(&outline->graph, last->block, access->block)) {
+    if (!last || root->kind == TERM_LOCAL || access->index - last->index > NEAR_EVENTS ||
+        !event_dominates(outline, last, access)) {
         return false;
     }
     // A signal just after the access may be what lets the others at the object.
@@ -426,6 +422,14 @@ Tenures ownership_for_callee(Ownership *ownership, const Outline *outline, Tenur
                    << (i * TENURE_BITS);
     }
     return tenures;
+}
+
+Tenures tenures_common(Tenures left, Tenures right) {
+    Tenures common = 0;
+    for (Tenures mask = (1 << TENURE_BITS) - 1; mask; mask <<= TENURE_BITS) {
+        common |= (left & mask) == (right & mask) ? left & mask : 0;
+    }
+    return common;
 }
 
 bool ownership_passes_own(Ownership *ownership, const Context *context, Tenures on_entry,

@@ -38,6 +38,8 @@ bool ownership_moves_on(const Ownership *ownership, const Outline *outline, cons
 // The tenures with which a call or a spawn enters `callee`.
 Tenures ownership_for_callee(Ownership *ownership, const Outline *outline, Tenures on_entry,
                              const Event *call, const Outline *callee);
+// Only those on which the two agree.
+Tenures tenures_common(Tenures left, Tenures right);
 // Whether each run of the spawn passes its thread something else.
 bool ownership_passes_own(Ownership *ownership, const Context *context, Tenures on_entry,
                           const Event *spawn);

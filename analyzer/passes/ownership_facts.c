@@ -46,7 +46,7 @@ static bool stores_pointer(const Event *event) {
 // `jobs[i] = template;` gives each thread the same pointers, unless they are then replaced.
 static bool is_shallow_copy(const Outline *outline, const Event *copy) {
     const Loop *loop = event_loop(outline, copy);
-    if (!loop || !outline->spawns || copy->value->kind != TERM_LOAD ||
+    if (!loop || !outline_has_role(outline, ROLE_SPAWN) || copy->value->kind != TERM_LOAD ||
         loop_contains(loop, &outline->graph.blocks[term_root(copy->value->left)->block]) ||
         address_is_slot(copy->value->left)) {
         return false;
@@ -75,7 +75,7 @@ void ownership_classify_fields(Ownership *ownership, const Outline *outline) {
                      owns ? &ownership->owning_fields : &ownership->sharing_fields,
                      KEY(event->address->field));
             const Loop *loop = event_loop(outline, event);
-            if (loop && outline->spawns &&
+            if (loop && outline_has_role(outline, ROLE_SPAWN) &&
                 !loop_contains(loop, &outline->graph.blocks[event->value->block])) {
                 memo_add(ownership->arena, &ownership->common_fields, KEY(event->address->field));
             }

@@ -160,9 +160,7 @@ static bool is_other_element(const Pointers *joined, const Pointers *place) {
 
 // Joins that are written out one by one end with the last element.
 static bool is_last_element(const Term *address) {
-    while (address->kind == TERM_FIELD) {
-        address = address->left;
-    }
+    address = term_without_fields(address);
     if (address->kind != TERM_ELEMENT || address->right->kind != TERM_CONSTANT) {
         return false;
     }

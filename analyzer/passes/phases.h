@@ -14,9 +14,10 @@ typedef enum {
     PHASE_LOST,      // Its handle was overwritten.
     PHASE_TOUCHED,   // At least one has been joined.
     PHASE_DISMISSED, // The same, by a callee, whose conditions are not all known.
-                     // What holds on every path.
-    PHASE_JOINED,    // One has been joined.
-    PHASE_DRAINED,   // All have been joined.
+
+    // What holds on every path.
+    PHASE_JOINED,  // One has been joined.
+    PHASE_DRAINED, // All have been joined.
     PHASE_SET_COUNT
 } PhaseSet;
 

@@ -73,9 +73,7 @@ static StartGates *find_gates(Arena *arena, const Contexts *contexts, const Visi
 }
 
 static bool comes_after_entrance(const Gate *gate, const Event *event) {
-    return gate->entrance->index < event->index &&
-           flow_graph_dominates(&gate->child->entries.items[0]->outline->graph,
-                                gate->entrance->block, event->block);
+    return event_dominates(gate->child->entries.items[0]->outline, gate->entrance, event);
 }
 
 // The thread's ancestor, or itself, that `parent` starts; or NULL.

@@ -294,6 +294,13 @@ const Term *term_root(const Term *term) {
     return term;
 }
 
+const Term *term_without_fields(const Term *term) {
+    while (term->kind == TERM_FIELD) {
+        term = term->left;
+    }
+    return term;
+}
+
 int64_t event_step(const Event *event) {
     const Term *value = event->kind == EVENT_WRITE ? event->value : NULL;
     int64_t step = value ? term_addend(value) : 0;
@@ -352,4 +359,17 @@ Test term_as_test(Term *condition) {
         test = test.operation == OPERATOR_EQUAL ? test_negated(inner) : inner;
     }
     return test;
+}
+
+uint32_t call_symbols(const Event *call, const Symbol *symbols[MOST_CALL_SYMBOLS]) {
+    uint32_t count = 0;
+    for (; count < call->arguments.count && count < MOST_CALL_SYMBOLS; count++) {
+        symbols[count] = call->arguments.items[count]->symbol;
+    }
+    return count;
+}
+
+const Symbol *symbol_at_call(const Outlines *outlines, const Event *call, const Symbol *symbol) {
+    const Symbol *arguments[MOST_CALL_SYMBOLS];
+    return symbol_substitute(outlines->symbols, symbol, arguments, call_symbols(call, arguments));
 }

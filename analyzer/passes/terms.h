@@ -40,6 +40,8 @@ int64_t term_addend(const Term *term);
 int64_t event_step(const Event *event);
 // Without the fields and elements that it selects.
 const Term *term_root(const Term *term);
+// Without only the fields that it selects last.
+const Term *term_without_fields(const Term *term);
 // Whether the term is a flag that is kept in memory, or some of its bits.
 bool term_is_setting(const Term *term);
 // Whether the term counts the turns of a loop.
@@ -57,3 +59,12 @@ typedef struct {
 // The test that holds exactly when the condition is not zero.
 Test term_as_test(Term *condition);
 Test test_negated(Test test);
+
+enum {
+    MOST_CALL_SYMBOLS = 16
+};
+
+// Lists the symbols of the call's first arguments, and returns their number.
+uint32_t call_symbols(const Event *call, const Symbol *symbols[MOST_CALL_SYMBOLS]);
+// A symbol of the callee's as its caller sees it, or NULL.
+const Symbol *symbol_at_call(const Outlines *outlines, const Event *call, const Symbol *symbol);

@@ -32,14 +32,6 @@ static void enqueue(Explorer *explorer, Visit *visit) {
     }
 }
 
-static Tenures common_tenures(Tenures left, Tenures right) {
-    Tenures common = 0;
-    for (Tenures mask = 0xF; mask; mask <<= 4) {
-        common |= (left & mask) == (right & mask) ? left & mask : 0;
-    }
-    return common;
-}
-
 static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
     const Visits *visits = explorer->visits;
     Visit before = *visit;
@@ -53,7 +45,7 @@ static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
     if (visit->is_widened) {
         visit->held = holdings_merge(locksets_table(visits->locksets), visit->held, other->held);
         visit->phase = phases_merge(visits->phases, visit->phase, other->phase);
-        visit->tenures = common_tenures(visit->tenures, other->tenures);
+        visit->tenures = tenures_common(visit->tenures, other->tenures);
     }
     if (memcmp(&before.handshake, &visit->handshake, sizeof(Handshake)) != 0 ||
         before.is_guess != visit->is_guess || before.is_life_cycle != visit->is_life_cycle ||
@@ -145,7 +137,7 @@ static void follow_spawn(Explorer *explorer, const Moment *moment, const Context
 
 // `work(&jobs[0])`, beside threads that are started as `work(&jobs[i])`.
 static bool takes_a_share(const Outline *outline, const Event *call) {
-    if (!outline->spawns || call->arguments.count != 1) {
+    if (!outline_has_role(outline, ROLE_SPAWN) || call->arguments.count != 1) {
         return false;
     }
     bool is_started = false;

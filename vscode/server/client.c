@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "base/utf8.h"
 
 static json_object *message_with(const char *key, json_object *value) {
@@ -78,4 +79,14 @@ json_object *json_find(json_object *root, const char *keys, json_type type) {
     }
     arena_destroy(arena);
     return json_object_is_type(root, type) ? root : NULL;
+}
+
+bool json_lists(json_object *object, const char *keys, const char *word) {
+    json_object *array = json_find(object, keys, json_type_array);
+    for (size_t i = 0; i < json_length(array); i++) {
+        if (same_string(json_object_get_string(json_object_array_get_idx(array, i)), word)) {
+            return true;
+        }
+    }
+    return false;
 }

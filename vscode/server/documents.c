@@ -18,10 +18,6 @@ Document *documents_open(Documents *documents, const char *uri, json_object *tex
     *document = (Document){arena, arena_strdup(arena, uri), path_resolve(arena, path), {arena}};
     text_add_bytes(&document->text, json_object_get_string(text),
                    (size_t)json_object_get_string_len(text));
-    Document *earlier = documents_by_uri(documents, uri);
-    if (earlier) {
-        documents_close(documents, earlier);
-    }
     vec_push(documents->arena, &documents->items, document);
     return document;
 }

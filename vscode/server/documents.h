@@ -23,7 +23,7 @@ typedef struct {
     uint32_t line, character;
 } Position;
 
-// NULL if the URI names no local file. Opening a file again replaces its document.
+// NULL if the URI names no local file. It must not be open already.
 Document *documents_open(Documents *documents, const char *uri, json_object *text);
 void documents_close(Documents *documents, Document *document);
 // These give NULL if it is not open.

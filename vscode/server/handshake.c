@@ -15,16 +15,6 @@ static bool is_true(json_object *object, const char *keys) {
     return json_object_get_boolean(json_find(object, keys, json_type_boolean));
 }
 
-static bool lists(json_object *object, const char *keys, const char *word) {
-    json_object *array = json_find(object, keys, json_type_array);
-    for (size_t i = 0; i < json_length(array); i++) {
-        if (same_string(json_object_get_string(json_object_array_get_idx(array, i)), word)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void read_root(Workspace *workspace, json_object *parameters) {
     json_object *folders = json_find(parameters, "workspaceFolders", json_type_array);
     const char *uri = string_at(parameters, "rootUri");
@@ -44,8 +34,9 @@ json_object *handshake_answer(Workspace *workspace, json_object *parameters) {
     Client *client = &workspace->client;
     json_object *theirs = json_find(parameters, "capabilities", json_type_object);
     client->watches_files = is_true(theirs, "workspace.didChangeWatchedFiles.dynamicRegistration");
-    client->reads_markdown = lists(theirs, "textDocument.hover.contentFormat", "markdown");
-    client->creates_files = lists(theirs, "workspace.workspaceEdit.resourceOperations", "create");
+    client->reads_markdown = json_lists(theirs, "textDocument.hover.contentFormat", "markdown");
+    client->creates_files =
+        json_lists(theirs, "workspace.workspaceEdit.resourceOperations", "create");
 
     json_object *answer = json_object_new_object();
     json_object *ours = json_set_object(answer, "capabilities");

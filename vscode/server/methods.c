@@ -35,13 +35,8 @@ static bool hover(Session *session, json_object *parameters, json_object **resul
 
 // All our actions are quick fixes.
 static bool wants_quick_fixes(json_object *parameters) {
-    json_object *kinds = json_find(parameters, "context.only", json_type_array);
-    for (size_t i = 0; i < json_length(kinds); i++) {
-        if (same_string(json_object_get_string(json_object_array_get_idx(kinds, i)), "quickfix")) {
-            return true;
-        }
-    }
-    return json_length(kinds) == 0;
+    return json_lists(parameters, "context.only", "quickfix") ||
+           json_length(json_find(parameters, "context.only", json_type_array)) == 0;
 }
 
 static bool code_action(Session *session, json_object *parameters, json_object **result) {

@@ -40,7 +40,8 @@ MappedLine view_line(const View *view, uint32_t analysed_line) {
     return view->map ? view->map[analysed_line - 1] : (MappedLine){analysed_line, true};
 }
 
-uint32_t view_analysed_line(const View *view, uint32_t current_line) {
+// The analysed line that is now that one, unchanged; or 0.
+static uint32_t analysed_line_of(const View *view, uint32_t current_line) {
     for (uint32_t i = 0; view->map && i < view->analysed.line_starts.count; i++) {
         if (view->map[i].is_same && view->map[i].line == current_line) {
             return i + 1;
@@ -101,7 +102,7 @@ static bool is_in_name(char character) {
 
 const char *view_name_at(const View *view, Arena *arena, Position position, Location *at) {
     SourceLine line;
-    uint32_t number = view_analysed_line(view, position.line + 1);
+    uint32_t number = analysed_line_of(view, position.line + 1);
     if (!source_file_line(&view->analysed, number, &line)) {
         return NULL;
     }

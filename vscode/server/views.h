@@ -22,8 +22,6 @@ typedef struct {
 
 const View *views_get(Views *views, const char *path);
 MappedLine view_line(const View *view, uint32_t analysed_line);
-// The analysed line that is now that one, unchanged; or 0.
-uint32_t view_analysed_line(const View *view, uint32_t current_line);
 // The protocol's range. With no known columns it takes the whole line.
 json_object *view_range(const View *view, const Location *at);
 // The protocol's range of so many bytes of the current text.
