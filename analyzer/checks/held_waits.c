@@ -5,7 +5,6 @@
 // Invariant: the lock is unique or belongs to the joined thread, and is certainly held throughout
 // the wait.
 #include "analyzer/checks/rules.h"
-#include "analyzer/passes/branches.h"
 
 enum {
     DEEPEST_CALL = 2
@@ -26,50 +25,23 @@ static bool is_on_descriptor(const Event *event) {
     return event_has_role(event, ROLE_SEND) || event_has_role(event, ROLE_RECEIVE);
 }
 
-// Whether only another thread's write can end the loop that the read decides on.
-static bool is_idle_loop(const Outline *outline, const Event *read) {
-    const Loop *loop = event_loop(outline, read);
-    Term *test = outline->blocks[read->block].operand;
-    if (!loop || !test || term_as_test(test).subject != read->result ||
-        (loop_contains(loop, &outline->graph.blocks[read->address->block]) &&
-         !read->address->symbol->is_static) ||
-        !branch_leaves_loop(outline, read->block, loop)) {
-        return false;
-    }
-    for (uint32_t i = loop->header; i < outline->graph.block_count; i++) {
-        const OutlineBlock *block = &outline->blocks[i];
-        if (i != read->block && loop_contains(loop, &outline->graph.blocks[i]) && block->operand) {
-            return false;
-        }
-    }
-    vec_each(event, &outline->events) {
-        if ((*event)->kind != EVENT_READ &&
-            loop_contains(loop, &outline->graph.blocks[(*event)->block])) {
-            return false;
-        }
-    }
-    return true;
+static bool may_matter(const Event *event) {
+    return (event->is_idle_poll || event->kind == EVENT_JOIN || event->kind == EVENT_AWAIT ||
+            event->kind == EVENT_NOTIFY || event->kind == EVENT_ACQUIRE) &&
+           !event_has_trait(event, TRAIT_MAY_FAIL) && !is_on_descriptor(event);
 }
 
-static void collect(Checker *checker, const Visit *visit, const Event *event) {
+static void collect(Checker *checker, const Moment *moment) {
     Arena *arena = checker->survey->arena;
-    bool waits = event->kind == EVENT_JOIN || event->kind == EVENT_AWAIT ||
-                 (event->kind == EVENT_READ && event->result && event->result->tests &&
-                  is_idle_loop(visit->context->outline, event));
-    Moment moment;
-    if (!(waits || event->kind == EVENT_NOTIFY || event->kind == EVENT_ACQUIRE) ||
-        event_has_trait(event, TRAIT_MAY_FAIL) || is_on_descriptor(event) ||
-        !survey_moment(checker->survey, visit, event, &moment)) {
-        return;
-    }
+    const Event *event = moment->event;
     if (event->kind == EVENT_NOTIFY) {
-        vec_push(arena, &checker->notifications, moment);
-    } else if (!waits) {
-        void **slot = memo_slot(arena, &checker->takers, KEY(visit->thread),
-                                KEY(value_at(&moment, event->address)));
-        *slot = *slot ? *slot : arena_copy(arena, &moment, sizeof moment);
-    } else if (moment.held->count > event_has_role(event, ROLE_CONDITION_WAIT)) {
-        vec_push(arena, &checker->waits, moment);
+        vec_push(arena, &checker->notifications, *moment);
+    } else if (event->kind == EVENT_ACQUIRE) {
+        void **slot = memo_slot(arena, &checker->takers, KEY(moment->visit->thread),
+                                KEY(value_at(moment, event->address)));
+        *slot = *slot ? *slot : (void *)moment;
+    } else if (moment->held->count > event_has_role(event, ROLE_CONDITION_WAIT)) {
+        vec_push(arena, &checker->waits, *moment);
     }
 }
 
@@ -296,10 +268,9 @@ static bool lies_beside_handle(const Moment *wait, const Hold *hold) {
 
 void check_held_waits(Survey *survey) {
     Checker checker = {survey};
-    vec_each(visit, &survey->analysis->visits.items) {
-        vec_each(event, &(*visit)->context->outline->events) {
-            collect(&checker, *visit, *event);
-        }
+    MomentVec moments = survey_moments(survey, may_matter);
+    vec_each(moment, &moments) {
+        collect(&checker, moment);
     }
     vec_each(wait, &checker.waits) {
         for (const Hold *hold = wait->held->items; hold < wait->held->items + wait->held->count;

@@ -18,9 +18,8 @@ typedef struct {
 } Checker;
 
 static bool needs_a_lock(const Event *event) {
-    return (event->kind == EVENT_RELEASE && event_has_role(event, ROLE_UNLOCK)) ||
-           (event->kind == EVENT_AWAIT && event_has_role(event, ROLE_CONDITION_WAIT) &&
-            event->value);
+    return event->source && ((event->kind == EVENT_RELEASE && event_has_role(event, ROLE_UNLOCK)) ||
+                             event_awaits_condition(event));
 }
 
 static const Event *own_acquisition(Point point, const Hold *lock) {
@@ -44,12 +43,13 @@ static bool stands_in(const Survey *survey, const Context *context, const Hold *
     return passes_it_on && survey->analysis->wrappers[context->outline->index].locks;
 }
 
-static void note_use(Checker *checker, const Visit *visit, const Event *event) {
+static void note_use(Checker *checker, Moment moment) {
     Survey *survey = checker->survey;
+    const Visit *visit = moment.visit;
+    const Event *event = moment.event;
     Point point = {visit->context, event};
     Hold lock = event->kind == EVENT_RELEASE ? locksets_subject(point) : mutex_of_wait(point);
-    Moment moment;
-    if (hold_is_atomic_section(&lock) || !survey_moment(survey, visit, event, &moment)) {
+    if (hold_is_atomic_section(&lock)) {
         return;
     }
     bool is_held = holdings_find(moment.held, &lock) != NULL;
@@ -207,23 +207,25 @@ static void check_returns(Survey *survey, const Visit *visit) {
     }
 }
 
+static void check_function(Survey *survey, const Visit *visit) {
+    check_returns(survey, visit);
+    vec_each(event, &visit->context->outline->events) {
+        if ((*event)->kind == EVENT_RELEASE && needs_a_lock(*event)) {
+            check_paths(survey, visit, *event);
+        }
+    }
+}
+
 void check_unheld_locks(Survey *survey) {
-    Checker checker = {survey};
     vec_each(visit, &survey->analysis->visits.items) {
-        const Context *context = (*visit)->context;
-        if (survey->visits[context->index].items[0] == *visit) {
-            check_returns(survey, *visit);
+        if (survey->visits[(*visit)->context->index].items[0] == *visit) {
+            check_function(survey, *visit);
         }
-        vec_each(event, &context->outline->events) {
-            if (!needs_a_lock(*event) || !(*event)->source) {
-                continue;
-            }
-            note_use(&checker, *visit, *event);
-            if ((*event)->kind == EVENT_RELEASE &&
-                survey->visits[context->index].items[0] == *visit) {
-                check_paths(survey, *visit, *event);
-            }
-        }
+    }
+    Checker checker = {survey};
+    MomentVec moments = survey_moments(survey, needs_a_lock);
+    vec_each(moment, &moments) {
+        note_use(&checker, *moment);
     }
     vec_each(item, &checker.list) {
         const Use *use = *item;

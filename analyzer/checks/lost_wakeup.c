@@ -350,22 +350,13 @@ static void check_wait(Survey *survey, const Moment *at_wait, const MomentVec *n
     }
 }
 
+static bool notifies(const Event *event) {
+    return event->kind == EVENT_NOTIFY && event_has_role(event, ROLE_NOTIFY);
+}
+
 void check_lost_wakeups(Survey *survey) {
-    MomentVec waits = {0};
-    MomentVec notifications = {0};
-    vec_each(visit, &survey->analysis->visits.items) {
-        vec_each(item, &(*visit)->context->outline->events) {
-            const Event *event = *item;
-            bool waits_here = event->kind == EVENT_AWAIT && event->value &&
-                              event_has_role(event, ROLE_CONDITION_WAIT);
-            bool notifies = event->kind == EVENT_NOTIFY && event_has_role(event, ROLE_NOTIFY);
-            Moment moment;
-            if ((waits_here || notifies) && event->source && visit_is_sure(*visit) &&
-                survey_moment(survey, *visit, event, &moment)) {
-                vec_push(survey->arena, waits_here ? &waits : &notifications, moment);
-            }
-        }
-    }
+    MomentVec notifications = survey_sure_moments(survey, notifies);
+    MomentVec waits = survey_sure_moments(survey, event_awaits_condition);
     vec_each(wait, &waits) {
         check_wait(survey, wait, &notifications);
     }

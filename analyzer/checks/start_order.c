@@ -8,7 +8,8 @@
 
 typedef struct {
     Survey *survey;
-    bool has_writers;
+    bool has_writers, has_uses; // Each is found on first demand.
+    MomentVec uses;             // Of locks, conditions and the like.
     // By place: the one event that writes or sets it up, or the Checker if several do.
     Memo writers;
 } Checker;
@@ -150,6 +151,11 @@ static void check_pointer(Checker *checker, const Cell *cell, const AccessGroup 
     }
 }
 
+static bool uses_lock(const Event *event) {
+    return event->kind == EVENT_ACQUIRE || event->kind == EVENT_AWAIT ||
+           event->kind == EVENT_NOTIFY;
+}
+
 static void check_lock(Checker *checker, const Moment *set_up) {
     Survey *survey = checker->survey;
     const Pointers *lock = context_value(set_up->visit->context, set_up->event->address);
@@ -158,18 +164,21 @@ static void check_lock(Checker *checker, const Moment *set_up) {
         set_up->held->count || !is_only_set_up(checker, set_up, target)) {
         return;
     }
-    vec_each(visit, &survey->analysis->visits.items) {
-        vec_each(event, &(*visit)->context->outline->events) {
-            Moment use;
-            if ((*event)->kind >= EVENT_ACQUIRE && (*event)->kind <= EVENT_NOTIFY &&
-                (*event)->kind != EVENT_RELEASE && (*event)->source &&
-                context_value((*visit)->context, (*event)->address) == lock &&
-                survey_moment(survey, *visit, *event, &use) && starts_early(set_up, &use)) {
-                report_late(survey, set_up, &use, target);
-                return;
-            }
+    if (!checker->has_uses) {
+        checker->uses = survey_sure_moments(survey, uses_lock);
+        checker->has_uses = true;
+    }
+    vec_each(use, &checker->uses) {
+        if (context_value(use->visit->context, use->event->address) == lock &&
+            starts_early(set_up, use)) {
+            report_late(survey, set_up, use, target);
+            return;
         }
     }
+}
+
+static bool sets_up_lock(const Event *event) {
+    return event->kind == EVENT_SET_UP && event->source && !event_has_role(event, ROLE_SIGNAL_MASK);
 }
 
 void check_start_order(Survey *survey) {
@@ -184,15 +193,10 @@ void check_start_order(Survey *survey) {
             }
         }
     }
-    vec_each(visit, &analysis->visits.items) {
-        vec_each(event, &(*visit)->context->outline->events) {
-            Moment set_up;
-            if ((*event)->kind == EVENT_SET_UP && (*event)->source &&
-                !event_has_role(*event, ROLE_SIGNAL_MASK) &&
-                survey_moment(survey, *visit, *event, &set_up) &&
-                !overlap_is_alone(analysis->overlap, (Stage){(*visit)->thread, set_up.phase})) {
-                check_lock(&checker, &set_up);
-            }
+    MomentVec set_ups = survey_moments(survey, sets_up_lock);
+    vec_each(set_up, &set_ups) {
+        if (!overlap_is_alone(analysis->overlap, moment_stage(set_up))) {
+            check_lock(&checker, set_up);
         }
     }
 }

@@ -44,7 +44,7 @@ Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *repor
         vec_push(arena, &survey->visits[(*visit)->context->index], *visit);
     }
     vec_each(context, contexts) {
-        vec_each(event, &(*context)->outline->events) {
+        vec_each(event, &(*context)->outline->calls) {
             ContextVec callees = context_callees(*context, *event);
             for (uint32_t i = 0; (*event)->kind == EVENT_CALL && i < callees.count; i++) {
                 vec_push(arena, &survey->callers[callees.items[i]->index],
@@ -79,6 +79,22 @@ Verdict survey_judge_unguarded(Survey *survey, const Cell *cell, const AccessGro
 
 bool survey_moment(const Survey *survey, const Visit *visit, const Event *event, Moment *moment) {
     return visits_moment(&survey->analysis->visits, visit, event, moment);
+}
+
+MomentVec survey_moments(const Survey *survey, EventFilter *is_wanted) {
+    return visits_moments(survey->arena, &survey->analysis->visits, is_wanted);
+}
+
+MomentVec survey_sure_moments(const Survey *survey, EventFilter *is_wanted) {
+    MomentVec moments = survey_moments(survey, is_wanted);
+    uint32_t kept = 0;
+    vec_each(moment, &moments) {
+        if (moment->event->source && visit_is_sure(moment->visit)) {
+            moments.items[kept++] = *moment;
+        }
+    }
+    moments.count = kept;
+    return moments;
 }
 
 const Holdings *survey_own_locks(const Survey *survey, Point point) {

@@ -10,7 +10,6 @@
 
 typedef Vec(const Visit *) VisitVec;
 typedef Vec(Point) PointVec;
-typedef Vec(Moment) MomentVec;
 
 // An access, in one of the cells that it may touch.
 typedef struct {
@@ -42,6 +41,9 @@ ContactVec survey_contacts(Survey *survey, const Event *access);
 Verdict survey_judge_unguarded(Survey *survey, const Cell *cell, const AccessGroup *left,
                                const AccessGroup *right);
 bool survey_moment(const Survey *survey, const Visit *visit, const Event *event, Moment *moment);
+MomentVec survey_moments(const Survey *survey, EventFilter *is_wanted);
+// Only those in the user's source, of visits that are sure.
+MomentVec survey_sure_moments(const Survey *survey, EventFilter *is_wanted);
 // The locks that the context itself holds at an event, or NULL if that is never reached.
 const Holdings *survey_own_locks(const Survey *survey, Point point);
 // Whether the event, or a function that it calls, releases the lock and leaves it so.

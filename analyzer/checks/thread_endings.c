@@ -94,6 +94,10 @@ static void check_cancel(Survey *survey, const Moment *cancel, const MomentVec *
     }
 }
 
+static bool ends_thread(const Event *event) {
+    return event->kind == EVENT_END;
+}
+
 void check_thread_endings(Survey *survey) {
     const Outlines *outlines = survey->analysis->outlines;
     if (outlines_have_role(outlines, ROLE_CLEAN_UP) ||
@@ -101,25 +105,16 @@ void check_thread_endings(Survey *survey) {
           outlines_have_role(outlines, ROLE_CANCEL))) {
         return;
     }
-    MomentVec waits = {0};
-    MomentVec cancels = {0};
-    vec_each(visit, &survey->analysis->visits.items) {
-        vec_each(item, &(*visit)->context->outline->events) {
-            const Event *event = *item;
-            bool waits_here = event->kind == EVENT_AWAIT && event->value;
-            Moment moment;
-            if (!(waits_here || event->kind == EVENT_END) || !event->source ||
-                !visit_is_sure(*visit) || !survey_moment(survey, *visit, event, &moment)) {
-                continue;
-            }
-            if (event->value) {
-                vec_push(survey->arena, waits_here ? &waits : &cancels, moment);
-            } else {
-                check_ending(survey, &moment, "ends its thread", true);
-            }
+    MomentVec waits = survey_sure_moments(survey, event_awaits_condition);
+    MomentVec endings = survey_sure_moments(survey, ends_thread);
+    vec_each(ending, &endings) {
+        if (!ending->event->value) {
+            check_ending(survey, ending, "ends its thread", true);
         }
     }
-    vec_each(cancel, &cancels) {
-        check_cancel(survey, cancel, &waits);
+    vec_each(ending, &endings) {
+        if (ending->event->value) {
+            check_cancel(survey, ending, &waits);
+        }
     }
 }

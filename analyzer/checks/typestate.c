@@ -16,8 +16,9 @@ static const Term *place_of(const Event *event) {
     return is_kept ? event->address->left : event->address;
 }
 
-static const Target *target_of(const Survey *survey, const Visit *visit, const Event *event) {
-    const Target *target = pointers_exact(context_value(visit->context, place_of(event)));
+static const Target *target_of(const Survey *survey, const Moment *moment) {
+    const Target *target =
+        pointers_exact(context_value(moment->visit->context, place_of(moment->event)));
     return contexts_is_unique(survey->analysis->contexts, target) ? target : NULL;
 }
 
@@ -34,7 +35,7 @@ static void report_close(Survey *survey, const Moment *use, const Moment *close,
     Arena *arena = survey->report->arena;
     Side using = side_in_full(arena, use, ACTION_USE, use->event->spelling);
     Side closing = side_in_full(arena, close, ACTION_CLOSE, close->event->spelling);
-    finding.subject = target_name(survey->arena, target_of(survey, close->visit, close->event));
+    finding.subject = target_name(survey->arena, target_of(survey, close));
     finding.message =
         arena_printf(arena, "%s when `%s` %s it at %s", finding.message, closing.thread,
                      event_has_role(close->event, ROLE_CLOSE) ? "closes" : "destroys",
@@ -107,42 +108,34 @@ static bool uses_handle(const Event *event) {
              event->kind == EVENT_NOTIFY));
 }
 
-// With `closes` NULL, takes the uses of places that are already in `uses`; else takes the closes.
-static void collect(Survey *survey, Memo *uses, MomentVec *closes) {
-    vec_each(visit, &survey->analysis->visits.items) {
-        vec_each(event, &(*visit)->context->outline->events) {
-            bool is_wanted = closes ? (*event)->kind == EVENT_CLOSE : uses_handle(*event);
-            const Target *target = is_wanted && (*event)->source && visit_is_sure(*visit)
-                                       ? target_of(survey, *visit, *event)
-                                       : NULL;
-            MomentVec *known = target ? memo_find(uses, KEY(target)) : NULL;
-            Moment moment;
-            if (!target || !(closes || known) || !survey_moment(survey, *visit, *event, &moment)) {
-                continue;
-            }
-            if (!known) {
-                *memo_slot(survey->arena, uses, KEY(target)) = arena_new(survey->arena, MomentVec);
-            }
-            MomentVec *list = closes ? closes : known;
-            if (closes || list->count < MOST_USES) {
-                vec_push(survey->arena, list, moment);
+static bool closes_handle(const Event *event) {
+    return event->kind == EVENT_CLOSE;
+}
+
+// By target: its first uses, as a MomentVec.
+static Memo find_uses(Survey *survey) {
+    Memo by_target = {0};
+    MomentVec all = survey_sure_moments(survey, uses_handle);
+    vec_each(use, &all) {
+        const Target *target = target_of(survey, use);
+        if (target) {
+            void **slot = memo_slot(survey->arena, &by_target, KEY(target));
+            MomentVec *uses = *slot = *slot ? *slot : arena_new(survey->arena, MomentVec);
+            if (uses->count < MOST_USES) {
+                vec_push(survey->arena, uses, *use);
             }
         }
     }
+    return by_target;
 }
 
 void check_closes(Survey *survey) {
-    Memo uses = {0};
-    MomentVec closes = {0};
-    collect(survey, &uses, &closes);
-    if (closes.count) {
-        collect(survey, &uses, NULL);
-    }
+    MomentVec closes = survey_sure_moments(survey, closes_handle);
+    Memo by_target = closes.count ? find_uses(survey) : (Memo){0};
     vec_each(close, &closes) {
-        const MomentVec *users =
-            memo_find(&uses, KEY(target_of(survey, close->visit, close->event)));
-        vec_each(use, users) {
-            check_pair(survey, use, close);
+        const MomentVec *uses = memo_find(&by_target, KEY(target_of(survey, close)));
+        for (uint32_t i = 0; uses && i < uses->count; i++) {
+            check_pair(survey, &uses->items[i], close);
         }
     }
 }

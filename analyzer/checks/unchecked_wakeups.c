@@ -77,18 +77,13 @@ static void check_wait(Survey *survey, const Moment *wait) {
     }
 }
 
+static bool waits_for_ever(const Event *event) {
+    return event_awaits_condition(event) && !event_has_trait(event, TRAIT_MAY_FAIL);
+}
+
 void check_unchecked_wakeups(Survey *survey) {
-    vec_each(visit, &survey->analysis->visits.items) {
-        const Outline *outline = (*visit)->context->outline;
-        for (uint32_t i = 0;
-             outline_has_role(outline, ROLE_CONDITION_WAIT) && i < outline->events.count; i++) {
-            const Event *event = outline->events.items[i];
-            Moment moment;
-            if (event->kind == EVENT_AWAIT && event->value && event->source &&
-                !event_has_trait(event, TRAIT_MAY_FAIL) && visit_is_sure(*visit) &&
-                survey_moment(survey, *visit, event, &moment)) {
-                check_wait(survey, &moment);
-            }
-        }
+    MomentVec waits = survey_sure_moments(survey, waits_for_ever);
+    vec_each(wait, &waits) {
+        check_wait(survey, wait);
     }
 }

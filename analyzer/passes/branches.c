@@ -42,3 +42,27 @@ Test equality_on_entry(const Outline *outline, uint32_t block) {
     Test test = test_on_entry(outline, block);
     return test.operation == OPERATOR_EQUAL ? test : (Test){0};
 }
+
+bool read_is_idle_poll(const Outline *outline, const Event *read) {
+    const Loop *loop = event_loop(outline, read);
+    Term *test = outline->blocks[read->block].operand;
+    if (!loop || !test || term_as_test(test).subject != read->result ||
+        (loop_contains(loop, &outline->graph.blocks[read->address->block]) &&
+         !read->address->symbol->is_static) ||
+        !branch_leaves_loop(outline, read->block, loop)) {
+        return false;
+    }
+    for (uint32_t i = loop->header; i < outline->graph.block_count; i++) {
+        const OutlineBlock *block = &outline->blocks[i];
+        if (i != read->block && loop_contains(loop, &outline->graph.blocks[i]) && block->operand) {
+            return false;
+        }
+    }
+    vec_each(event, &outline->events) {
+        if ((*event)->kind != EVENT_READ &&
+            loop_contains(loop, &outline->graph.blocks[(*event)->block])) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -11,3 +11,5 @@ bool branch_leaves_loop(const Outline *outline, uint32_t block, const Loop *loop
 Test test_on_entry(const Outline *outline, uint32_t block);
 // The same, if it is a test for equality.
 Test equality_on_entry(const Outline *outline, uint32_t block);
+// Whether only another thread's write can end the loop that the read decides on.
+bool read_is_idle_poll(const Outline *outline, const Event *read);

@@ -121,11 +121,10 @@ static void resolve_call(Builder *builder, Context *context, const Event *call) 
 
 static void explore(Builder *builder, Context *context) {
     context_evaluate(&builder->evaluator, context);
-    context->callees = arena_array(builder->arena, ContextVec, context->outline->call_count);
-    vec_each(event, &context->outline->events) {
-        if (((*event)->kind == EVENT_CALL || (*event)->kind == EVENT_SPAWN) &&
-            context->is_live[(*event)->block]) {
-            resolve_call(builder, context, *event);
+    context->callees = arena_array(builder->arena, ContextVec, context->outline->calls.count);
+    vec_each(call, &context->outline->calls) {
+        if (context->is_live[(*call)->block]) {
+            resolve_call(builder, context, *call);
         }
     }
 }
@@ -141,7 +140,7 @@ static void order_from(Builder *builder, Context *root, bool *is_seen) {
     vec_push(builder->arena, &stack, (Descent){root});
     while (stack.count) {
         Descent *top = &vec_last(&stack);
-        if (top->call == top->context->outline->call_count) {
+        if (top->call == top->context->outline->calls.count) {
             vec_push(builder->arena, &builder->result->items, vec_pop(&stack).context);
         } else if (top->callee == top->context->callees[top->call].count) {
             *top = (Descent){top->context, top->call + 1};
@@ -174,11 +173,11 @@ static void find_repeating_contexts(Builder *builder) {
     for (int round = 0; round < 2; round++) {
         for (uint32_t i = items->count; i-- > 0;) {
             const Context *caller = items->items[i];
-            vec_each(event, &caller->outline->events) {
+            vec_each(event, &caller->outline->calls) {
                 ContextVec callees = context_callees(caller, *event);
                 vec_each(callee, &callees) {
                     (*callee)->repeats |= caller->repeats || event_loop(caller->outline, *event) ||
-                                          ((*event)->is_guess) || (*callee)->index >= i ||
+                                          (*event)->is_guess || (*callee)->index >= i ||
                                           (round == 0 && is_entered[(*callee)->index]);
                     is_entered[(*callee)->index] = true;
                 }

@@ -20,8 +20,8 @@ static void add_uncalled(Arena *arena, const Outlines *outlines, bool has_main, 
     bool is_annotated = program_is_annotated(outlines->program);
     bool *is_called = arena_array(arena, bool, outlines->count);
     for (uint32_t i = 0; i < outlines->count; i++) {
-        for (uint32_t j = 0; outlines->items[i] && j < outlines->items[i]->events.count; j++) {
-            const Outline *callee = event_callee(outlines, outlines->items[i]->events.items[j]);
+        for (uint32_t j = 0; outlines->items[i] && j < outlines->items[i]->calls.count; j++) {
+            const Outline *callee = event_callee(outlines, outlines->items[i]->calls.items[j]);
             if (callee && callee->index != i) {
                 is_called[callee->index] = true;
             }

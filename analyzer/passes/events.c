@@ -27,7 +27,8 @@ Event *event_add(TermMaker *maker, EventKind kind, Term *address, const Instruct
         .source = source,
     };
     if (kind == EVENT_CALL || kind == EVENT_SPAWN) {
-        event->call_index = outline->call_count++;
+        event->call_index = outline->calls.count;
+        vec_push(maker->arena, &outline->calls, event);
     }
     vec_push(maker->arena, &outline->events, event);
     return event;

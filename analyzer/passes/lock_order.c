@@ -221,14 +221,32 @@ bool lock_order_is_lock(const LockOrder *order, const Hold *hold) {
     return true;
 }
 
+static bool posts(const Event *event) {
+    return event->kind == EVENT_NOTIFY && event_has_role(event, ROLE_SEMAPHORE_POST);
+}
+
 static void find_signalling_semaphores(Builder *builder, const Visits *visits) {
-    vec_each(visit, &visits->items) {
-        vec_each(event, &(*visit)->context->outline->events) {
-            Moment moment;
-            if ((*event)->kind == EVENT_NOTIFY && event_has_role(*event, ROLE_SEMAPHORE_POST) &&
-                visits_moment(visits, *visit, *event, &moment)) {
-                note_post(builder, &moment);
-            }
+    MomentVec moments = visits_moments(builder->arena, visits, posts);
+    vec_each(post, &moments) {
+        note_post(builder, post);
+    }
+}
+
+static bool may_take_lock(const Event *event) {
+    return event->kind == EVENT_ACQUIRE || event->kind == EVENT_AWAIT;
+}
+
+static void add_takings(Builder *builder, const Visits *visits) {
+    MomentVec moments = visits_moments(builder->arena, visits, may_take_lock);
+    vec_each(moment, &moments) {
+        const Event *event = moment->event;
+        if (event_awaits_condition(event)) {
+            add_reacquisition(builder, visits, *moment);
+        }
+        if (event->kind == EVENT_ACQUIRE ||
+            locksets_is_binary_semaphore(visits->locksets,
+                                         (Point){moment->visit->context, event})) {
+            add_acquisition(builder, visits, moment);
         }
     }
 }
@@ -241,25 +259,12 @@ LockOrder *lock_order_build(Arena *arena, const Contexts *contexts, const Visits
         find_signalling_semaphores(&builder, visits);
     }
     vec_each(visit, &visits->items) {
-        vec_each(event, &(*visit)->context->outline->events) {
-            Moment moment;
-            if (event_has_role(*event, ROLE_SIGNAL_MASK)) {
-                builder.order->masks_signals = true;
-                bits_add(builder.order->maskers, (*visit)->thread->index);
-            }
-            if ((*event)->kind == EVENT_AWAIT && (*event)->value &&
-                visits_moment(visits, *visit, *event, &moment)) {
-                add_reacquisition(&builder, visits, moment);
-            }
-            bool takes = (*event)->kind == EVENT_ACQUIRE ||
-                         ((*event)->kind == EVENT_AWAIT &&
-                          locksets_is_binary_semaphore(visits->locksets,
-                                                       (Point){(*visit)->context, *event}));
-            if (takes && visits_moment(visits, *visit, *event, &moment)) {
-                add_acquisition(&builder, visits, &moment);
-            }
+        if (outline_has_role((*visit)->context->outline, ROLE_SIGNAL_MASK)) {
+            builder.order->masks_signals = true;
+            bits_add(builder.order->maskers, (*visit)->thread->index);
         }
     }
+    add_takings(&builder, visits);
     vec_each(nesting, &builder.wild) {
         add_wild_nesting(&builder, *nesting);
     }

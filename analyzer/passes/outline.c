@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/annotations.h"
+#include "analyzer/passes/branches.h"
 #include "analyzer/passes/events.h"
 #include "analyzer/passes/first_use.h"
 #include "analyzer/passes/flag_locks.h"
@@ -420,8 +421,11 @@ static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *
         outline_body(maker, callees);
     }
     count_tests(maker.scratch, outline);
-    vec_each(event, &outline->events) {
-        outline->roles |= (*event)->library ? (uint64_t)1 << (*event)->library->role : 0;
+    vec_each(item, &outline->events) {
+        Event *event = *item;
+        outline->roles |= event->library ? (uint64_t)1 << event->library->role : 0;
+        event->is_idle_poll = event->kind == EVENT_READ && event->result && event->result->tests &&
+                              read_is_idle_poll(outline, event);
     }
     outline->is_life_cycle = is_life_cycle(outline);
     outline->last_release = last_release(outline);

@@ -35,6 +35,7 @@ typedef enum {
 typedef struct Term Term;
 typedef struct Event Event;
 typedef Vec(Term *) TermVec;
+typedef Vec(Event *) EventVec;
 
 // A record as a value is the term of its address.
 struct Term {
@@ -86,10 +87,11 @@ struct Event {
     uint32_t number; // Among those of all outlines.
     uint32_t block;
     uint32_t size;       // Of an access, in bytes.
-    uint32_t call_index; // Numbers the function's calls and spawns.
+    uint32_t call_index; // In Outline.calls.
     bool is_atomic;
     bool is_signal_safe; // Accesses a `volatile sig_atomic_t`.
     bool spans_elements; // May go on past the array element at its address.
+    bool is_idle_poll;   // Reads what a loop that does nothing else waits for.
     bool is_guess;       // Assumed of a function whose body is not known.
     Term *address, *value, *place, *result;
     TermVec arguments;
@@ -113,12 +115,12 @@ typedef struct {
     FlowGraph graph;
     OutlineBlock *blocks;
     TermVec terms, parameters;
-    Vec(Event *) events;       // In block order.
+    EventVec events;           // In block order.
+    EventVec calls;            // Those that are calls or spawns.
     const bool *is_first_use;  // By block; see first_use.h.
     const Event *last_release; // The unlock with which it ends, if it takes no lock itself.
     const Event *event_loop;   // The call that runs one, or NULL.
     uint64_t roles;            // See outline_has_role.
-    uint32_t call_count;
     bool never_returns;
     bool has_fence;
     bool is_life_cycle;  // Sets up or destroys a lock in what a parameter points to.
@@ -164,6 +166,11 @@ static inline bool event_has_role(const Event *event, LibraryRole role) {
 
 static inline bool event_has_trait(const Event *event, LibraryTrait trait) {
     return event->library && (event->library->traits & trait);
+}
+
+// Its mutex is `value`.
+static inline bool event_awaits_condition(const Event *event) {
+    return event->kind == EVENT_AWAIT && event->value;
 }
 
 static inline const Loop *event_loop(const Outline *outline, const Event *event) {

@@ -203,7 +203,7 @@ static bool gets_copy(const Builder *builder, const Call *call, const Outline *c
     }
     // What a call through a pointer reaches is copied only if it calls nothing in its turn.
     return builder->wrappers[callee->index].is_copied && call->event->kind == EVENT_CALL &&
-           (call->event->address->kind == TERM_FUNCTION || callee->call_count == 0);
+           (call->event->address->kind == TERM_FUNCTION || callee->calls.count == 0);
 }
 
 static void flow(Builder *builder, Node *to, const Instance *instance, const Term *from) {

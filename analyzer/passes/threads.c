@@ -66,7 +66,7 @@ Threads *threads_find(Arena *arena, const EntryVec *entries, const Memory *memor
     }
     for (uint32_t i = contexts->items.count; i-- > 0;) {
         const Context *context = contexts->items.items[i];
-        vec_each(event, &context->outline->events) {
+        vec_each(event, &context->outline->calls) {
             if ((*event)->kind == EVENT_SPAWN) {
                 add_spawned(arena, threads, (Point){context, *event});
             }
@@ -94,7 +94,7 @@ const char *thread_name(const Thread *thread) {
     const Event *wrapper_call = thread->spawn.event ? thread->spawn.context->instance->call : NULL;
     if (wrapper_call && passes_function(wrapper_call) &&
         thread->spawn.event->address->kind == TERM_FUNCTION) {
-        vec_each(event, &entry->outline->events) {
+        vec_each(event, &entry->outline->calls) {
             ContextVec callees = context_callees(entry, *event);
             if (callees.count == 1 && (*event)->address->kind == TERM_LOAD &&
                 !event_loop(entry->outline, *event)) {

@@ -141,7 +141,7 @@ static bool takes_a_share(const Outline *outline, const Event *call) {
         return false;
     }
     bool is_started = false;
-    vec_each(item, &outline->events) {
+    vec_each(item, &outline->calls) {
         const Event *spawn = *item;
         if (spawn->kind == EVENT_SPAWN && spawn->address == call->address &&
             spawn->arguments.count) {
@@ -182,7 +182,7 @@ static void follow_call(Explorer *explorer, const Moment *moment, const Context 
 }
 
 static void explore(Explorer *explorer, const Visit *visit) {
-    vec_each(event, &visit->context->outline->events) {
+    vec_each(event, &visit->context->outline->calls) {
         ContextVec callees = context_callees(visit->context, *event);
         Moment moment;
         if (!callees.count || !visits_moment(explorer->visits, visit, *event, &moment)) {
@@ -237,6 +237,34 @@ bool visits_moment(const Visits *visits, const Visit *visit, const Event *event,
         visit->is_first_use || visit->context->outline->is_first_use[event->block],
     };
     return moment->held && moment->phase;
+}
+
+// A function has many visits and few events of any one kind, so those are picked once.
+MomentVec visits_moments(Arena *arena, const Visits *visits, EventFilter *is_wanted) {
+    Arena *scratch = arena_create();
+    Memo picked = {0};
+    MomentVec moments = {0};
+    vec_each(visit, &visits->items) {
+        const Outline *outline = (*visit)->context->outline;
+        void **slot = memo_slot(scratch, &picked, KEY(outline));
+        EventVec *events = *slot;
+        if (!events) {
+            events = *slot = arena_new(scratch, EventVec);
+            vec_each(event, &outline->events) {
+                if (is_wanted(*event)) {
+                    vec_push(scratch, events, *event);
+                }
+            }
+        }
+        vec_each(event, events) {
+            Moment moment;
+            if (visits_moment(visits, *visit, *event, &moment)) {
+                vec_push(arena, &moments, moment);
+            }
+        }
+    }
+    arena_destroy(scratch);
+    return moments;
 }
 
 const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **event) {

@@ -18,6 +18,7 @@ typedef struct {
     Wrapper *wrappers;
     uint32_t *call_counts;
     uint64_t *sizes; // 0 until known.
+    int *changed_in; // The last round, from 1, in which more was learned.
 } Finder;
 
 static bool is_new_memory(const Finder *finder, const Term *term, int depth) {
@@ -121,6 +122,31 @@ static bool learn(const Finder *finder, const Outline *outline) {
     return changed;
 }
 
+static bool has_changed_callee(const Finder *finder, const Outline *outline, int round) {
+    vec_each(call, &outline->calls) {
+        const Outline *callee = event_callee(finder->outlines, *call);
+        if (callee && finder->changed_in[callee->index] >= round - 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void learn_all(const Finder *finder) {
+    bool changed = true;
+    for (int round = 1; changed && round <= DEEPEST_WRAPPER; round++) {
+        changed = false;
+        for (uint32_t i = 0; i < finder->outlines->count; i++) {
+            const Outline *outline = finder->outlines->items[i];
+            if (outline && (round == 1 || has_changed_callee(finder, outline, round)) &&
+                learn(finder, outline)) {
+                finder->changed_in[i] = round;
+                changed = true;
+            }
+        }
+    }
+}
+
 static bool is_accessor(const Outline *outline) {
     const Type *result = outline->function->type->target;
     return result && result->kind == TYPE_POINTER && outline->parameters.count > 0 &&
@@ -136,7 +162,7 @@ static void choose_copies(const Finder *finder, const Outline *outline, int dept
     }
     *size = outline->terms.count + 1;
     uint64_t total = *size;
-    vec_each(event, &outline->events) {
+    vec_each(event, &outline->calls) {
         const Outline *callee = event_callee(finder->outlines, *event);
         if (callee && (*event)->kind == EVENT_CALL) {
             choose_copies(finder, callee, depth - 1);
@@ -152,17 +178,12 @@ static void choose_copies(const Finder *finder, const Outline *outline, int dept
 const Wrapper *wrappers_find(Arena *arena, const Outlines *outlines) {
     Finder finder = {outlines, arena_array(arena, Wrapper, outlines->count),
                      arena_array(arena, uint32_t, outlines->count),
-                     arena_array(arena, uint64_t, outlines->count)};
-    bool changed = true;
-    for (int round = 0; changed && round < DEEPEST_WRAPPER; round++) {
-        changed = false;
-        for (uint32_t i = 0; i < outlines->count; i++) {
-            changed |= outlines->items[i] && learn(&finder, outlines->items[i]);
-        }
-    }
+                     arena_array(arena, uint64_t, outlines->count),
+                     arena_array(arena, int, outlines->count)};
+    learn_all(&finder);
     for (uint32_t i = 0; i < outlines->count; i++) {
-        for (uint32_t j = 0; outlines->items[i] && j < outlines->items[i]->events.count; j++) {
-            const Outline *callee = event_callee(outlines, outlines->items[i]->events.items[j]);
+        for (uint32_t j = 0; outlines->items[i] && j < outlines->items[i]->calls.count; j++) {
+            const Outline *callee = event_callee(outlines, outlines->items[i]->calls.items[j]);
             if (callee) {
                 finder.call_counts[callee->index]++;
             }
