@@ -54,7 +54,8 @@ static void find_effect(const Inquiry *inquiry, Point point, const Event **calls
     const Event *event = point.event;
     if (event_is_access(event)) {
         const Field *wanted = inquiry->reading.load.event->address->field;
-        if (wanted && event->address->field && wanted != event->address->field) {
+        if ((event->kind != EVENT_WRITE && !looks_again(event)) ||
+            (wanted && event->address->field && wanted != event->address->field)) {
             return;
         }
         const Symbol *place = event->address->symbol;

@@ -175,21 +175,18 @@ static Exclusion exclusion_of(Judge *judge, const Guards *left, const Guards *ri
     if (!left->count || !right->count) {
         return EXCLUSION_NONE;
     }
-    while (judge->exclusions.count <= left->index) {
-        vec_push(judge->arena, &judge->exclusions, (ExclusionRow){0});
-    }
-    ExclusionRow *row = &judge->exclusions.items[left->index];
     uint32_t column = right->index * 2 + is_one_place;
-    if (column >= WIDEST_ROW) {
+    if (column >= judge->row_width) {
         return guards_exclude(left, right, is_one_place);
     }
-    while (row->count <= column) {
-        vec_push(judge->arena, row, 0);
+    uint8_t **row = &judge->exclusions[left->index];
+    if (!*row) {
+        *row = arena_array(judge->arena, uint8_t, judge->row_width);
     }
-    if (!row->items[column]) {
-        row->items[column] = 1 + guards_exclude(left, right, is_one_place);
+    if (!(*row)[column]) {
+        (*row)[column] = 1 + guards_exclude(left, right, is_one_place);
     }
-    return row->items[column] - 1;
+    return (*row)[column] - 1;
 }
 
 static bool can_conflict(const Cell *cell, const AccessGroup *left, const AccessGroup *right) {
@@ -220,8 +217,14 @@ static bool comes_first(Judge *judge, const AccessGroup *first, const AccessGrou
 }
 
 Judge judge_create(Arena *arena, const Analysis *analysis) {
-    return (Judge){arena, analysis->overlap, analysis->contexts, analysis->outlines,
-                   analysis->visits.locksets};
+    uint32_t count = analysis->accesses->guards_count;
+    return (Judge){arena,
+                   analysis->overlap,
+                   analysis->contexts,
+                   analysis->outlines,
+                   analysis->visits.locksets,
+                   arena_array(arena, uint8_t *, count),
+                   count < WIDEST_ROW / 2 ? count * 2 : WIDEST_ROW};
 }
 
 Verdict conflict_ceiling(const Judge *judge, const Cell *cell, const AccessGroup *group) {

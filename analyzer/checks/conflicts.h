@@ -13,16 +13,17 @@ typedef enum {
     VERDICT_LIKELY,
 } Verdict;
 
-// By the other set of guards, and by whether the place is one: 1 plus the Exclusion, once known.
-typedef Vec(uint8_t) ExclusionRow;
-
 typedef struct {
     Arena *arena;
     Overlap *overlap;
     const Contexts *contexts;
     const Outlines *outlines;
     const Locksets *locksets;
-    Vec(ExclusionRow) exclusions;               // By the index of one set of guards.
+    // 1 plus the Exclusion, once known: a row for each set of guards, which has two columns for
+    // each
+    // other set, by whether the place is one.
+    uint8_t **exclusions;
+    uint32_t row_width;
     Memo elections, lazy_set_ups, raised_flags; // What was found for a group's accesses.
 } Judge;
 

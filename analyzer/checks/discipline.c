@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/map.h"
-
 enum {
     MOST_CANDIDATES = 8,
     // Every lock is taken to be free at this many further accesses, since a small program holds its
@@ -20,8 +18,18 @@ typedef struct {
     uint32_t count, total;
 } Candidates;
 
+// What is known of a line, or of a set of guards, in one cell.
+typedef struct {
+    const Cell *cell;
+    uint32_t held; // A bit for each candidate.
+} Mark;
+
 struct Disciplines {
     Arena *arena;
+    Memo inferred; // By cell.
+    Mark *lines, *guards;
+    Vec(const AccessGroup *) examples; // For each set of guards in the cell, the first group.
+    IndexVec marked_lines;
     // From a thread and a lock to how many shared accesses it holds the lock at. A NULL thread
     // stands for any thread, and a NULL lock for any locking.
     Memo counts;
@@ -48,7 +56,8 @@ static uint32_t *count_of(Disciplines *disciplines, const Thread *thread, const 
 
 Disciplines *disciplines_create(Arena *arena, const Accesses *accesses) {
     Disciplines *disciplines = arena_new(arena, Disciplines);
-    disciplines->arena = arena;
+    *disciplines = (Disciplines){arena, .lines = arena_array(arena, Mark, accesses->line_count),
+                                 .guards = arena_array(arena, Mark, accesses->guards_count)};
     vec_each(item, &accesses->circumstances) {
         const Circumstances *circumstances = *item;
         const Guards *guards = circumstances->guards;
@@ -77,52 +86,67 @@ bool group_is_telling(const AccessGroup *group) {
     return !circumstances->frees && !circumstances->is_guess && !circumstances->is_life_cycle;
 }
 
-static Candidates find_candidates(const Cell *cell) {
+static void add_candidates(Candidates *candidates, const Guards *guards) {
+    for (const Guard *guard = guards->items; guard < guards->items + guards->count; guard++) {
+        bool is_new = guard->hold.is_certain && guard->hold.kind < LOCK_CLAIM;
+        for (uint32_t i = 0; is_new && i < candidates->count; i++) {
+            is_new = hold_identity(&candidates->guards[i]->hold) != hold_identity(&guard->hold);
+        }
+        if (is_new && candidates->count < MOST_CANDIDATES) {
+            candidates->guards[candidates->count++] = guard;
+        }
+    }
+}
+
+static Mark *mark_of(const Disciplines *disciplines, const AccessGroup *group) {
+    return &disciplines->guards[group->circumstances->guards->index];
+}
+
+// Also marks each set of guards with the candidates that it holds.
+static Candidates find_candidates(Disciplines *disciplines, const Cell *cell) {
     Candidates candidates = {0};
+    disciplines->examples.count = 0;
     vec_each(group, &cell->groups) {
-        const Guards *guards = (*group)->circumstances->guards;
-        for (const Guard *guard = guards->items; guard < guards->items + guards->count; guard++) {
-            bool is_new = guard->hold.is_certain && guard->hold.kind < LOCK_CLAIM;
-            for (uint32_t i = 0; i < candidates.count; i++) {
-                is_new &= hold_identity(&candidates.guards[i]->hold) != hold_identity(&guard->hold);
-            }
-            if (is_new && candidates.count < MOST_CANDIDATES) {
-                candidates.guards[candidates.count++] = guard;
-            }
+        Mark *mark = mark_of(disciplines, *group);
+        if (mark->cell != cell) {
+            *mark = (Mark){cell};
+            vec_push(disciplines->arena, &disciplines->examples, *group);
+            add_candidates(&candidates, (*group)->circumstances->guards);
+        }
+    }
+    vec_each(group, &disciplines->examples) {
+        for (uint32_t i = 0; i < candidates.count; i++) {
+            mark_of(disciplines, *group)->held |=
+                (uint32_t)group_holds(*group, &candidates.guards[i]->hold) << i;
         }
     }
     return candidates;
 }
 
 // Counts lines, so that `n++` is one access. A line is guarded only if it always is.
-static void count_lines(const Cell *cell, Candidates *candidates) {
-    Arena *scratch = arena_create();
-    IntMap numbers = {0};
-    IndexVec lines = {0}; // For each, a bit for each candidate that it holds.
+static void count_lines(Disciplines *disciplines, const Cell *cell, Candidates *candidates) {
+    IndexVec *lines = &disciplines->marked_lines;
+    lines->count = 0;
     vec_each(group, &cell->groups) {
         if (!group_is_telling(*group)) {
             continue;
         }
-        uint32_t held = 0;
-        for (uint32_t i = 0; i < candidates->count; i++) {
-            held |= (uint32_t)group_holds(*group, &candidates->guards[i]->hold) << i;
-        }
+        uint32_t held = mark_of(disciplines, *group)->held;
         vec_each(access, &(*group)->accesses) {
-            uint32_t number = int_map_get_or_put(scratch, &numbers, (*access)->line, lines.count);
-            if (number >= lines.count) {
-                vec_push(scratch, &lines, held);
-            } else {
-                lines.items[number] &= held;
+            Mark *line = &disciplines->lines[(*access)->line];
+            if (line->cell != cell) {
+                *line = (Mark){cell, held};
+                vec_push(disciplines->arena, lines, (*access)->line);
             }
+            line->held &= held;
         }
     }
-    candidates->total = lines.count;
-    vec_each(line, &lines) {
+    candidates->total = lines->count;
+    vec_each(line, lines) {
         for (uint32_t i = 0; i < candidates->count; i++) {
-            candidates->guarded[i] += *line >> i & 1;
+            candidates->guarded[i] += disciplines->lines[*line].held >> i & 1;
         }
     }
-    arena_destroy(scratch);
 }
 
 static double share_of(Disciplines *disciplines, const Thread *thread, const Hold *lock) {
@@ -160,10 +184,10 @@ static bool is_better(Discipline candidate, Discipline best, Bond bond) {
            (candidate.guarded == best.guarded && bond == BOND_RELATED);
 }
 
-Discipline discipline_infer(Disciplines *disciplines, const Cell *cell) {
-    Candidates candidates = find_candidates(cell);
+static Discipline infer(Disciplines *disciplines, const Cell *cell) {
+    Candidates candidates = find_candidates(disciplines, cell);
     if (candidates.count) {
-        count_lines(cell, &candidates);
+        count_lines(disciplines, cell, &candidates);
     }
     Discipline best = {0};
     for (uint32_t i = 0; i < candidates.count; i++) {
@@ -175,4 +199,13 @@ Discipline discipline_infer(Disciplines *disciplines, const Cell *cell) {
         best = is_better(here, best, guard->bond) ? here : best;
     }
     return best;
+}
+
+Discipline discipline_infer(Disciplines *disciplines, const Cell *cell) {
+    void **slot = memo_slot(disciplines->arena, &disciplines->inferred, KEY(cell));
+    if (!*slot) {
+        Discipline discipline = infer(disciplines, cell);
+        *slot = arena_copy(disciplines->arena, &discipline, sizeof discipline);
+    }
+    return *(const Discipline *)*slot;
 }

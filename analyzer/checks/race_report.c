@@ -91,7 +91,8 @@ static void add_line(Survey *survey, Memo *lines, const Access *access, Finding 
 static void add_parties(Survey *survey, Memo *lines, const Cause *cause, bool are_guarded,
                         Finding *finding) {
     vec_each(party, &cause->parties) {
-        if ((party->confidence != CONFIDENCE_LOW || finding->confidence == CONFIDENCE_LOW) &&
+        if (lines->count <= MOST_OTHERS + 2 &&
+            (party->confidence != CONFIDENCE_LOW || finding->confidence == CONFIDENCE_LOW) &&
             group_holds(party->group, cause->best.discipline.lock) == are_guarded) {
             vec_each(access, &party->group->accesses) {
                 add_line(survey, lines, *access, finding);

@@ -51,11 +51,6 @@ static bool is_stale(const Survey *survey, const Moment *use, const Moment *clos
            !survey_holds_throughout(survey, use->visit, load, use->event);
 }
 
-static bool drops_reference(const Visit *visit) {
-    return visit->context->outline->counts_down ||
-           (visit->caller && visit->caller->context->outline->counts_down);
-}
-
 // `old = log; log = fresh; fclose(old);` closes what the others no longer find.
 static bool is_replaced(const Moment *close) {
     const Event *load =
@@ -91,7 +86,7 @@ static void check_pair(Survey *survey, const Moment *use, const Moment *close) {
         // Closing is a common, if unsafe, way to wake a reader; and a thread that never ends is
         // only ever ended with its process. Whoever drops the last reference is alone.
         bool is_convention = event_has_role(use->event, ROLE_RECEIVE) ||
-                             drops_reference(close->visit) ||
+                             visit_drops_reference(close->visit) ||
                              user->entries.items[0]->outline->never_returns;
         report_close(survey, use, close,
                      (Finding){RULE_TYPESTATE,

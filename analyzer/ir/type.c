@@ -29,6 +29,10 @@ const Type *type_innermost(const Type *type) {
     return type;
 }
 
+const Record *type_record(const Type *type) {
+    return type ? type_innermost(type)->record : NULL;
+}
+
 bool type_is_integer(const Type *type) {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL;
 }

@@ -107,6 +107,8 @@ uint64_t type_size(const Type *type);
 uint32_t type_alignment(const Type *type);
 // The type of an array's innermost elements; any other type is its own.
 const Type *type_innermost(const Type *type);
+// The record that the type is, or is an array of; else NULL, as for NULL.
+const Record *type_record(const Type *type);
 
 bool type_is_integer(const Type *type); // _Bool is one.
 bool type_is_arithmetic(const Type *type);

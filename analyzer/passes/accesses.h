@@ -49,7 +49,8 @@ typedef struct {
     const Event *event;
     const Holdings *held;
     const Circumstances *circumstances;
-    uint64_t line; // The same for all accesses on one line of one function.
+    uint32_t line; // Below `line_count`; the same for all accesses on one line of one function.
+    bool has_one_target;
 } Access;
 
 typedef struct {
@@ -72,11 +73,12 @@ typedef struct {
 typedef struct {
     Vec(Cell *) cells;
     Vec(const Circumstances *) circumstances;
+    uint32_t line_count, guards_count;
     uint32_t untracked_count; // Of the places in the source that access unknown, untyped memory.
 } Accesses;
 
-Accesses *accesses_collect(Arena *arena, const Visits *visits, Overlap *overlap, GuardTable *guards,
-                           Memory *memory);
+Accesses *accesses_collect(Arena *arena, const Outlines *outlines, const Visits *visits,
+                           Overlap *overlap, GuardTable *guards, Memory *memory);
 // "hits", "struct ring.dropped".
 const char *cell_subject(Arena *arena, const Cell *cell);
 void accesses_dump(const Accesses *accesses, FILE *out);

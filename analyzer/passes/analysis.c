@@ -46,7 +46,7 @@ static const Analysis *run_from(Arena *arena, const Outlines *outlines, const Wr
     GuardTable guards = {arena, contexts, analysis->escapes};
     analysis->overlap = overlap_compute(arena, visits);
     analysis->accesses =
-        accesses_collect(arena, visits, analysis->overlap, &guards, points_to->memory);
+        accesses_collect(arena, outlines, visits, analysis->overlap, &guards, points_to->memory);
     analysis->lock_order = lock_order_build(arena, contexts, visits);
     return analysis;
 }

@@ -100,7 +100,7 @@ static bool is_private(const GuardTable *table, const Pointers *lock) {
 
 const Guards *guards_at(GuardTable *table, const Holdings *held, Point access) {
     Guard guards[MOST_HOLDS];
-    uint64_t key[MOST_HOLDS * 3 + 1] = {0};
+    uint64_t key[MOST_HOLDS * 3];
     uint32_t count = 0;
     for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
         Guard guard = {*hold, bond_of(table, hold, access)};
@@ -120,10 +120,10 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, Point access) {
         key[3 * count + 2] = KEY(hold->field) | hold->kind | (uint64_t)guard.hold.pairing << 62;
         guards[count++] = guard;
     }
-    void **slot = memo_slot_of(table->arena, &table->known, key, 3 * count + 1);
+    void **slot = memo_slot_of(table->arena, &table->known, key, 3 * count);
     if (!*slot) {
         Guards *made = *slot = arena_alloc(table->arena, sizeof *made + count * sizeof(Guard));
-        made->index = table->known.count;
+        made->index = table->known.count - 1;
         for (; made->count < count; made->count++) {
             made->items[made->count] = guards[made->count];
         }

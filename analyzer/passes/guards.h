@@ -22,7 +22,7 @@ typedef struct {
 } Guard;
 
 typedef struct {
-    uint32_t index; // Numbers the distinct sets.
+    uint32_t index; // Numbers the distinct sets from 0.
     uint32_t count;
     Guard items[];
 } Guards;

@@ -13,21 +13,34 @@ void holds_open(HoldList *list, const Holdings *holdings) {
     memcpy(list->items, holdings->items, holdings->count * sizeof(Hold));
 }
 
+enum {
+    SHAPE_WORDS = 3, // Of one hold.
+    ORIGIN_WORDS = 2
+};
+
 const Holdings *holds_close(HoldingsTable *table, const HoldList *list) {
     if (list->count == 0) {
         return table->none;
     }
-    uint64_t key[MOST_HOLDS * 3];
-    Holdings *made = arena_alloc(table->arena, sizeof *made + list->count * sizeof(Hold));
-    for (uint32_t i = 0; i < list->count; i++) {
-        const Hold *hold = &list->items[i];
-        made->items[made->count++] = *hold;
-        key[3 * i] = KEY(hold->targets) | hold->kind;
-        key[3 * i + 1] = KEY(hold->symbol) | hold->is_shared | hold->is_certain << 1;
-        key[3 * i + 2] = KEY(hold->field) | hold->is_release | hold->pairing << 1;
+    uint64_t key[MOST_HOLDS * (SHAPE_WORDS + ORIGIN_WORDS)];
+    uint64_t *shape = key;
+    uint64_t *origin = key + list->count * SHAPE_WORDS;
+    for (const Hold *hold = list->items; hold < list->items + list->count; hold++) {
+        *shape++ = KEY(hold->targets) | hold->kind;
+        *shape++ = KEY(hold->symbol) | hold->is_shared | hold->is_certain << 1;
+        *shape++ = KEY(hold->field) | hold->is_release | hold->pairing << 1;
+        *origin++ = KEY(hold->taken);
+        *origin++ = KEY(hold->name);
     }
-    made->shape = memo_slot_of(table->arena, &table->shapes, key, list->count * 3);
-    return made;
+    void **slot = memo_slot_of(table->arena, &table->known, key, (size_t)(origin - key));
+    if (!*slot) {
+        Holdings *made = *slot =
+            arena_alloc(table->arena, sizeof *made + list->count * sizeof(Hold));
+        made->shape = memo_slot_of(table->arena, &table->shapes, key, (size_t)(shape - key));
+        made->count = list->count;
+        memcpy(made->items, list->items, list->count * sizeof(Hold));
+    }
+    return *slot;
 }
 
 static void append(HoldingsTable *table, HoldList *list, Hold hold) {

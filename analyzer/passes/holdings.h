@@ -1,7 +1,7 @@
 // Holdings: the locks that a thread has taken, and those of its caller's that it has released.
 //
-// Invariant: a hold is certain only if every merged path has it. Holdings that differ only in where
-// and under what names their locks were taken have the same shape.
+// Invariant: a hold is certain only if every merged path has it. Equal holdings are identical, and
+// those that differ only in where and under what names their locks were taken have the same shape.
 #pragma once
 
 #include "analyzer/passes/paths.h"
@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    Memo shapes;
+    Memo known, shapes;
     const Holdings *none;
     bool has_overflowed;
 } HoldingsTable;

@@ -175,7 +175,7 @@ const Target *target_select_element(Memory *memory, const Target *target, const 
 
 // The fields of the system's own types, such as a mutex, mean nothing to the user.
 static const Field *field_at(const Type *type, uint64_t offset) {
-    const Record *record = type ? type_innermost(type)->record : NULL;
+    const Record *record = type_record(type);
     const Field *field = record ? record_field_at(record, offset) : NULL;
     return field && field->name && starts_with(field->name, "__") ? NULL : field;
 }

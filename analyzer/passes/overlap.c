@@ -1,6 +1,7 @@
 #include "analyzer/passes/overlap.h"
 
 #include "base/bits.h"
+#include "base/hash.h"
 
 // Each set has a bit for each thread.
 typedef struct {
@@ -174,8 +175,8 @@ static bool can_overlap(Overlap *overlap, Stage left, Stage right) {
 }
 
 bool overlap_allows(Overlap *overlap, Stage left, Stage right) {
-    uint32_t hash = (left.thread->index * 31 + phase_number(left.phase)) * 1021 +
-                    right.thread->index * 37 + phase_number(right.phase);
+    uint64_t hash = hash_combine(KEY(left.thread) * 31 + KEY(left.phase),
+                                 KEY(right.thread) * 1021 + KEY(right.phase) * 37);
     Answer *answer = &overlap->answers[hash % REMEMBERED_ANSWERS];
     if (answer->left.thread != left.thread || answer->left.phase != left.phase ||
         answer->right.thread != right.thread || answer->right.phase != right.phase) {

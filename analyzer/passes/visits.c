@@ -277,6 +277,11 @@ const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **
     return NULL;
 }
 
+bool visit_drops_reference(const Visit *visit) {
+    return visit->context->outline->counts_down ||
+           (visit->caller && visit->caller->context->outline->counts_down);
+}
+
 void visits_dump(const Visits *visits, FILE *out) {
     Arena *scratch = arena_create();
     vec_each(item, &visits->items) {

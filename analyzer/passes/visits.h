@@ -75,4 +75,6 @@ MomentVec visits_moments(Arena *arena, const Visits *visits, EventFilter *is_wan
 // Goes up the call path to the function that took the lock; `event` becomes its call. May give
 // NULL.
 const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **event);
+// Whether the function or its caller counts a field down.
+bool visit_drops_reference(const Visit *visit);
 void visits_dump(const Visits *visits, FILE *out);
