@@ -42,6 +42,15 @@ static bool looks_again(const Event *event) {
            (event->result->is_decisive || event->result->tests);
 }
 
+// Rules out most accesses before their addresses are put in the caller's terms.
+static bool may_touch(const Reading *reading, const Event *access) {
+    const Field *wanted = reading->load.event->address->field;
+    const Field *field = access->address->field;
+    return (access->kind == EVENT_WRITE || looks_again(access)) &&
+           (!wanted || !field || wanted == field) &&
+           symbol_may_become(access->address->symbol, reading->place);
+}
+
 typedef struct {
     Point write;
     bool looks;
@@ -53,9 +62,7 @@ static void find_effect(const Inquiry *inquiry, Point point, const Event **calls
                         Effect *effect) {
     const Event *event = point.event;
     if (event_is_access(event)) {
-        const Field *wanted = inquiry->reading.load.event->address->field;
-        if ((event->kind != EVENT_WRITE && !looks_again(event)) ||
-            (wanted && event->address->field && wanted != event->address->field)) {
+        if (!may_touch(&inquiry->reading, event)) {
             return;
         }
         const Symbol *place = event->address->symbol;

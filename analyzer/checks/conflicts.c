@@ -6,7 +6,7 @@
 #include "base/bits.h"
 
 enum {
-    WIDEST_ROW = 2048
+    LONGEST_ROW = 1024
 };
 
 static const Pointers *argument_of(const Thread *thread) {
@@ -175,18 +175,29 @@ static Exclusion exclusion_of(Judge *judge, const Guards *left, const Guards *ri
     if (!left->count || !right->count) {
         return EXCLUSION_NONE;
     }
-    uint32_t column = right->index * 2 + is_one_place;
-    if (column >= judge->row_width) {
+    uint32_t lower = left->index < right->index ? left->index : right->index;
+    uint32_t higher = left->index < right->index ? right->index : left->index;
+    if (lower >= LONGEST_ROW) {
         return guards_exclude(left, right, is_one_place);
     }
-    uint8_t **row = &judge->exclusions[left->index];
+    KnownExclusion **row = &judge->exclusions[higher];
     if (!*row) {
-        *row = arena_array(judge->arena, uint8_t, judge->row_width);
+        *row = arena_array(judge->arena, KnownExclusion,
+                           higher < LONGEST_ROW ? higher + 1 : LONGEST_ROW);
     }
-    if (!(*row)[column]) {
-        (*row)[column] = 1 + guards_exclude(left, right, is_one_place);
+    uint8_t *known = &(*row)[lower][is_one_place];
+    if (!*known) {
+        *known = 1 + guards_exclude(left, right, is_one_place);
     }
-    return (*row)[column] - 1;
+    return *known - 1;
+}
+
+static bool are_in_one_place(const Judge *judge, const Cell *cell, const AccessGroup *left,
+                             const AccessGroup *right) {
+    return contexts_is_unique(judge->contexts, cell->target) &&
+           ((left->is_exact && right->is_exact) ||
+            (left->has_start && right->has_start && left->start == right->start) ||
+            cell->target->object->kind == OBJECT_LIBRARY);
 }
 
 static bool can_conflict(const Cell *cell, const AccessGroup *left, const AccessGroup *right) {
@@ -217,14 +228,12 @@ static bool comes_first(Judge *judge, const AccessGroup *first, const AccessGrou
 }
 
 Judge judge_create(Arena *arena, const Analysis *analysis) {
-    uint32_t count = analysis->accesses->guards_count;
     return (Judge){arena,
                    analysis->overlap,
                    analysis->contexts,
                    analysis->outlines,
                    analysis->visits.locksets,
-                   arena_array(arena, uint8_t *, count),
-                   count < WIDEST_ROW / 2 ? count * 2 : WIDEST_ROW};
+                   arena_array(arena, KnownExclusion *, analysis->accesses->guards_count)};
 }
 
 Verdict conflict_ceiling(const Judge *judge, const Cell *cell, const AccessGroup *group) {
@@ -250,10 +259,7 @@ Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
         return VERDICT_SAFE;
     }
     bool is_one_object = contexts_is_unique(judge->contexts, cell->target);
-    bool is_one_place =
-        is_one_object && ((left->is_exact && right->is_exact) ||
-                          (left->has_start && right->has_start && left->start == right->start) ||
-                          cell->target->object->kind == OBJECT_LIBRARY);
+    bool is_one_place = are_in_one_place(judge, cell, left, right);
     Exclusion exclusion = exclusion_of(judge, first->guards, second->guards, is_one_place);
     if (exclusion == EXCLUSION_CERTAIN || !overlap_allows(overlap, first->stage, second->stage) ||
         are_apart(overlap, first, second, is_one_place) ||
@@ -280,4 +286,13 @@ Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
         return VERDICT_LIKELY;
     }
     return first->is_life_cycle || second->is_life_cycle ? VERDICT_DOUBTFUL : VERDICT_IF_GUARDED;
+}
+
+bool conflict_may_be_excluded(Judge *judge, const Cell *cell, const AccessGroup *left,
+                              const AccessGroup *right) {
+    const Circumstances *first = left->circumstances;
+    const Circumstances *second = right->circumstances;
+    return !first->is_handed_on && !second->is_handed_on &&
+           exclusion_of(judge, first->guards, second->guards,
+                        are_in_one_place(judge, cell, left, right)) != EXCLUSION_NONE;
 }

@@ -13,17 +13,16 @@ typedef enum {
     VERDICT_LIKELY,
 } Verdict;
 
+// By whether the place is one: 1 plus the Exclusion, or 0 until that is known.
+typedef uint8_t KnownExclusion[2];
+
 typedef struct {
     Arena *arena;
     Overlap *overlap;
     const Contexts *contexts;
     const Outlines *outlines;
     const Locksets *locksets;
-    // 1 plus the Exclusion, once known: a row for each set of guards, which has two columns for
-    // each
-    // other set, by whether the place is one.
-    uint8_t **exclusions;
-    uint32_t row_width;
+    KnownExclusion **exclusions; // By the higher index of two sets of guards, then by the lower.
     Memo elections, lazy_set_ups, raised_flags; // What was found for a group's accesses.
 } Judge;
 
@@ -32,3 +31,6 @@ Judge judge_create(Arena *arena, const Analysis *analysis);
 Verdict conflict_ceiling(const Judge *judge, const Cell *cell, const AccessGroup *group);
 Verdict conflict_judge(Judge *judge, const Cell *cell, const AccessGroup *left,
                        const AccessGroup *right);
+// A quick test that the verdict is VERDICT_DOUBTFUL at most, since the two may hold one lock.
+bool conflict_may_be_excluded(Judge *judge, const Cell *cell, const AccessGroup *left,
+                              const AccessGroup *right);

@@ -103,9 +103,13 @@ static Cause *cause_of(Checker *checker, const Cell *cell) {
 }
 
 // What tells, without comparing them, that two groups can give no default finding.
-typedef struct {
-    Verdict ceiling;
-    bool writes, is_locked, has_one_lock, has_odd_lock;
+typedef enum {
+    PROSPECT_WRITES = 1 << 0,
+    PROSPECT_STRONG = 1 << 1, // Its ceiling is above VERDICT_DOUBTFUL,
+    PROSPECT_LIKELY = 1 << 2, // and is VERDICT_LIKELY.
+    PROSPECT_LOCKED = 1 << 3,
+    PROSPECT_ONE_LOCK = 1 << 4, // Holds only a lock that is unique.
+    PROSPECT_ODD_LOCK = 1 << 5, // Holds one that seems to be meant for something else.
 } Prospect;
 
 // What is known of one cell while its pairs are compared.
@@ -114,8 +118,8 @@ typedef struct {
     Cause *cause; // NULL until a pair races.
     Discipline discipline;
     uint8_t *involvement;      // By group: 0, or 1 plus the best confidence of its races.
-    Prospect *prospects;       // By group.
-    bool is_guarded;           // By an established discipline.
+    uint8_t *prospects;        // By group: bits of Prospect.
+    uint8_t telling;           // The prospects of which one group of a pair needs to have one.
     const AccessGroup **shown; // By group, once it is involved: its accesses that no comment hides.
 } Inquiry;
 
@@ -148,14 +152,10 @@ static const AccessGroup *unhidden(Checker *checker, const AccessGroup *group) {
     return rest->accesses.count ? rest : NULL;
 }
 
-static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, uint32_t right) {
+static void add_race(Checker *checker, Inquiry *inquiry, Verdict verdict, uint32_t left,
+                     uint32_t right) {
     const Cell *cell = inquiry->cell;
     AccessGroup *const *groups = cell->groups.items;
-    Verdict verdict = conflict_judge(&checker->survey->judge, cell, groups[left], groups[right]);
-    if (verdict == VERDICT_SAFE || (verdict == VERDICT_DOUBTFUL && is_involved(inquiry, left) &&
-                                    is_involved(inquiry, right))) {
-        return;
-    }
     const AccessGroup *first =
         is_involved(inquiry, left) ? inquiry->shown[left] : unhidden(checker, groups[left]);
     const AccessGroup *second =
@@ -166,8 +166,9 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
     if (!inquiry->cause) {
         inquiry->cause = cause_of(checker, cell);
         inquiry->discipline = discipline_infer(checker->survey->disciplines, cell);
-        inquiry->is_guarded =
+        bool is_guarded =
             inquiry->discipline.is_established && !is_recycled(cell, inquiry->discipline.lock);
+        inquiry->telling = PROSPECT_ODD_LOCK | (is_guarded ? PROSPECT_LOCKED : 0);
         inquiry->shown = arena_array(checker->scratch, const AccessGroup *, cell->groups.count);
         inquiry->involvement = arena_array(checker->scratch, uint8_t, cell->groups.count);
     }
@@ -183,30 +184,40 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
     involvement[right] = involvement[right] > level ? involvement[right] : level;
 }
 
-static Prospect prospect_of(const Checker *checker, const Cell *cell, const AccessGroup *group) {
-    const Circumstances *side = group->circumstances;
-    Prospect prospect = {
-        .ceiling = conflict_ceiling(&checker->survey->judge, cell, group),
-        .writes = side->writes,
-        .is_locked = side->guards->count > 0,
-        .has_one_lock = side->guards->count == 1 && has_bond(side, BOND_UNIQUE),
-        .has_odd_lock = has_bond(side, BOND_MISMATCHED) || has_bond(side, BOND_FOREIGN),
-    };
-    for (uint32_t i = 0; i < side->guards->count; i++) {
-        prospect.has_odd_lock |= side->guards->items[i].hold.pairing == PAIRING_ASKEW;
+static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, uint32_t right) {
+    const Cell *cell = inquiry->cell;
+    AccessGroup *const *groups = cell->groups.items;
+    Judge *judge = &checker->survey->judge;
+    // One more doubtful race adds nothing to groups that have a race already.
+    bool are_involved = is_involved(inquiry, left) && is_involved(inquiry, right);
+    if (are_involved && conflict_may_be_excluded(judge, cell, groups[left], groups[right])) {
+        return;
     }
-    return prospect;
+    Verdict verdict = conflict_judge(judge, cell, groups[left], groups[right]);
+    if (verdict > (are_involved ? VERDICT_DOUBTFUL : VERDICT_SAFE)) {
+        add_race(checker, inquiry, verdict, left, right);
+    }
 }
 
-// Whether the pair could give a default finding. Until the cell has a race, any pair may.
-static inline bool is_promising(const Inquiry *inquiry, uint32_t left, uint32_t right) {
-    Prospect first = inquiry->prospects[left];
-    Prospect second = inquiry->prospects[right];
-    if ((first.ceiling == VERDICT_LIKELY && second.ceiling == VERDICT_LIKELY) || !inquiry->cause ||
-        first.has_odd_lock || second.has_odd_lock || (first.has_one_lock && second.has_one_lock)) {
-        return true;
+static uint8_t prospects_of(const Checker *checker, const Cell *cell, const AccessGroup *group) {
+    const Circumstances *side = group->circumstances;
+    Verdict ceiling = conflict_ceiling(&checker->survey->judge, cell, group);
+    bool has_odd_lock = has_bond(side, BOND_MISMATCHED) || has_bond(side, BOND_FOREIGN);
+    for (uint32_t i = 0; i < side->guards->count; i++) {
+        has_odd_lock |= side->guards->items[i].hold.pairing == PAIRING_ASKEW;
     }
-    return inquiry->is_guarded && (first.is_locked || second.is_locked);
+    return (side->writes ? PROSPECT_WRITES : 0) |
+           (ceiling > VERDICT_DOUBTFUL ? PROSPECT_STRONG : 0) |
+           (ceiling == VERDICT_LIKELY ? PROSPECT_LIKELY : 0) |
+           (side->guards->count ? PROSPECT_LOCKED : 0) |
+           (side->guards->count == 1 && has_bond(side, BOND_UNIQUE) ? PROSPECT_ONE_LOCK : 0) |
+           (has_odd_lock ? PROSPECT_ODD_LOCK : 0);
+}
+
+// Whether a pair could give a default finding. Until the cell has a race, any pair may.
+static inline bool is_promising(const Inquiry *inquiry, uint8_t left, uint8_t right) {
+    return !inquiry->cause || left & right & (PROSPECT_LIKELY | PROSPECT_ONE_LOCK) ||
+           (left | right) & inquiry->telling;
 }
 
 // Compares all pairs of the groups that can be part of a default finding. Fails at the bound.
@@ -215,13 +226,14 @@ static bool compare_strong_groups(Checker *checker, Inquiry *inquiry) {
     IndexVec *strong = &checker->strong;
     strong->count = 0;
     for (uint32_t i = 0; i < cell->groups.count; i++) {
-        if (inquiry->prospects[i].ceiling > VERDICT_DOUBTFUL) {
+        if (inquiry->prospects[i] & PROSPECT_STRONG) {
             vec_push(checker->scratch, strong, i);
         }
     }
     uint32_t pairs = 0;
     vec_each(writer, strong) {
-        if (!inquiry->prospects[*writer].writes) {
+        uint8_t own = inquiry->prospects[*writer];
+        if (!(own & PROSPECT_WRITES)) {
             continue;
         }
         if (pairs > MOST_PAIRS) {
@@ -229,8 +241,9 @@ static bool compare_strong_groups(Checker *checker, Inquiry *inquiry) {
         }
         pairs += strong->count / PAIRS_IN_A_COMPARISON;
         vec_each(other, strong) {
-            if ((*other >= *writer || !inquiry->prospects[*other].writes) &&
-                is_promising(inquiry, *writer, *other)) {
+            uint8_t theirs = inquiry->prospects[*other];
+            if (is_promising(inquiry, own, theirs) &&
+                (*other >= *writer || !(theirs & PROSPECT_WRITES))) {
                 compare_groups(checker, inquiry, *writer, *other);
                 pairs++;
             }
@@ -239,12 +252,9 @@ static bool compare_strong_groups(Checker *checker, Inquiry *inquiry) {
     return true;
 }
 
-static bool was_passed_over(const Inquiry *inquiry, uint32_t left, uint32_t right) {
-    Prospect first = inquiry->prospects[left];
-    Prospect second = inquiry->prospects[right];
-    return (first.writes || second.writes) &&
-           (first.ceiling == VERDICT_DOUBTFUL || second.ceiling == VERDICT_DOUBTFUL ||
-            !is_promising(inquiry, left, right));
+static bool was_passed_over(const Inquiry *inquiry, uint8_t left, uint8_t right) {
+    return (left | right) & PROSPECT_WRITES &&
+           !(left & right & PROSPECT_STRONG && is_promising(inquiry, left, right));
 }
 
 // A doubtful race needs only one partner for each group. Fails at the bound.
@@ -253,7 +263,7 @@ static bool compare_weak_groups(Checker *checker, Inquiry *inquiry) {
     uint32_t pairs = 0;
     for (uint32_t i = 0; i < cell->groups.count && pairs <= MOST_PAIRS; i++) {
         for (uint32_t j = 0; j < cell->groups.count && !is_involved(inquiry, i); j++, pairs++) {
-            if (was_passed_over(inquiry, i, j)) {
+            if (was_passed_over(inquiry, inquiry->prospects[i], inquiry->prospects[j])) {
                 compare_groups(checker, inquiry, i, j);
             }
         }
@@ -275,9 +285,9 @@ static void check_cell(Checker *checker, const Cell *cell) {
         return;
     }
     Inquiry inquiry = {cell,
-                       .prospects = arena_array(checker->scratch, Prospect, cell->groups.count)};
+                       .prospects = arena_array(checker->scratch, uint8_t, cell->groups.count)};
     for (uint32_t i = 0; i < cell->groups.count; i++) {
-        inquiry.prospects[i] = prospect_of(checker, cell, cell->groups.items[i]);
+        inquiry.prospects[i] = prospects_of(checker, cell, cell->groups.items[i]);
     }
     bool is_complete = compare_strong_groups(checker, &inquiry);
     is_complete &= compare_weak_groups(checker, &inquiry);

@@ -353,19 +353,21 @@ static bool may_leak(const Survey *survey, const Context *context) {
 }
 
 static void check_context(Survey *survey, const Context *context) {
-    Inquiry inquiry = {survey, context, locksets_retrace(survey->arena, survey->locksets, context)};
+    Arena *scratch = arena_create();
+    Inquiry inquiry = {survey, context, locksets_retrace(scratch, survey->locksets, context)};
     Memo tried = {0};
     vec_each(departure, &inquiry.departures) {
         const Holdings *held = departure->state;
         for (const Hold *hold = held->items; hold < held->items + held->count; hold++) {
             if (lock_order_is_lock(survey->analysis->lock_order, hold) && hold->is_certain &&
                 !hold->is_release && hold->taken->source && !hold_is_atomic_section(hold) &&
-                memo_add(survey->arena, &tried, KEY(hold->taken), KEY(hold->targets))) {
+                memo_add(scratch, &tried, KEY(hold->taken), KEY(hold->targets))) {
                 inquiry.lock = hold;
                 check_lock(&inquiry);
             }
         }
     }
+    arena_destroy(scratch);
 }
 
 void check_lock_leaks(Survey *survey) {

@@ -205,11 +205,11 @@ static bool follows_test_of(Point write, const Claim *claim) {
 
 static const Claim *find_step(const Claims *claims, Point point, Hold *hold) {
     const Event *event = point.event;
-    bool writes = is_plain_integer(event, EVENT_WRITE);
+    bool writes = event->kind == EVENT_WRITE;
     const Variable *variable = writes || event->kind == EVENT_READ
                                    ? memo_find(&claims->variables, KEY(identity_of(point)))
                                    : NULL;
-    if (!variable) {
+    if (!variable || (writes && !is_plain_integer(event, EVENT_WRITE))) {
         return NULL;
     }
     const Claim *claim = variable->claim;

@@ -204,7 +204,7 @@ static Exclusion exclusion_by(const Guard *left, const Guard *right, bool is_one
 
 Exclusion guards_exclude(const Guards *left, const Guards *right, bool is_one_place) {
     Exclusion best = EXCLUSION_NONE;
-    for (uint32_t i = 0; i < left->count; i++) {
+    for (uint32_t i = 0; best != EXCLUSION_CERTAIN && i < left->count; i++) {
         for (uint32_t j = 0; j < right->count; j++) {
             Exclusion here = exclusion_by(&left->items[i], &right->items[j], is_one_place);
             best = here > best ? here : best;

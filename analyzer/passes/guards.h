@@ -44,4 +44,5 @@ const Guards *guards_at(GuardTable *table, const Holdings *held, Point access);
 // Whether one picks its lock from an array by the index of the data, and the other by another.
 bool guards_are_askew(const Guard *left, const Guard *right);
 // `is_one_place` says that the accessed memory exists only once, so that one lock must guard it.
+// The order of the two does not matter.
 Exclusion guards_exclude(const Guards *left, const Guards *right, bool is_one_place);

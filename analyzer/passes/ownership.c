@@ -112,8 +112,7 @@ static bool is_ticket(const Facts *facts, const Term *term) {
     while (term->kind == TERM_OPERATION && !merges_neighbours(term)) {
         term = term->left;
     }
-    const Usage *usage =
-        term->kind == TERM_LOAD && term->producer ? facts_usage(facts, term) : NULL;
+    const Usage *usage = term->producer ? facts_usage(facts, term) : NULL;
     return usage && usage->is_counted;
 }
 

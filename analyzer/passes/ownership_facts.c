@@ -83,10 +83,6 @@ void ownership_classify_fields(Ownership *ownership, const Outline *outline) {
     }
 }
 
-Usage *facts_usage(const Facts *facts, const Term *load) {
-    return memo_find(&facts->usages, KEY(load->left->symbol));
-}
-
 bool facts_is_forwarded(const Facts *facts, const Term *load) {
     const Usage *usage = facts_usage(facts, load);
     return (usage && usage->gets_new_memory) ||
@@ -94,7 +90,7 @@ bool facts_is_forwarded(const Facts *facts, const Term *load) {
 }
 
 const Term *facts_representative(const Facts *facts, const Term *term) {
-    const Usage *usage = term->kind == TERM_LOAD ? facts_usage(facts, term) : NULL;
+    const Usage *usage = facts_usage(facts, term);
     return usage && usage->gets_new_memory && usage->first_load ? usage->first_load : term;
 }
 
@@ -107,8 +103,8 @@ static bool counts_up(const Term *value, const Symbol *address) {
            value->left->kind == TERM_LOAD && value->left->left->symbol == address;
 }
 
-static void note_usage(Ownership *ownership, Facts *facts, const Event *write) {
-    void **slot = memo_slot(ownership->arena, &facts->usages, KEY(write->address->symbol));
+static void note_usage(Ownership *ownership, Memo *usages, const Event *write) {
+    void **slot = memo_slot(ownership->arena, usages, KEY(write->address->symbol));
     Usage *usage = *slot = *slot ? *slot : arena_new(ownership->arena, Usage);
     usage->last_write = write->index;
     usage->gets_new_memory |= write->value && is_allocation(ownership, write->value);
@@ -177,15 +173,19 @@ Facts *ownership_study(Ownership *ownership, const Outline *outline) {
     Facts *facts = &ownership->facts[outline->index];
     facts->outline = outline;
     facts->publications = arena_array(ownership->arena, PublicationVec, outline->terms.count);
+    facts->usages = arena_array(ownership->arena, Usage *, outline->terms.count);
+    Memo usages = {0}; // By symbol.
     vec_each(event, &outline->events) {
         if ((*event)->kind == EVENT_WRITE || (*event)->kind == EVENT_COPY) {
-            note_usage(ownership, facts, *event);
+            note_usage(ownership, &usages, *event);
         } else if ((*event)->kind == EVENT_SPAWN) {
             facts->last_spawn = (*event)->index;
         }
     }
     vec_each(term, &outline->terms) {
-        Usage *usage = (*term)->kind == TERM_LOAD ? facts_usage(facts, *term) : NULL;
+        Usage *usage =
+            (*term)->kind == TERM_LOAD ? memo_find(&usages, KEY((*term)->left->symbol)) : NULL;
+        facts->usages[(*term)->index] = usage;
         if (usage && !usage->first_load) {
             usage->first_load = *term;
         }

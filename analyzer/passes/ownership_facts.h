@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     const Outline *outline;
     PublicationVec *publications; // By term.
-    Memo usages;
+    Usage **usages;               // By term: for a load, that of its location; else NULL.
     uint32_t published_parameters;
     uint32_t last_spawn;            // The index of the event.
     const Term *returned_parameter; // If all that it returns points into that.
@@ -57,7 +57,11 @@ bool term_may_be_new(const Term *term);
 bool address_is_slot(const Term *address);
 // A field owns what it points to if it is only ever given new memory, or a slot of its own.
 void ownership_classify_fields(Ownership *ownership, const Outline *outline);
-Usage *facts_usage(const Facts *facts, const Term *load);
+
+static inline const Usage *facts_usage(const Facts *facts, const Term *term) {
+    return facts->usages[term->index];
+}
+
 // Whether the function itself put new memory where this load reads, or walks an array of pointers.
 bool facts_is_forwarded(const Facts *facts, const Term *load);
 const Term *facts_representative(const Facts *facts, const Term *term);

@@ -54,7 +54,9 @@ bool symbol_mentions(const Symbol *symbol, const Symbol *part);
 // Puts arguments in the place of parameters: a callee's symbol as its caller sees it.
 const Symbol *symbol_substitute(Symbols *symbols, const Symbol *symbol,
                                 const Symbol *const *arguments, uint32_t count);
-// The reverse: says the same in terms of parameters that have the values of `arguments`. Gives
-// NULL if the symbol depends on anything else that is not static.
+// False only if no such substitution can turn `symbol` into `wanted`.
+bool symbol_may_become(const Symbol *symbol, const Symbol *wanted);
+// The reverse of substitution: says the same in terms of parameters that have the values of
+// `arguments`. Gives NULL if the symbol depends on anything else that is not static.
 const Symbol *symbol_abstract(Symbols *symbols, const Symbol *symbol,
                               const Symbol *const *arguments, uint32_t count);
