@@ -4,7 +4,7 @@
 // A check holds if only one thread ever acts on it, so the write must be one that two can be at.
 #include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
-#include "analyzer/passes/terms.h"
+#include "analyzer/passes/branches.h"
 #include "base/text.h"
 
 enum {
@@ -42,6 +42,15 @@ static bool looks_again(const Event *event) {
            (event->result->is_decisive || event->result->tests);
 }
 
+// Rules out most accesses before their addresses are put in the caller's terms.
+static bool may_touch(const Reading *reading, const Event *access) {
+    const Field *wanted = reading->load.event->address->field;
+    const Field *field = access->address->field;
+    return (access->kind == EVENT_WRITE || looks_again(access)) &&
+           (!wanted || !field || wanted == field) &&
+           symbol_may_become(access->address->symbol, reading->place);
+}
+
 typedef struct {
     Point write;
     bool looks;
@@ -53,8 +62,7 @@ static void find_effect(const Inquiry *inquiry, Point point, const Event **calls
                         Effect *effect) {
     const Event *event = point.event;
     if (event_is_access(event)) {
-        const Field *wanted = inquiry->reading.load.event->address->field;
-        if (wanted && event->address->field && wanted != event->address->field) {
+        if (!may_touch(&inquiry->reading, event)) {
             return;
         }
         const Symbol *place = event->address->symbol;

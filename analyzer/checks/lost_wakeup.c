@@ -5,7 +5,7 @@
 // or with one where several threads wait.
 #include "analyzer/checks/readings.h"
 #include "analyzer/checks/rules.h"
-#include "analyzer/passes/terms.h"
+#include "analyzer/passes/branches.h"
 #include "base/text.h"
 
 enum {
@@ -182,7 +182,7 @@ static bool ends_wait(const Wait *wait, const Reading *reading, const Event *wri
 // Whether several threads wait for a flag that stays raised, and none passes the signal on.
 static bool needs_broadcast(const Wait *wait, const Reading *reading, const Cell *cell) {
     const Analysis *analysis = wait->survey->analysis;
-    Stage stage = {wait->moment.visit->thread, wait->moment.phase};
+    Stage stage = moment_stage(&wait->moment);
     vec_each(group, &cell->groups) {
         vec_each(access, &(*group)->accesses) {
             if ((*group)->circumstances->writes && !ends_wait(wait, reading, (*access)->event)) {
@@ -343,29 +343,20 @@ static void check_wait(Survey *survey, const Moment *at_wait, const MomentVec *n
     for (uint32_t i = 0; i < notifications->count && is_untested(&wait); i++) {
         const Moment *signal = &notifications->items[i];
         if (signals(&wait, (Point){signal->visit->context, signal->event}) &&
-            overlap_allows(survey->analysis->overlap, (Stage){signal->visit->thread, signal->phase},
-                           (Stage){at_wait->visit->thread, at_wait->phase})) {
+            overlap_allows(survey->analysis->overlap, moment_stage(signal),
+                           moment_stage(at_wait))) {
             report_untested(&wait, signal);
         }
     }
 }
 
+static bool notifies(const Event *event) {
+    return event->kind == EVENT_NOTIFY && event_has_role(event, ROLE_NOTIFY);
+}
+
 void check_lost_wakeups(Survey *survey) {
-    MomentVec waits = {0};
-    MomentVec notifications = {0};
-    vec_each(visit, &survey->analysis->visits.items) {
-        vec_each(item, &(*visit)->context->outline->events) {
-            const Event *event = *item;
-            bool waits_here = event->kind == EVENT_AWAIT && event->value &&
-                              event_has_role(event, ROLE_CONDITION_WAIT);
-            bool notifies = event->kind == EVENT_NOTIFY && event_has_role(event, ROLE_NOTIFY);
-            Moment moment;
-            if ((waits_here || notifies) && event->source && visit_is_sure(*visit) &&
-                survey_moment(survey, *visit, event, &moment)) {
-                vec_push(survey->arena, waits_here ? &waits : &notifications, moment);
-            }
-        }
-    }
+    MomentVec notifications = survey_sure_moments(survey, notifies);
+    MomentVec waits = survey_sure_moments(survey, event_awaits_condition);
     vec_each(wait, &waits) {
         check_wait(survey, wait, &notifications);
     }

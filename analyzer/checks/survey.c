@@ -38,12 +38,13 @@ Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *repor
                        arena_array(arena, VisitVec, contexts->count),
                        arena_array(arena, PointVec, contexts->count),
                        judge_create(arena, analysis),
+                       disciplines_create(arena, analysis->accesses),
                        arena_array(arena, ContactVec, analysis->outlines->event_count)};
     vec_each(visit, &analysis->visits.items) {
         vec_push(arena, &survey->visits[(*visit)->context->index], *visit);
     }
     vec_each(context, contexts) {
-        vec_each(event, &(*context)->outline->events) {
+        vec_each(event, &(*context)->outline->calls) {
             ContextVec callees = context_callees(*context, *event);
             for (uint32_t i = 0; (*event)->kind == EVENT_CALL && i < callees.count; i++) {
                 vec_push(arena, &survey->callers[callees.items[i]->index],
@@ -78,6 +79,22 @@ Verdict survey_judge_unguarded(Survey *survey, const Cell *cell, const AccessGro
 
 bool survey_moment(const Survey *survey, const Visit *visit, const Event *event, Moment *moment) {
     return visits_moment(&survey->analysis->visits, visit, event, moment);
+}
+
+MomentVec survey_moments(const Survey *survey, EventFilter *is_wanted) {
+    return visits_moments(survey->arena, &survey->analysis->visits, is_wanted);
+}
+
+MomentVec survey_sure_moments(const Survey *survey, EventFilter *is_wanted) {
+    MomentVec moments = survey_moments(survey, is_wanted);
+    uint32_t kept = 0;
+    vec_each(moment, &moments) {
+        if (moment->event->source && visit_is_sure(moment->visit)) {
+            moments.items[kept++] = *moment;
+        }
+    }
+    moments.count = kept;
+    return moments;
 }
 
 const Holdings *survey_own_locks(const Survey *survey, Point point) {
@@ -151,12 +168,9 @@ static void add_others(Arena *arena, Finding *finding, const SideVec *sides) {
     }
 }
 
-void survey_report(Survey *survey, Finding finding, const Side *const sides[]) {
+void survey_add(Survey *survey, Finding finding) {
     Report *report = survey->report;
     finding.subject = arena_strdup(report->arena, finding.subject);
-    for (; *sides; sides++) {
-        vec_push(report->arena, &finding.sides, **sides);
-    }
     if (report_suppresses(report, &finding)) {
         return;
     }
@@ -174,6 +188,13 @@ void survey_report(Survey *survey, Finding finding, const Side *const sides[]) {
     } else if (finding.confidence == known->confidence) {
         add_others(report->arena, known, &finding.sides);
     }
+}
+
+void survey_report(Survey *survey, Finding finding, const Side *const sides[]) {
+    for (; *sides; sides++) {
+        vec_push(survey->report->arena, &finding.sides, **sides);
+    }
+    survey_add(survey, finding);
 }
 
 // Whether the function is small, and is called in order to take the lock.
@@ -215,9 +236,10 @@ Side side_of_access(Arena *arena, const Access *access) {
     return side_in_full(arena, &moment, action, access->event->spelling);
 }
 
-bool event_dominates(const Outline *outline, const Event *first, const Event *second) {
-    return first->index < second->index &&
-           flow_graph_dominates(&outline->graph, first->block, second->block);
+Side side_of_nesting(const Survey *survey, const Nesting *nesting) {
+    Arena *arena = survey->report->arena;
+    Moment moment = nesting_outside_wrappers(survey->locksets, nesting);
+    return side_in_full(arena, &moment, ACTION_ACQUIRE, hold_name(arena, &nesting->inner));
 }
 
 bool stage_has_not_awaited(Stage stage, Handshake handshake, const Thread *child) {

@@ -16,8 +16,9 @@ static const Term *place_of(const Event *event) {
     return is_kept ? event->address->left : event->address;
 }
 
-static const Target *target_of(const Survey *survey, const Visit *visit, const Event *event) {
-    const Target *target = pointers_exact(context_value(visit->context, place_of(event)));
+static const Target *target_of(const Survey *survey, const Moment *moment) {
+    const Target *target =
+        pointers_exact(context_value(moment->visit->context, place_of(moment->event)));
     return contexts_is_unique(survey->analysis->contexts, target) ? target : NULL;
 }
 
@@ -34,7 +35,7 @@ static void report_close(Survey *survey, const Moment *use, const Moment *close,
     Arena *arena = survey->report->arena;
     Side using = side_in_full(arena, use, ACTION_USE, use->event->spelling);
     Side closing = side_in_full(arena, close, ACTION_CLOSE, close->event->spelling);
-    finding.subject = target_name(survey->arena, target_of(survey, close->visit, close->event));
+    finding.subject = target_name(survey->arena, target_of(survey, close));
     finding.message =
         arena_printf(arena, "%s when `%s` %s it at %s", finding.message, closing.thread,
                      event_has_role(close->event, ROLE_CLOSE) ? "closes" : "destroys",
@@ -48,11 +49,6 @@ static bool is_stale(const Survey *survey, const Moment *use, const Moment *clos
     return load && survey_moment(survey, use->visit, load, &loading) &&
            share_a_lock(&loading, close) &&
            !survey_holds_throughout(survey, use->visit, load, use->event);
-}
-
-static bool drops_reference(const Visit *visit) {
-    return visit->context->outline->counts_down ||
-           (visit->caller && visit->caller->context->outline->counts_down);
 }
 
 // `old = log; log = fresh; fclose(old);` closes what the others no longer find.
@@ -71,7 +67,7 @@ static bool is_replaced(const Moment *close) {
 
 static void check_pair(Survey *survey, const Moment *use, const Moment *close) {
     Arena *arena = survey->report->arena;
-    Stage closer = {close->visit->thread, close->phase};
+    Stage closer = moment_stage(close);
     const Thread *user = use->visit->thread;
     if (!overlap_allows(survey->analysis->overlap, closer, (Stage){user, use->phase})) {
         return;
@@ -90,7 +86,7 @@ static void check_pair(Survey *survey, const Moment *use, const Moment *close) {
         // Closing is a common, if unsafe, way to wake a reader; and a thread that never ends is
         // only ever ended with its process. Whoever drops the last reference is alone.
         bool is_convention = event_has_role(use->event, ROLE_RECEIVE) ||
-                             drops_reference(close->visit) ||
+                             visit_drops_reference(close->visit) ||
                              user->entries.items[0]->outline->never_returns;
         report_close(survey, use, close,
                      (Finding){RULE_TYPESTATE,
@@ -107,42 +103,34 @@ static bool uses_handle(const Event *event) {
              event->kind == EVENT_NOTIFY));
 }
 
-// With `closes` NULL, takes the uses of places that are already in `uses`; else takes the closes.
-static void collect(Survey *survey, Memo *uses, MomentVec *closes) {
-    vec_each(visit, &survey->analysis->visits.items) {
-        vec_each(event, &(*visit)->context->outline->events) {
-            bool is_wanted = closes ? (*event)->kind == EVENT_CLOSE : uses_handle(*event);
-            const Target *target = is_wanted && (*event)->source && visit_is_sure(*visit)
-                                       ? target_of(survey, *visit, *event)
-                                       : NULL;
-            MomentVec *known = target ? memo_find(uses, KEY(target)) : NULL;
-            Moment moment;
-            if (!target || !(closes || known) || !survey_moment(survey, *visit, *event, &moment)) {
-                continue;
-            }
-            if (!known) {
-                *memo_slot(survey->arena, uses, KEY(target)) = arena_new(survey->arena, MomentVec);
-            }
-            MomentVec *list = closes ? closes : known;
-            if (closes || list->count < MOST_USES) {
-                vec_push(survey->arena, list, moment);
+static bool closes_handle(const Event *event) {
+    return event->kind == EVENT_CLOSE;
+}
+
+// By target: its first uses, as a MomentVec.
+static Memo find_uses(Survey *survey) {
+    Memo by_target = {0};
+    MomentVec all = survey_sure_moments(survey, uses_handle);
+    vec_each(use, &all) {
+        const Target *target = target_of(survey, use);
+        if (target) {
+            void **slot = memo_slot(survey->arena, &by_target, KEY(target));
+            MomentVec *uses = *slot = *slot ? *slot : arena_new(survey->arena, MomentVec);
+            if (uses->count < MOST_USES) {
+                vec_push(survey->arena, uses, *use);
             }
         }
     }
+    return by_target;
 }
 
 void check_closes(Survey *survey) {
-    Memo uses = {0};
-    MomentVec closes = {0};
-    collect(survey, &uses, &closes);
-    if (closes.count) {
-        collect(survey, &uses, NULL);
-    }
+    MomentVec closes = survey_sure_moments(survey, closes_handle);
+    Memo by_target = closes.count ? find_uses(survey) : (Memo){0};
     vec_each(close, &closes) {
-        const MomentVec *users =
-            memo_find(&uses, KEY(target_of(survey, close->visit, close->event)));
-        vec_each(use, users) {
-            check_pair(survey, use, close);
+        const MomentVec *uses = memo_find(&by_target, KEY(target_of(survey, close)));
+        for (uint32_t i = 0; uses && i < uses->count; i++) {
+            check_pair(survey, &uses->items[i], close);
         }
     }
 }

@@ -27,7 +27,8 @@ Event *event_add(TermMaker *maker, EventKind kind, Term *address, const Instruct
         .source = source,
     };
     if (kind == EVENT_CALL || kind == EVENT_SPAWN) {
-        event->call_index = outline->call_count++;
+        event->call_index = outline->calls.count;
+        vec_push(maker->arena, &outline->calls, event);
     }
     vec_push(maker->arena, &outline->events, event);
     return event;
@@ -55,9 +56,7 @@ static bool holds_pointer(const Type *type) {
 }
 
 static void copy_pointers(TermMaker *maker, Term *to, Term *from, const Type *type, int *budget) {
-    while (type->kind == TYPE_ARRAY) {
-        type = type->target;
-    }
+    type = type_innermost(type);
     if (type->kind != TYPE_RECORD) {
         Term *value = term_load(maker, from, type);
         event_add(maker, EVENT_COPY, to, NULL)->value = value;

@@ -32,14 +32,6 @@ static void enqueue(Explorer *explorer, Visit *visit) {
     }
 }
 
-static Tenures common_tenures(Tenures left, Tenures right) {
-    Tenures common = 0;
-    for (Tenures mask = 0xF; mask; mask <<= 4) {
-        common |= (left & mask) == (right & mask) ? left & mask : 0;
-    }
-    return common;
-}
-
 static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
     const Visits *visits = explorer->visits;
     Visit before = *visit;
@@ -53,7 +45,7 @@ static void merge_into(Explorer *explorer, Visit *visit, const Visit *other) {
     if (visit->is_widened) {
         visit->held = holdings_merge(locksets_table(visits->locksets), visit->held, other->held);
         visit->phase = phases_merge(visits->phases, visit->phase, other->phase);
-        visit->tenures = common_tenures(visit->tenures, other->tenures);
+        visit->tenures = tenures_common(visit->tenures, other->tenures);
     }
     if (memcmp(&before.handshake, &visit->handshake, sizeof(Handshake)) != 0 ||
         before.is_guess != visit->is_guess || before.is_life_cycle != visit->is_life_cycle ||
@@ -145,11 +137,11 @@ static void follow_spawn(Explorer *explorer, const Moment *moment, const Context
 
 // `work(&jobs[0])`, beside threads that are started as `work(&jobs[i])`.
 static bool takes_a_share(const Outline *outline, const Event *call) {
-    if (!outline->spawns || call->arguments.count != 1) {
+    if (!outline_has_role(outline, ROLE_SPAWN) || call->arguments.count != 1) {
         return false;
     }
     bool is_started = false;
-    vec_each(item, &outline->events) {
+    vec_each(item, &outline->calls) {
         const Event *spawn = *item;
         if (spawn->kind == EVENT_SPAWN && spawn->address == call->address &&
             spawn->arguments.count) {
@@ -190,7 +182,7 @@ static void follow_call(Explorer *explorer, const Moment *moment, const Context 
 }
 
 static void explore(Explorer *explorer, const Visit *visit) {
-    vec_each(event, &visit->context->outline->events) {
+    vec_each(event, &visit->context->outline->calls) {
         ContextVec callees = context_callees(visit->context, *event);
         Moment moment;
         if (!callees.count || !visits_moment(explorer->visits, visit, *event, &moment)) {
@@ -247,6 +239,34 @@ bool visits_moment(const Visits *visits, const Visit *visit, const Event *event,
     return moment->held && moment->phase;
 }
 
+// A function has many visits and few events of any one kind, so those are picked once.
+MomentVec visits_moments(Arena *arena, const Visits *visits, EventFilter *is_wanted) {
+    Arena *scratch = arena_create();
+    Memo picked = {0};
+    MomentVec moments = {0};
+    vec_each(visit, &visits->items) {
+        const Outline *outline = (*visit)->context->outline;
+        void **slot = memo_slot(scratch, &picked, KEY(outline));
+        EventVec *events = *slot;
+        if (!events) {
+            events = *slot = arena_new(scratch, EventVec);
+            vec_each(event, &outline->events) {
+                if (is_wanted(*event)) {
+                    vec_push(scratch, events, *event);
+                }
+            }
+        }
+        vec_each(event, events) {
+            Moment moment;
+            if (visits_moment(visits, *visit, *event, &moment)) {
+                vec_push(arena, &moments, moment);
+            }
+        }
+    }
+    arena_destroy(scratch);
+    return moments;
+}
+
 const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **event) {
     for (; visit; *event = visit->call, visit = visit->caller) {
         const Outline *outline = visit->context->outline;
@@ -255,6 +275,11 @@ const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **
         }
     }
     return NULL;
+}
+
+bool visit_drops_reference(const Visit *visit) {
+    return visit->context->outline->counts_down ||
+           (visit->caller && visit->caller->context->outline->counts_down);
 }
 
 void visits_dump(const Visits *visits, FILE *out) {
