@@ -79,6 +79,7 @@ typedef struct {
     FrameVec path; // From the function around `at` out to the thread's entry.
     Vec(HeldLock) held;
     LineMark mark;
+    bool frees; // Of a static race: the write is a `free`.
 } Side;
 
 typedef Vec(Side) SideVec;

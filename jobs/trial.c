@@ -170,10 +170,10 @@ static bool only_doubts_free(const Finding *candidate) {
     bool has_free = false;
     for (uint32_t i = 0; i < finding_place_count(candidate); i++) {
         const Side *place = finding_place(candidate, i);
-        if (place->action != ACTION_FREE && !place->held.count) {
+        if (!place->frees && !place->held.count) {
             return false;
         }
-        has_free |= place->action == ACTION_FREE;
+        has_free |= place->frees;
     }
     return has_free;
 }
@@ -183,8 +183,7 @@ static bool only_doubts_free(const Finding *candidate) {
 static const char *object_to(Trial *trial, const Finding *found) {
     Arena *arena = trial->trials->workshop->arena;
     bool is_shown = found->evidence > EVIDENCE_CANDIDATE;
-    if (!is_shown && (found->confidence == CONFIDENCE_LOW ||
-                      (only_doubts_free(found) && !only_doubts_free(trial->finding)))) {
+    if (!is_shown && (found->confidence == CONFIDENCE_LOW || only_doubts_free(found))) {
         return NULL;
     }
     const char *what = arena_printf(arena, "%s [%s, %s]", found->message,

@@ -12,7 +12,10 @@ enum {
 static Side side_of(Arena *arena, const Access *access, bool in_full) {
     Moment moment = {access->visit, access->event, access->held};
     Action action = access->circumstances->writes ? ACTION_WRITE : ACTION_READ;
-    return (in_full ? side_in_full : side_brief)(arena, &moment, action, access->event->spelling);
+    Side side =
+        (in_full ? side_in_full : side_brief)(arena, &moment, action, access->event->spelling);
+    side.frees = access->circumstances->frees;
+    return side;
 }
 
 static const char *verb_of(const AccessGroup *group) {

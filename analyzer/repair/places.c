@@ -18,7 +18,7 @@ static bool share_function(Proposer *proposer, const Finding *left, const Findin
 // No lock in an object can guard its end.
 static void add_places(Arena *arena, Finding *whole, const Finding *other) {
     for (uint32_t i = 0; i < finding_place_count(other); i++) {
-        if (finding_place(other, i)->action != ACTION_FREE) {
+        if (!finding_place(other, i)->frees) {
             vec_push(arena, &whole->others, *finding_place(other, i));
         }
     }

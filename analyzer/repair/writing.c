@@ -277,11 +277,14 @@ void edit_guard(EditVec *edits, Span span, LockText lock) {
 void edit_guard_test(EditVec *edits, const Shape *loop, LockText lock) {
     const Shape *body = shape_field(loop, "body");
     if (!body->children.count) {
-        edit_replace(
-            edits, body,
-            laid_out(loop,
-                     arena_printf(loop->sketch->arena, "{\n%s\n%s\n}", lock.release, lock.acquire),
-                     false, "", ""));
+        Arena *arena = loop->sketch->arena;
+        bool is_whole = begins_line(loop);
+        const char *block =
+            laid_out(loop, arena_printf(arena, "{\n\t%s\n\t%s\n}", lock.release, lock.acquire),
+                     is_whole, "", "");
+        block = strchr(block, '{');
+        edit_replace(edits, body,
+                     arena_strndup(arena, block, (size_t)(strrchr(block, '}') + 1 - block)));
     } else if (shape_is(body, "compound_statement")) {
         edit_surround(edits, (Span){body->children.items[0], vec_last(&body->children)},
                       lock.release, lock.acquire);
