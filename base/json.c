@@ -122,6 +122,22 @@ StringVec json_read_strings(JsonReader *reader, json_object *object, const char 
     return strings;
 }
 
+json_object *json_find(json_object *root, const char *keys, json_type type) {
+    Arena *arena = arena_create();
+    for (char *rest = arena_strdup(arena, keys); rest && root;) {
+        json_object *member = NULL;
+        json_object_object_get_ex(root, strsep(&rest, "."), &member);
+        root = member;
+    }
+    arena_destroy(arena);
+    return json_object_is_type(root, type) ? root : NULL;
+}
+
+const char *json_find_string(json_object *root, const char *keys) {
+    json_object *found = json_find(root, keys, json_type_string);
+    return found ? json_object_get_string(found) : "";
+}
+
 size_t json_length(json_object *array) {
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }

@@ -32,6 +32,10 @@ uint64_t json_read_number(JsonReader *reader, json_object *object, const char *k
 // A missing member reads as NULL, or as no strings.
 const char *json_read_optional_string(JsonReader *reader, json_object *object, const char *key);
 StringVec json_read_strings(JsonReader *reader, json_object *object, const char *key);
+// Follows keys, as in "textDocument.uri". NULL if there is no such member of that type.
+json_object *json_find(json_object *root, const char *keys, json_type type);
+// The string there, or "".
+const char *json_find_string(json_object *root, const char *keys);
 // The length of an array that may be NULL.
 size_t json_length(json_object *array);
 

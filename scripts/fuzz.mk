@@ -7,8 +7,9 @@ FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-
 	-D__SANITIZE_ADDRESS__
 # The readers and what takes their results. The engines come from the ordinary library.
 FUZZ_SOURCES := $(call sources_in,base core analyzer/front analyzer/ir witness sarif mc/spin \
-	mc/trail runtime/net tests/fuzz) extract/formula.c vscode/server/framing.c jobs/baseline.c \
-	$(wildcard jobs/report*.c)
+	mc/trail runtime/net tests/fuzz) extract/formula.c jobs/baseline.c \
+	$(wildcard jobs/report*.c) $(addprefix vscode/server/,framing.c documents.c) \
+	$(addprefix jobs/upload/,http.c url.c advice.c)
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/objects/%.o,$(FUZZ_SOURCES))
 
 .PHONY: fuzz

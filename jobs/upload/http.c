@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/words.h"
-#include "jobs/upload/limits.h"
 
 enum {
     LONGEST_REPLY = 1 << 22,
@@ -64,17 +63,19 @@ static StringVec curl_arguments(Arena *arena, const Url *url, int body_file, dou
 }
 
 // Skips the heads of interim replies, such as "100 Continue".
-static void read_reply(Arena *arena, const char *text, Reply *reply) {
+Reply reply_read(Arena *arena, const char *text) {
+    Reply reply = {0};
     char *rest = arena_strdup(arena, text);
-    while (rest && reply->status < 200 && starts_with(rest, "HTTP/")) {
+    while (rest && reply.status < 200 && starts_with(rest, "HTTP/")) {
         const char *status_line = strsep(&rest, "\n");
-        reply->status = (unsigned)strtoul(status_line + strcspn(status_line, " "), NULL, 10);
-        reply->headers = (StringVec){0};
+        reply.status = (unsigned)strtoul(status_line + strcspn(status_line, " "), NULL, 10);
+        reply.headers = (StringVec){0};
         for (char *line; (line = strsep(&rest, "\n")) && line[0] && line[0] != '\r';) {
-            vec_push(arena, &reply->headers, strsep(&line, "\r"));
+            vec_push(arena, &reply.headers, strsep(&line, "\r"));
         }
     }
-    reply->body = !reply->status ? "the reply is not HTTP" : rest ? rest : "";
+    reply.body = !reply.status ? "the reply is not HTTP" : rest ? rest : "";
+    return reply;
 }
 
 static void describe_failure(Arena *arena, const ProcessResult *result, Reply *reply) {
@@ -111,7 +112,7 @@ bool http_exchange(Arena *arena, const HttpRequest *request, Reply *reply, Error
         }
     }
     if (has_run && process_succeeded(&result)) {
-        read_reply(arena, text_string(&result.output), reply);
+        *reply = reply_read(arena, text_string(&result.output));
     } else if (has_run) {
         describe_failure(arena, &result, reply);
     }
@@ -133,23 +134,23 @@ static json_object *parse_body(const Reply *reply) {
     return json_parse("the reply", reply->body, strlen(reply->body), &ignored);
 }
 
-const char *reply_string(Arena *arena, const Reply *reply, const char *pointer) {
+const char *reply_string(Arena *arena, const Reply *reply, const char *keys) {
     json_object *body = parse_body(reply);
-    const char *text = arena_strdup(arena, string_at(body, pointer));
+    const char *text = arena_strdup(arena, json_find_string(body, keys));
     json_object_put(body);
     return text;
 }
 
 const char *reply_complaint(Arena *arena, const Reply *reply) {
     json_object *body = parse_body(reply);
-    json_object *errors = array_at(body, "/errors");
+    json_object *errors = json_find(body, "errors", json_type_array);
     StringVec parts = {0};
-    if (string_at(body, "/message")[0]) {
-        vec_push(arena, &parts, string_at(body, "/message"));
+    if (json_find_string(body, "message")[0]) {
+        vec_push(arena, &parts, json_find_string(body, "message"));
     }
     for (size_t i = 0; i < json_length(errors) && i < MOST_QUOTED_ERRORS; i++) {
         json_object *item = json_object_array_get_idx(errors, i);
-        const char *message = string_at(item, "/message");
+        const char *message = json_find_string(item, "message");
         if (item) {
             vec_push(arena, &parts, message[0] ? message : json_object_get_string(item));
         }

@@ -23,9 +23,11 @@ typedef struct {
 
 // Fails only if curl can't be run, or heddle is interrupted.
 bool http_exchange(Arena *arena, const HttpRequest *request, Reply *reply, Error *error);
+// From what curl prints.
+Reply reply_read(Arena *arena, const char *text);
 // NULL if there is none.
 const char *reply_header(const Reply *reply, const char *name);
-// The string at a JSON pointer into the body, or "".
-const char *reply_string(Arena *arena, const Reply *reply, const char *pointer);
+// The string at those keys of the body, or "".
+const char *reply_string(Arena *arena, const Reply *reply, const char *keys);
 // The body's `message` and `errors` in one line, or "".
 const char *reply_complaint(Arena *arena, const Reply *reply);

@@ -19,35 +19,16 @@ typedef struct {
 } Limit;
 
 static const Limit limits[] = {
-    {"results in a run", NULL, {"/results"}, 25000, 5000},
-    {"rules in a run", NULL, {"/tool/driver/rules"}, 25000, 25000},
-    {"tool extensions in a run", NULL, {"/tool/extensions"}, 100, 100},
-    {"locations in a result", "/results", {"/locations"}, 1000, 100},
-    {"flow steps in a result",
-     "/results",
-     {"/codeFlows", "/threadFlows", "/locations"},
-     10000,
-     1000},
-    {"tags on a rule", "/tool/driver/rules", {"/properties/tags"}, 20, 10},
+    {"results in a run", NULL, {"results"}, 25000, 5000},
+    {"rules in a run", NULL, {"tool.driver.rules"}, 25000, 25000},
+    {"tool extensions in a run", NULL, {"tool.extensions"}, 100, 100},
+    {"locations in a result", "results", {"locations"}, 1000, 100},
+    {"flow steps in a result", "results", {"codeFlows", "threadFlows", "locations"}, 10000, 1000},
+    {"tags on a rule", "tool.driver.rules", {"properties.tags"}, 20, 10},
 };
 
-static json_object *typed_at(json_object *root, const char *pointer, json_type type) {
-    json_object *found = NULL;
-    return json_pointer_get(root, pointer, &found) == 0 && json_object_is_type(found, type) ? found
-                                                                                            : NULL;
-}
-
-json_object *array_at(json_object *root, const char *pointer) {
-    return typed_at(root, pointer, json_type_array);
-}
-
-const char *string_at(json_object *root, const char *pointer) {
-    json_object *found = typed_at(root, pointer, json_type_string);
-    return found ? json_object_get_string(found) : "";
-}
-
 static size_t count_along(json_object *root, const char *const route[]) {
-    json_object *items = array_at(root, route[0]);
+    json_object *items = json_find(root, route[0], json_type_array);
     if (!route[1]) {
         return json_length(items);
     }
@@ -62,7 +43,7 @@ static size_t largest_count(json_object *run, const Limit *limit) {
     if (!limit->each) {
         return count_along(run, limit->route);
     }
-    json_object *items = array_at(run, limit->each);
+    json_object *items = json_find(run, limit->each, json_type_array);
     size_t largest = 0;
     for (size_t i = 0; i < json_length(items); i++) {
         size_t count = count_along(json_object_array_get_idx(items, i), limit->route);
@@ -72,7 +53,7 @@ static size_t largest_count(json_object *run, const Limit *limit) {
 }
 
 static bool check_run(const char *path, json_object *run, Report *report, Error *error) {
-    if (!string_at(run, "/tool/driver/name")[0]) {
+    if (!json_find_string(run, "tool.driver.name")[0]) {
         return fail(error, "%s: not SARIF: a run has no tool.driver.name", path);
     }
     for (const Limit *limit = limits; limit < limits + COUNT_OF(limits); limit++) {
@@ -91,9 +72,9 @@ static bool check_run(const char *path, json_object *run, Report *report, Error 
 
 // GitHub tells analyses apart by tool and category. The category is the id up to its last slash.
 static const char *identity_of(Arena *arena, json_object *run) {
-    const char *id = string_at(run, "/automationDetails/id");
+    const char *id = json_find_string(run, "automationDetails.id");
     const char *slash = strrchr(id, '/');
-    return arena_printf(arena, "%s\n%.*s", string_at(run, "/tool/driver/name"),
+    return arena_printf(arena, "%s\n%.*s", json_find_string(run, "tool.driver.name"),
                         slash ? (int)(slash - id) : 0, id);
 }
 
@@ -101,8 +82,8 @@ bool limits_check_log(const char *path, json_object *log, Report *report, Error 
     enum {
         MOST_RUNS = 20
     };
-    json_object *runs = array_at(log, "/runs");
-    if (!same_string(string_at(log, "/version"), "2.1.0") || !json_length(runs)) {
+    json_object *runs = json_find(log, "runs", json_type_array);
+    if (!same_string(json_find_string(log, "version"), "2.1.0") || !json_length(runs)) {
         return fail(error, "%s: not a SARIF 2.1.0 log with a run; `--sarif FILE` writes one", path);
     }
     if (json_length(runs) > MOST_RUNS) {
@@ -120,7 +101,7 @@ bool limits_check_log(const char *path, json_object *log, Report *report, Error 
             return fail(error,
                         "%s: has several runs of %s in one category, which GitHub refuses; "
                         "`heddle report --sarif FILE` merges them",
-                        path, string_at(run, "/tool/driver/name"));
+                        path, json_find_string(run, "tool.driver.name"));
         }
         vec_push(report->arena, &identities, identity);
     }

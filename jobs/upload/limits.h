@@ -7,7 +7,3 @@
 // Fails for a log that GitHub would reject, and warns of what it would drop.
 bool limits_check_log(const char *path, json_object *log, Report *report, Error *error);
 bool limits_check_size(const char *path, size_t compressed_size, Error *error);
-// The array at a JSON pointer, such as "/tool/driver/rules"; NULL if there is none.
-json_object *array_at(json_object *root, const char *pointer);
-// The string there, or "".
-const char *string_at(json_object *root, const char *pointer);

@@ -20,7 +20,7 @@ static void set_category(Arena *arena, json_object *run, const char *category) {
 
 // GitHub files no results of a run that was not successful, lest it close alerts that still hold.
 static void settle_skips(const UploadRequest *request, json_object *run, Report *report) {
-    json_object *invocations = array_at(run, "/invocations");
+    json_object *invocations = json_find(run, "invocations", json_type_array);
     for (size_t i = 0; i < json_length(invocations); i++) {
         json_object *invocation = json_object_array_get_idx(invocations, i);
         json_object *success = json_object_object_get(invocation, "executionSuccessful");
@@ -91,7 +91,7 @@ bool payload_prepare(const UploadRequest *request, Report *report, Payload *payl
     if (!log) {
         return false;
     }
-    json_object *runs = array_at(log, "/runs");
+    json_object *runs = json_find(log, "runs", json_type_array);
     for (size_t i = 0; i < json_length(runs); i++) {
         json_object *run = json_object_array_get_idx(runs, i);
         if (request->category && json_object_is_type(run, json_type_object)) {
@@ -102,7 +102,7 @@ bool payload_prepare(const UploadRequest *request, Report *report, Payload *payl
             return false;
         }
         settle_skips(request, run, report);
-        payload->results += json_length(array_at(run, "/results"));
+        payload->results += json_length(json_find(run, "results", json_type_array));
     }
     if (!limits_check_log(request->path, log, report, error)) {
         json_object_put(log);

@@ -35,7 +35,7 @@ static UploadEnd send_results(Sender *sender, Url *url, const char *body, Upload
     if (end != UPLOAD_DONE) {
         return end;
     }
-    const char *id = token_redact(arena, &sender->token, reply_string(arena, &reply, "/id"));
+    const char *id = token_redact(arena, &sender->token, reply_string(arena, &reply, "id"));
     if (reply.status == 202 && is_plain_word(id, "-_")) {
         receipt->id = id;
         return UPLOAD_DONE;
@@ -59,7 +59,7 @@ static UploadEnd await_processing(Sender *sender, Url url, const char *id, Error
             return UPLOAD_UNFINISHED;
         }
         const char *state =
-            reply.status == 200 ? reply_string(arena, &reply, "/processing_status") : "";
+            reply.status == 200 ? reply_string(arena, &reply, "processing_status") : "";
         const char *said = sender_describe(sender, &reply);
         if (same_string(state, "complete")) {
             return UPLOAD_DONE;

@@ -11,7 +11,8 @@
 typedef void FuzzTarget(Arena *arena, FileContents input);
 
 FuzzTarget fuzz_source, fuzz_trace, fuzz_schedule, fuzz_peers, fuzz_database, fuzz_config,
-    fuzz_sarif, fuzz_lsp, fuzz_spin, fuzz_suppressions, fuzz_formula;
+    fuzz_sarif, fuzz_lsp, fuzz_spin, fuzz_suppressions, fuzz_formula, fuzz_module, fuzz_edits,
+    fuzz_reply, fuzz_graphs;
 
 // Where the JSON of a trace starts; 0 in any other input.
 size_t fuzz_description_start(FileContents input);

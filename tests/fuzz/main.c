@@ -14,7 +14,9 @@ static const struct {
     {"database", fuzz_database}, {"config", fuzz_config},
     {"sarif", fuzz_sarif},       {"lsp", fuzz_lsp},
     {"spin", fuzz_spin},         {"suppressions", fuzz_suppressions},
-    {"formula", fuzz_formula},
+    {"formula", fuzz_formula},   {"module", fuzz_module},
+    {"edits", fuzz_edits},       {"reply", fuzz_reply},
+    {"graphs", fuzz_graphs},
 };
 
 static FuzzTarget *chosen_target(void) {

@@ -70,17 +70,6 @@ void client_show(Client *client, MessageType type, const char *message) {
     tell(client, "window/showMessage", type, message);
 }
 
-json_object *json_find(json_object *root, const char *keys, json_type type) {
-    Arena *arena = arena_create();
-    for (char *rest = arena_strdup(arena, keys); rest && root;) {
-        json_object *member = NULL;
-        json_object_object_get_ex(root, strsep(&rest, "."), &member);
-        root = member;
-    }
-    arena_destroy(arena);
-    return json_object_is_type(root, type) ? root : NULL;
-}
-
 bool json_lists(json_object *object, const char *keys, const char *word) {
     json_object *array = json_find(object, keys, json_type_array);
     for (size_t i = 0; i < json_length(array); i++) {

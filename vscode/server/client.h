@@ -36,7 +36,5 @@ void client_log(Client *client, MessageType type, const char *message);
 // In front of the user, and in the log.
 void client_show(Client *client, MessageType type, const char *message);
 
-// Follows keys, as in "textDocument.uri". NULL if there is no such member of that type.
-json_object *json_find(json_object *root, const char *keys, json_type type);
 // Whether the keys lead to an array that has the word.
 bool json_lists(json_object *object, const char *keys, const char *word);
