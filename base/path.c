@@ -29,9 +29,11 @@ const char *path_base_name(const char *path) {
 }
 
 const char *path_resolve(Arena *arena, const char *path) {
-    char resolved[PATH_MAX];
-    if (realpath(path, resolved)) {
-        return arena_strdup(arena, resolved);
+    char *resolved = realpath(path, NULL); // Not on the stack, as each part of the path recurses.
+    if (resolved) {
+        path = arena_strdup(arena, resolved);
+        free(resolved);
+        return path;
     }
     if (strcmp(path, ".") == 0 || strlen(path) >= PATH_MAX) {
         return arena_strdup(arena, path);

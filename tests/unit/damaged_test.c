@@ -1,4 +1,5 @@
 // Inputs on which a reader once crashed, or took memory without bound. See docs/fuzzing.md.
+#include "base/path.h"
 #include "base/text.h"
 #include "extract/formula.h"
 #include "mc/spin/state_space.h"
@@ -83,4 +84,13 @@ Test(damaged, a_long_chain_in_a_formula_is_refused_early) {
     Error error;
     cr_assert(!formula_parse(test_arena(), &(Program){0}, text.data, &(Formula){0}, &error));
     assert_contains(error.message, "too long");
+}
+
+Test(damaged, a_path_has_thousands_of_parts) {
+    Text path = {.arena = test_arena()};
+    text_add(&path, "/no-such-folder");
+    while (path.length < 4000) {
+        text_add_char(&path, '/');
+    }
+    cr_assert_str_eq(path_resolve(test_arena(), path.data), "/no-such-folder");
 }
