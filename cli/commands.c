@@ -11,7 +11,7 @@ const Command commands[] = {
      command_confirm},
     {{"fix", "[SOURCES] [-- ARGS]",
       "Confirm faults, and print repairs that have passed every check.",
-      TAKES_SOURCES | TAKES_PROGRAM | TAKES_APPLY | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED |
+      TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_APPLY | TAKES_RUNNING | TAKES_RUNS | TAKES_SEED |
           TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
      command_fix},
     {{"verify", "[SOURCES] [-- ARGS]", "Check every schedule with SPIN, and replay what it finds.",

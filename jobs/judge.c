@@ -51,6 +51,11 @@ static void judge_run(Report *report, const Trace *trace, bool expects_threads,
         report_notice(
             report, NOTICE_SKIPPED, NULL,
             "the program was ended by SIGKILL, so only the start of its run was analysed");
+    } else if (!trace->modules.count && !succeeded) {
+        report_notice(report, NOTICE_SKIPPED, NULL,
+                      "the program %s before any code ran that was compiled with `heddle cc`; it "
+                      "may be short of memory, or need a clean build",
+                      trace_describe_end(arena, trace));
     } else if (!trace->modules.count) {
         report_notice(
             report, NOTICE_SKIPPED, NULL,

@@ -147,7 +147,8 @@ static bool add_poll(Arena *arena, ShapeVec *polls, const Side *place, const Sha
     const Shape *body = shape_field(loop, "body");
     if (!shape_is(loop, "while_statement") || place->action != ACTION_READ ||
         shape_mentions(body, last_name(arena, place->object)) ||
-        span_exits((Span){body, body}).count) {
+        span_exits((Span){body, body}).count ||
+        shape_find(body, "preproc_if preproc_ifdef").count) {
         return false;
     }
     vec_each(known, polls) {

@@ -88,20 +88,42 @@ static bool is_spread(const Walk *start, const Shape *function) {
     return false;
 }
 
-// Whether it holds a lock that every write holds, so that its section needs no change.
+// Whether the lock's name stands for one lock wherever this variable is meant: it is global, or
+// lies in the same object.
+static bool is_fixed_lock(Proposer *proposer, const Side *place, const HeldLock *lock) {
+    Arena *arena = proposer->arena;
+    const char *name = lock->name;
+    const char *base = arena_strndup(arena, name, strlen(name) - strlen(last_name(arena, name)));
+    const char *first = arena_strndup(arena, name, strcspn(name, "-.["));
+    return !strchr(name, '[') && (!local_named(statement_at(proposer, &place->at), first) ||
+                                  (base[0] && place->object && starts_with(place->object, base)));
+}
+
+// Whether it holds a lock that every write holds, so that its section needs no change. If both
+// sides of the race hold one of that name, it is not one lock.
 static bool is_with_writers(Proposer *proposer, const Side *place) {
+    const Finding *finding = proposer->finding;
     vec_each(lock, &place->held) {
-        bool is_of_all = !lock->shared;
-        for (uint32_t i = 0; i < finding_place_count(proposer->finding); i++) {
-            const Side *other = finding_place(proposer->finding, i);
-            is_of_all &= other->action == ACTION_READ ||
-                         side_holds(proposer->arena, other, last_name(proposer->arena, lock->name));
+        const char *name = last_name(proposer->arena, lock->name);
+        bool is_of_writers = !lock->shared && is_fixed_lock(proposer, place, lock);
+        bool is_of_sides = true;
+        for (uint32_t i = 0; i < finding_place_count(finding); i++) {
+            const Side *other = finding_place(finding, i);
+            bool holds = side_holds(proposer->arena, other, name);
+            is_of_writers &= holds || other->action == ACTION_READ;
+            is_of_sides &= holds || i >= finding->sides.count;
         }
-        if (is_of_all) {
+        if (is_of_writers && !is_of_sides) {
             return true;
         }
     }
     return false;
+}
+
+// A macro or a pointer hides the use from the walk, which then can't tell what goes with it.
+static bool is_unseen(Proposer *proposer, const Side *place, const Walk *walk) {
+    return !shape_mentions(statement_at(proposer, &place->at), walk->name) ||
+           (place->action == ACTION_WRITE && !walk->writes);
 }
 
 // Whether the lock is in an object, and so may be freed or destroyed with it.
@@ -127,6 +149,7 @@ Habit habit_of(Proposer *proposer) {
         bool is_loose = !is_with_writers(proposer, finding_place(finding, i));
         habit = is_loose && is_spread(&walk, function) ? HABIT_SPREAD : habit;
         walk_function(&walk, function, 0);
+        walk.is_compound |= is_unseen(proposer, finding_place(finding, i), &walk);
         habit = is_loose && walk.is_compound && habit == HABIT_SINGLE ? HABIT_COMPOUND : habit;
         has_onlooker |= !walk.writes;
         has_leaver |= walk.writes && holds_own_lock(finding_place(finding, i));

@@ -22,47 +22,59 @@ static const Shape *join_in(const Shape *statement) {
     return find_call(statement, "pthread_join", "thrd_join");
 }
 
-// Whether a value that `assignment` takes may be made by the statement.
-static bool may_feed(const Shape *statement, const Shape *assignment) {
+// Whether the assignment can go above the statement: they share no name, and nothing else runs.
+static bool can_pass(const Shape *assignment, const Shape *statement) {
+    const Shape *left = shape_field(assignment, "left");
     ShapeVec names = shape_find(shape_field(assignment, "right"), "identifier");
+    bool can = !shape_mentions(statement, last_name(left->sketch->arena, shape_text(left)));
     vec_each(name, &names) {
-        if (shape_mentions(statement, shape_text(*name))) {
-            return true;
-        }
+        can &= !shape_mentions(statement, shape_text(*name));
     }
-    return shape_find(shape_field(assignment, "right"), "call_expression").count &&
-           !start_in(statement);
+    unsigned calls = shape_find(statement, "call_expression").count;
+    return can && (start_in(statement) ? calls == 1 : plain_assignment(statement) && !calls);
 }
 
 // The first of the threads that are started just before it.
 static const Shape *find_start(const Shape *statement, const Shape *assignment) {
     const Shape *start = NULL;
-    for (const Shape *other = statement_beside(statement, -1);
-         other && !may_feed(other, assignment); other = statement_beside(other, -1)) {
-        if (start_in(other) && !join_in(other)) {
-            start = other;
-        } else if (start || !shape_find(other, "assignment_expression").count ||
-                   !span_can_be_held((Span){other, other})) {
+    for (const Shape *other = statement_beside(statement, -1); other && can_pass(assignment, other);
+         other = statement_beside(other, -1)) {
+        if (start && !start_in(other)) {
             break;
         }
+        start = start_in(other) ? other : start;
     }
     return start;
 }
 
-// A flag, or a value that is polled, is meant to change while the thread runs.
-static bool is_set_up(Proposer *proposer, const Side *writer, const Shape *assignment) {
-    const char *value = shape_text(shape_field(assignment, "right"));
-    bool is_once = !same_string(value, "0") && !same_string(value, "1") &&
-                   !shape_is(shape_field(assignment, "right"), "true false null") &&
-                   !shape_mentions(shape_field(assignment, "right"),
-                                   last_name(proposer->arena, writer->object));
+static bool fails_in(Proposer *proposer, const Shape *function) {
+    vec_each(other, proposer->workshop->findings) {
+        if (other->evidence == EVIDENCE_CONFIRMED &&
+            (other->rule == RULE_CRASH || other->rule == RULE_ASSERTION) &&
+            function_around(statement_at(proposer, &other->sides.items[0].at)) == function) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A flag or a setting may be meant to change while the thread runs. So this takes a reader that
+// never tests the value, and that was seen to fail.
+static bool is_set_up(Proposer *proposer, const Side *writer) {
+    bool does_harm = false;
     for (uint32_t i = 0; i < finding_place_count(proposer->finding); i++) {
         const Side *place = finding_place(proposer->finding, i);
-        is_once &= location_same_line(&place->at, &writer->at) ||
-                   (place->action == ACTION_READ && !place->held.count &&
-                    !shape_is(statement_at(proposer, &place->at), "while_statement do_statement"));
+        const Shape *statement = statement_at(proposer, &place->at);
+        if (location_same_line(&place->at, &writer->at)) {
+            continue;
+        }
+        if (place->action != ACTION_READ || place->held.count ||
+            !shape_is(statement, "expression_statement declaration return_statement")) {
+            return false;
+        }
+        does_harm |= fails_in(proposer, function_around(statement));
     }
-    return is_once;
+    return does_harm;
 }
 
 void propose_earlier_set_up(Proposer *proposer) {
@@ -71,7 +83,7 @@ void propose_earlier_set_up(Proposer *proposer) {
         const Shape *assignment = plain_assignment(statement);
         const Shape *start = assignment ? find_start(statement, assignment) : NULL;
         EditVec edits = {0};
-        if (start && side->action == ACTION_WRITE && is_set_up(proposer, side, assignment)) {
+        if (start && side->action == ACTION_WRITE && is_set_up(proposer, side)) {
             edit_move(&edits, statement, (Span){start, start}, -1);
             propose(proposer, &edits,
                     arena_printf(proposer->arena, "set `%s` before the thread starts",
@@ -86,8 +98,10 @@ static const Shape *find_join(const Shape *statement) {
                                            "fprintf", "puts",   "assert", "munmap"};
     const Shape *next = statement_beside(statement, 1);
     for (; next && !join_in(next); next = statement_beside(next, 1)) {
-        bool is_harmless = ends_with(callee_of(next), "_destroy") ||
-                           shape_is(shape_field(plain_assignment(next), "right"), "null");
+        bool is_harmless =
+            ends_with(callee_of(next), "_destroy") ||
+            (shape_is(next, "declaration") && !shape_find(next, "call_expression").count) ||
+            shape_is(shape_field(plain_assignment(next), "right"), "null");
         for (size_t i = 0; i < COUNT_OF(harmless); i++) {
             is_harmless |= same_string(callee_of(next), harmless[i]);
         }
@@ -133,14 +147,11 @@ static bool follows_start(const Shape *statement) {
     return statement;
 }
 
-// A read that follows a sleep is a join by guesswork.
-static bool is_after_the_work(const Side *place, const Shape *statement) {
-    const Shape *before = statement_beside(statement, -1);
-    return place->action == ACTION_FREE || place->action == ACTION_CLOSE ||
-           ends_with(callee_of(statement), "_destroy") ||
-           same_string(callee_of(statement), "free") ||
-           (place->action == ACTION_READ && !shape_is(statement, LOOPS) &&
-            strstr(callee_of(before), "sleep"));
+// To close a descriptor may be meant to stop the thread, so that is left out.
+static bool ends_an_object(const Side *place, const Shape *statement) {
+    const char *callee = callee_of(statement);
+    return place->action == ACTION_FREE || ends_with(callee, "_destroy") ||
+           same_string(callee, "free") || same_string(callee, "fclose");
 }
 
 void propose_earlier_joins(Proposer *proposer) {
@@ -154,7 +165,7 @@ void propose_earlier_joins(Proposer *proposer) {
                 break;
             }
             if (!place->held.count && follows_start(statement) &&
-                is_after_the_work(place, statement)) {
+                ends_an_object(place, statement)) {
                 move_joins(&edits, statement);
                 add_joins(&edits, statement);
             }

@@ -5,30 +5,62 @@
 
 typedef struct {
     const char *name;
-    const char *family; // As a race's subject names the state that they share.
     const char *type, *buffer, *extent;
     bool is_continued; // One call goes on from the last, so they share one buffer.
 } Reentrant;
 
 static const Reentrant reentrants[] = {
-    {"gmtime", "gmtime", "struct tm ", "tm_buffer", ""},
-    {"localtime", "gmtime", "struct tm ", "tm_buffer", ""},
-    {"ctime", "asctime", "char ", "time_text", "[26]"},
-    {"asctime", "asctime", "char ", "time_text", "[26]"},
-    {"strtok", "strtok", "char *", "next_token", " = NULL", .is_continued = true},
+    {"gmtime", "struct tm ", "tm_buffer", ""},
+    {"localtime", "struct tm ", "local_tm", ""},
+    {"ctime", "char ", "time_text", "[26]"},
+    {"asctime", "char ", "tm_text", "[26]"},
+    {"strtok", "char *", "next_token", " = NULL", .is_continued = true},
 };
+
+// These keep no pointer that they are given.
+static const char *const readers[] = {
+    "strftime", "asctime", "mktime", "timegm", "printf", "fprintf", "snprintf",
+    "sprintf",  "dprintf", "syslog", "puts",   "fputs",  "strcpy",  "strncpy",
+    "strcat",   "strdup",  "strlen", "strcmp", "memcpy", "write",   "assert"};
 
 static bool is_call_of(const Shape *call, const char *name) {
     return same_string(shape_text(shape_field(call, "function")), name);
 }
 
+static bool is_used_in_place(const Shape *pointer) {
+    const Shape *whole = pointer->parent;
+    for (size_t i = 0; shape_is(whole, "argument_list") && i < COUNT_OF(readers); i++) {
+        if (is_call_of(whole->parent, readers[i])) {
+            return true;
+        }
+    }
+    bool is_followed = shape_is(whole, "field_expression subscript_expression") ||
+                       (shape_is(whole, "pointer_expression") && shape_text(whole)[0] == '*');
+    return is_followed
+               ? !starts_with(shape_text(whole->parent), "&")
+               : shape_is(whole, "unary_expression") || same_string(whole->field, "condition") ||
+                     (shape_is(whole, "binary_expression") && strchr(shape_text(whole), '='));
+}
+
 // A buffer on the stack serves only if no pointer to it leaves the function.
-static bool stays_local(const Shape *call, const Reentrant *callee) {
-    const Shape *place = shape_field(call->parent, "left");
-    const char *returned = shape_text(shape_field(function_around(call), "type"));
-    return (!place || local_named(call, shape_text(place))) &&
-           !(starts_with(callee->type, returned) &&
-             shape_is(shape_field(function_around(call), "declarator"), "pointer_declarator"));
+static bool stays_local(const Shape *call) {
+    const Shape *whole = call->parent;
+    const Shape *holder = shape_is(whole, "init_declarator")         ? declared_name(whole)
+                          : shape_is(whole, "assignment_expression") ? shape_field(whole, "left")
+                                                                     : NULL;
+    if (!holder) {
+        return is_used_in_place(call);
+    }
+    const Shape *local =
+        shape_is(whole, "init_declarator") ? whole : local_named(call, shape_text(holder));
+    bool stays = local && !starts_with(shape_text(local->parent), "static");
+    ShapeVec names = shape_find(function_around(call), "identifier");
+    vec_each(name, &names) {
+        stays &= !same_string(shape_text(*name), shape_text(holder)) ||
+                 same_string((*name)->field, "declarator") || *name == holder ||
+                 is_used_in_place(*name);
+    }
+    return stays;
 }
 
 static bool begins_afresh(const Shape *call) {
@@ -46,13 +78,13 @@ static void give_buffers(EditVec *edits, const Shape *function, const Reentrant 
         if (!is_call_of(call, callee->name)) {
             continue;
         }
-        if (callee->is_continued ? !buffer && !begins_afresh(call) : !stays_local(call, callee)) {
+        if (callee->is_continued ? !buffer && !begins_afresh(call) : !stays_local(call)) {
             return;
         }
         if (!buffer || !callee->is_continued) {
-            buffer = unused_name(
-                function, edits->count ? arena_printf(arena, "%s_%u", callee->buffer, call->line)
-                                       : callee->buffer);
+            buffer = unused_name(function,
+                                 buffer ? arena_printf(arena, "%s_%u", callee->buffer, call->line)
+                                        : callee->buffer);
             edit_surround(edits, (Span){body->children.items[0], body->children.items[0]},
                           arena_printf(arena, "%s%s%s;", callee->type, buffer, callee->extent),
                           NULL);
@@ -86,7 +118,7 @@ void propose_own_buffers(Proposer *proposer) {
     EditVec edits = {0};
     for (size_t i = 0; i < COUNT_OF(reentrants); i++) {
         vec_each(function, &functions) {
-            if (starts_with(subject, "static ") && strstr(subject, reentrants[i].family)) {
+            if (starts_with(subject, "static ")) {
                 give_buffers(&edits, *function, &reentrants[i]);
             }
         }
@@ -135,6 +167,14 @@ static const Shape *routine_of(const Shape *start) {
     return routine;
 }
 
+static bool is_whole_number(const Shape *declarator) {
+    const char *type = shape_text(shape_field(declarator->parent, "type"));
+    return shape_is(shape_field(declarator->parent, "type"),
+                    "primitive_type sized_type_specifier") &&
+           !strstr(type, "float") && !strstr(type, "double") &&
+           !shape_find(declarator, "pointer_declarator").count;
+}
+
 static void propose_value_for(Proposer *proposer, const Shape *start, const char *counter) {
     const Shape *list = shape_field(start, "arguments");
     if (!is_call_of(start, "pthread_create") || list->children.count != 4) {
@@ -146,7 +186,7 @@ static void propose_value_for(Proposer *proposer, const Shape *start, const char
     const Shape *local = local_named(start, counter);
     const Shape *routine = routine_of(start);
     EditVec edits = {0};
-    if (local && routine &&
+    if (local && routine && is_whole_number(local) &&
         same_string(shape_text(address), arena_printf(proposer->arena, "&%s", counter)) &&
         take_by_value(&edits, routine, shape_text(shape_field(local->parent, "type")))) {
         edit_replace(&edits, argument, arena_printf(proposer->arena, "(void *)(long)%s", counter));

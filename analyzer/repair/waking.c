@@ -61,7 +61,9 @@ static void propose_locked_signals(Proposer *proposer, const Shape *wait, const 
     vec_each(signal, signals) {
         LockText mutex = mutex_at(wait, *signal);
         const Shape *change = statement_beside(*signal, -1);
-        Span span = {shape_is(change, "expression_statement") ? change : *signal, *signal};
+        Span span = {shape_is(change, "expression_statement") && !callee_of(change)[0] ? change
+                                                                                       : *signal,
+                     *signal};
         span.first = span_can_be_held(span) ? span.first : *signal;
         if (mutex.acquire && !follows_locking(*signal)) {
             edit_guard(&edits, span, mutex);
@@ -91,11 +93,21 @@ static bool is_wait(const Shape *statement) {
            call_argument(statement, 1);
 }
 
+// Anything else could not be done twice.
+static bool only_prints_before(const Shape *wait) {
+    const Shape *other = statement_beside(wait, -1);
+    while (other && (strstr(callee_of(other), "print") || ends_with(callee_of(other), "puts"))) {
+        other = statement_beside(other, -1);
+    }
+    return !other;
+}
+
 static void propose_loop(Proposer *proposer, const Shape *wait) {
-    const Shape *body =
-        shape_is(wait->parent, "compound_statement") && wait->parent->children.count == 1
-            ? wait->parent
-            : wait;
+    const Shape *body = shape_is(wait->parent, "compound_statement") &&
+                                vec_last(&wait->parent->children) == wait &&
+                                only_prints_before(wait)
+                            ? wait->parent
+                            : wait;
     const Shape *test = body->parent;
     EditVec edits = {0};
     if (shape_is(test, "if_statement") && !shape_field(test, "alternative")) {
@@ -155,35 +167,48 @@ static void propose_missing_signals(Proposer *proposer, const Shape *wait) {
                          condition_of(proposer->arena, wait)));
 }
 
-// A wait that tests nothing wants one signal, whenever that comes.
-static void propose_counted_signals(Proposer *proposer, const Shape *wait,
-                                    const ShapeVec *signals) {
+// Whether it runs whenever its function does, with no test before it.
+static bool is_unconditional(const Shape *statement) {
+    const Shape *body = shape_field(function_around(statement), "body");
+    ShapeVec tests = shape_find(body, "if_statement while_statement do_statement switch_statement");
+    return statement->parent == body && (!tests.count || tests.items[0]->start > statement->start);
+}
+
+static bool starts_threads(const Shape *statement) {
+    return shape_mentions(function_around(statement), "pthread_create") ||
+           shape_mentions(function_around(statement), "thrd_create");
+}
+
+// A wait that tests nothing may want the next signal, and not an old one. But where a thread and
+// its starter meet once, there is no other.
+static void propose_kept_signal(Proposer *proposer, const Shape *wait, const ShapeVec *signals) {
     Arena *arena = proposer->arena;
     const char *condition = condition_of(arena, wait);
     const Shape *declarator = global_named(wait->sketch, condition);
-    if (!declarator || !signals->count ||
-        wait->parent != shape_field(function_around(wait), "body")) {
+    const Shape *signal = signals->count == 1 ? signals->items[0] : NULL;
+    if (!declarator || !signal || !is_unconditional(wait) || !is_unconditional(signal) ||
+        !(starts_threads(wait) || starts_threads(signal))) {
+        return;
+    }
+    bool is_gate = ends_with(callee_of(signal), "_broadcast");
+    LockText mutex = mutex_at(wait, signal);
+    if (!mutex.acquire ||
+        (is_gate && !same_string(function_name(function_around(signal)), "main"))) {
         return;
     }
     const char *count =
         unused_name(wait->sketch->root, arena_printf(arena, "%s_signals", condition));
+    bool is_held = acquire_before(signal) != NULL;
     EditVec edits = {0};
     edit_surround(&edits, (Span){declarator->parent, declarator->parent}, NULL,
                   arena_printf(arena, "static unsigned %s;", count));
     edit_surround(&edits, (Span){wait, wait}, arena_printf(arena, "while (%s == 0) {", count),
-                  arena_printf(arena, "}\n%s--;", count));
+                  is_gate ? "}" : arena_printf(arena, "}\n%s--;", count));
     edit_indent(&edits, wait);
-    vec_each(signal, signals) {
-        LockText mutex = mutex_at(wait, *signal);
-        bool is_held = acquire_before(*signal) != NULL;
-        if (!mutex.acquire || !ends_with(callee_of(*signal), "_signal")) {
-            return;
-        }
-        edit_surround(&edits, (Span){*signal, *signal},
-                      is_held ? arena_printf(arena, "%s++;", count)
-                              : arena_printf(arena, "%s\n%s++;", mutex.acquire, count),
-                      is_held ? NULL : mutex.release);
-    }
+    edit_surround(&edits, (Span){signal, signal},
+                  is_held ? arena_printf(arena, "%s++;", count)
+                          : arena_printf(arena, "%s\n%s++;", mutex.acquire, count),
+                  is_held ? NULL : mutex.release);
     propose(
         proposer, &edits,
         arena_printf(arena, "count the signals of `%s`, so that an early one is kept", condition));
@@ -195,7 +220,7 @@ void propose_wakeups(Proposer *proposer) {
         const Shape *wait = statement_at(proposer, &side->at);
         if (is_wait(wait)) {
             ShapeVec signals = find_statements(proposer, is_signal, wait);
-            propose_counted_signals(proposer, wait, &signals);
+            propose_kept_signal(proposer, wait, &signals);
             propose_locked_signals(proposer, wait, &signals);
             propose_missing_signals(proposer, wait);
             propose_broadcasts(proposer, &signals);

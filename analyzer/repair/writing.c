@@ -169,9 +169,10 @@ void edit_move(EditVec *edits, const Shape *statement, Span span, int direction)
 // `head` begins the declaration that `right` then has.
 static bool split_between(EditVec *edits, const Shape *left, const Shape *right, const char *head) {
     const Sketch *sketch = left->sketch;
-    edit_range(
-        edits, sketch, left->end, right->start,
-        arena_printf(sketch->arena, ";%s%s%s", line_end_of(sketch), indent_of(left->parent), head));
+    bool is_whole = begins_line(left->parent);
+    edit_range(edits, sketch, left->end, right->start,
+               arena_printf(sketch->arena, ";%s%s%s", is_whole ? line_end_of(sketch) : " ",
+                            is_whole ? indent_of(left->parent) : "", head));
     return left->end + strspn(sketch->text.data + left->end, ", \t\r\n") == right->start;
 }
 
@@ -276,7 +277,10 @@ void edit_guard(EditVec *edits, Span span, LockText lock) {
 
 void edit_guard_test(EditVec *edits, const Shape *loop, LockText lock) {
     const Shape *body = shape_field(loop, "body");
-    if (!body->children.count) {
+    if (!body->children.count && strchr(shape_text(body), '/')) { // Its comment stays.
+        insert(edits, body->sketch, body->start + 1,
+               arena_printf(body->sketch->arena, " %s %s", lock.release, lock.acquire));
+    } else if (!body->children.count) {
         Arena *arena = loop->sketch->arena;
         bool is_whole = begins_line(loop);
         const char *block =

@@ -21,7 +21,9 @@ enum {
 static const OptionRow rows[] = {
     {TAKES_RUNNING | TAKES_EXPLORING, {NULL, 0, NULL, 0, "Running:"}},
     {TAKES_PROGRAM, {"exec", KEY_EXEC, "COMMAND", 0, "Run this program, built with `heddle cc`"}},
-    {TAKES_PROGRAM, {"stdin", KEY_STDIN, "FILE", 0, "Give the program FILE as standard input"}},
+    {TAKES_APPLY, {"exec", KEY_EXEC, "COMMAND", OPTION_HIDDEN}}, // To say why `fix` has none.
+    {TAKES_PROGRAM | TAKES_APPLY,
+     {"stdin", KEY_STDIN, "FILE", 0, "Give the program FILE as standard input"}},
     {TAKES_RUNNING,
      {"timeout", KEY_TIMEOUT, "SECONDS", 0, "Stop one run of the program after this long"}},
     {TAKES_APPLY, {"apply", KEY_APPLY, NULL, 0, "Write the repairs into the sources"}},

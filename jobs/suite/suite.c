@@ -92,9 +92,12 @@ static ScheduleTest run_test(const char *path, const SuiteOptions *options, Repo
     if (has_run) {
         judge_replay(&schedule, options, &replayed, &test, report);
     } else {
-        const char *prefix = arena_printf(arena, "%s: ", path);
-        size_t repeated = starts_with(error.message, prefix) ? strlen(prefix) : 0;
-        test.reason = arena_strdup(arena, error.message + repeated);
+        const char *prefix = arena_printf(arena, "%s:", path);
+        const char *rest =
+            error.message + (starts_with(error.message, prefix) ? strlen(prefix) : 0);
+        test.reason =
+            arena_printf(arena, "%s%s", rest > error.message && *rest != ' ' ? "line " : "",
+                         rest + (*rest == ' '));
     }
     return test;
 }

@@ -22,7 +22,7 @@
 #define LIBC_CLOCKS(X) X(time) X(clock_gettime) X(gettimeofday) X(timespec_get)
 #define LIBC_OTHERS(X) \
     X(free) X(__errno_location) X(gmtime) X(gmtime_r) X(localtime) X(localtime_r) X(strftime) \
-    X(ctime) X(ctime_r) X(asctime) X(mktime) X(pthread_mutexattr_init) \
+    X(ctime) X(ctime_r) X(asctime) X(asctime_r) X(mktime) X(pthread_mutexattr_init) \
     X(pthread_mutexattr_settype) X(pthread_rwlockattr_init) X(pthread_rwlockattr_setkind_np) \
     X(pthread_attr_init) X(pthread_attr_setdetachstate)
 #define LIBC_ADDRESSES(X) \

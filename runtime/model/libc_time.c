@@ -163,6 +163,10 @@ Word libc_ctime(const Word *argument) {
         (Word[]){argument[0], object_of_library(LIBRARY_TIME_TEXT, TIME_TEXT_SIZE)});
 }
 
+Word libc_asctime_r(const Word *argument) {
+    return write_time_text(read_parts(argument[0]), argument[1]);
+}
+
 Word libc_asctime(const Word *argument) {
     return write_time_text(read_parts(argument[0]),
                            object_of_library(LIBRARY_TIME_TEXT, TIME_TEXT_SIZE));

@@ -131,6 +131,11 @@ const char *markdown_details(MarkdownWriter *writer, const Finding *finding) {
             &out, arena_printf(arena, "heddle replay %s", word_quote(arena, finding->schedule)));
         text_add(&out, "\n\n");
     }
+    if (finding->patch) {
+        text_add(&out, "Repair: ");
+        markdown_add_prose(&out, finding->patch->title);
+        text_add(&out, "\n\n");
+    }
     text_add(&out, "</details>\n\n");
     return text_string(&out);
 }

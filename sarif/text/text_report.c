@@ -154,6 +154,9 @@ static void add_finding(Printer *printer, const Finding *finding) {
         text_printf(&printer->out, "  Replay:  %sheddle replay %s%s\n", printer->bold,
                     safe(printer, word_quote(arena, finding->schedule)), printer->plain);
     }
+    if (finding->patch) {
+        text_printf(&printer->out, "  Repair:  %s\n", safe(printer, finding->patch->title));
+    }
     if (finding->picture) {
         text_printf(&printer->out, "  Picture: %s\n", safe(printer, finding->picture));
     }

@@ -169,6 +169,7 @@ Test(fix, an_atomic_does_not_hide_a_check_and_its_act) {
     cr_assert_eq(json_object_get_int(json_at(lock, "deletedRegion.endLine")), 4);
     cr_assert_eq(json_object_get_int(json_at(lock, "deletedRegion.endColumn")), 1);
     write_file("fixes.sarif", outcome.output);
+    assert_contains(run_heddle("report", "fixes.sarif").output, "Repair:  add a mutex");
     outcome = run_heddle("report", "fixes.sarif", "--format=sarif");
     cr_assert(json_object_equal(fix, json_at(confirmed_results(outcome.output), "0.fixes.0")));
 }
@@ -186,12 +187,47 @@ Test(fix, uses_that_belong_together_are_not_guarded_apart) {
          "_lock);\n  set(get() + 1);\n+"},
         {"int draw(void) {\n x++;\n return x;\n}\nvoid *work(void *a) { draw(); return a; }",
          "  x++;\n- return x;\n+ int result = x;"},
+        {"#define RAISE(v) ((v) = (v) + 1)\nvoid *work(void *a) {\n RAISE(x);\n return a;\n}",
+         "Repair: add a mutex"},
+        {"void *work(void *a) {\n pthread_mutex_t own;\n pthread_mutex_init(&own, 0);\n "
+         "LOCK(&own);\n"
+         " int t = x;\n x = t + 1;\n UNLOCK(&own);\n return a;\n}",
+         "Repair: add a mutex"},
         {"void *work(void *a) {\n x = 1;\n y = 2;\n return a;\n}", "  x = 1;\n  y = 2;\n+"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         write_program("p.c",
                       arena_printf(test_arena(), "int x;\nint y;\n%s\n" TWO_THREADS, rows[i][0]));
         assert_contains(run_heddle("fix", "p.c", "--runs=2").output, rows[i][1]);
+    }
+}
+
+// Each edit would pass every check.
+Test(fix, what_the_program_means_is_kept) {
+    static const char *const rows[][2] = {
+        {"int state;\nvoid *work(void *a) {\n int seen = state;\n return seen == 7 ? 0 : a;\n}\n"
+         "int main() {\n pthread_t t;\n pthread_create(&t, 0, work, 0);\n state = 7;\n "
+         "pthread_join(t, 0);\n}",
+         "before the thread starts"},
+        {"int done;\nvoid *work(void *a) {\n done = 1;\n return a;\n}\n"
+         "int main() {\n pthread_t t;\n pthread_create(&t, 0, work, 0);\n usleep(9);\n if "
+         "(!done)\n  return 2;\n pthread_join(t, 0);\n}",
+         "wait for the thread"},
+        {"void *work(void *a) {\n return *(double *)a > 0 ? a : 0;\n}\nint main() {\n pthread_t "
+         "t;\n"
+         " for (double x = 0.5; x < 1; x++)\n  pthread_create(&t, 0, work, &x);\n JOIN(t);\n}",
+         "not its address"},
+        {"#include <time.h>\nstruct note { struct tm *when; };\nstruct note stamp(void) {\n time_t "
+         "now = 0;\n"
+         " struct note own = {.when = gmtime(&now)};\n return own;\n}\nvoid *work(void *a) { "
+         "stamp(); return a; }\n" TWO_THREADS,
+         "gmtime_r"},
+    };
+    for (size_t i = 0; i < (IS_SANITIZED ? 1 : COUNT_OF(rows)); i++) {
+        write_program("p.c", rows[i][0]);
+        Outcome outcome = run_heddle("fix", "p.c", "--runs=2");
+        assert_status(outcome, 1);
+        assert_lacks(outcome.output, rows[i][1]);
     }
 }
 
