@@ -50,3 +50,13 @@ const char *word_quote(Arena *arena, const char *word) {
     text_add_char(&quoted, '\'');
     return plain ? word : text_string(&quoted);
 }
+
+bool word_is_listed(const char *word, const char *list) {
+    size_t length = strlen(word);
+    for (const char *at = list; length && (at = strstr(at, word)); at++) {
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length])) {
+            return true;
+        }
+    }
+    return false;
+}

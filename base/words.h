@@ -1,4 +1,4 @@
-// Command lines as words, quoted as a POSIX shell quotes them. Nothing is ever expanded.
+// Text as words. Quotation is that of a POSIX shell, and nothing is ever expanded.
 #pragma once
 
 #include <stdbool.h>
@@ -9,3 +9,5 @@
 bool words_split(Arena *arena, const char *line, StringVec *words);
 // The word as a user would have to type it.
 const char *word_quote(Arena *arena, const char *word);
+// Whether the word is among those of `list`, which has spaces between them and no quotation.
+bool word_is_listed(const char *word, const char *list);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "runtime/model/libc.h"
 #include "runtime/net/net_terms.h"
 
@@ -111,22 +112,12 @@ static const LibraryCall calls[] = {
      CALL_NOTHING, ""},
 };
 
-static bool is_listed(const char *name, const char *names) {
-    size_t length = strlen(name);
-    for (const char *at = names; length && (at = strstr(at, name)); at++) {
-        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || !at[length])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 const LibraryCall *library_call_find(const char *name, const StringVec *harmless) {
     if (strings_contain(harmless, name)) {
         return &call_of_nothing;
     }
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
-        if (is_listed(name, calls[i].names)) {
+        if (word_is_listed(name, calls[i].names)) {
             return &calls[i];
         }
     }
@@ -156,23 +147,23 @@ int library_call_argument(const LibraryCall *call, Role role) {
 }
 
 bool has_stand_in(const char *name) {
-    return is_listed(name, "qsort bsearch getopt pthread_key_create dprintf gethostbyname "
-                           "getnameinfo gethostname bcopy");
+    return word_is_listed(name, "qsort bsearch getopt pthread_key_create dprintf gethostbyname "
+                                "getnameinfo gethostname bcopy");
 }
 
 bool has_bytewise_stand_in(const char *name) {
-    return is_listed(name,
-                     "strlen strnlen strcmp strncmp strcpy strncpy strcat strchr memcmp memcpy "
-                     "memmove memset abs labs isdigit isupper islower isalpha isalnum isspace "
-                     "tolower toupper atoi popcount popcountl popcountll");
+    return word_is_listed(
+        name, "strlen strnlen strcmp strncmp strcpy strncpy strcat strchr memcmp memcpy "
+              "memmove memset abs labs isdigit isupper islower isalpha isalnum isspace "
+              "tolower toupper atoi popcount popcountl popcountll");
 }
 
 const char *library_call_bound(const char *name) {
-    return is_listed(name, "getenv secure_getenv")                   ? "an empty environment"
-           : is_listed(name, "signal __sysv_signal sigaction alarm") ? "no signal from outside"
-                                                                     : NULL;
+    return word_is_listed(name, "getenv secure_getenv")                   ? "an empty environment"
+           : word_is_listed(name, "signal __sysv_signal sigaction alarm") ? "no signal from outside"
+                                                                          : NULL;
 }
 
 bool is_mere_question(const char *name) {
-    return is_listed(name, "getpid getppid gettid getuid geteuid getgid sched_getcpu clock");
+    return word_is_listed(name, "getpid getppid gettid getuid geteuid getgid sched_getcpu clock");
 }

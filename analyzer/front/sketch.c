@@ -1,9 +1,9 @@
 #include "analyzer/front/sketch.h"
 
-#include <string.h>
 #include <tree_sitter/api.h>
 
 #include "base/text.h"
+#include "base/words.h"
 
 enum {
     DEEPEST = 400
@@ -53,14 +53,7 @@ const Sketch *sketch_parse(Arena *arena, const char *path, FileContents text) {
 }
 
 bool shape_is(const Shape *shape, const char *kinds) {
-    for (const char *next = kinds; shape && *next; next += *next == ' ') {
-        size_t length = strcspn(next, " ");
-        if (strncmp(shape->kind, next, length) == 0 && !shape->kind[length]) {
-            return true;
-        }
-        next += length;
-    }
-    return false;
+    return shape && word_is_listed(shape->kind, kinds);
 }
 
 const Shape *shape_field(const Shape *shape, const char *field) {

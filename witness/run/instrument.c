@@ -8,16 +8,6 @@
 #include "core/installation.h"
 #include "core/project/compiler.h"
 
-static bool is_one_of(const char *word, const char *list) {
-    size_t length = strlen(word);
-    for (const char *at = list; length && (at = strstr(at, word)); at++) {
-        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_clang(Arena *arena, const char *compiler) {
     const char *name = path_base_name(path_resolve(arena, path_find_program(arena, compiler)));
     if (strstr(name, "clang") || strstr(name, "gcc")) {
@@ -104,14 +94,14 @@ static bool has_input(const StringVec *arguments) {
         if (word[0] != '-' || !word[1] || starts_with(word, "-l")) {
             return true;
         }
-        i += is_one_of(word, with_value);
+        i += word_is_listed(word, with_value);
     }
     return false;
 }
 
 static bool has_any(const StringVec *arguments, const char *flags) {
     vec_each(word, arguments) {
-        if (is_one_of(*word, flags)) {
+        if (word_is_listed(*word, flags)) {
             return true;
         }
     }
@@ -127,7 +117,7 @@ static const char *without_items(Arena *arena, const char *word, const char *fla
     StringVec kept = {0};
     char *rest = arena_strdup(arena, word + strlen(flag));
     for (const char *item; (item = strsep(&rest, ","));) {
-        if (!is_one_of(item, dropped)) {
+        if (!word_is_listed(item, dropped)) {
             vec_push(arena, &kept, item);
         }
     }
@@ -148,7 +138,7 @@ bool toolchain_command(Arena *arena, const Toolchain *toolchain, const StringVec
     vec_each(word, arguments) {
         const char *kept = without_items(arena, *word, "-Wl,", "-s -S --strip-all --strip-debug");
         kept = without_items(arena, kept, "-fsanitize=", "thread");
-        if (kept && !is_one_of(kept, dropped)) {
+        if (kept && !word_is_listed(kept, dropped)) {
             vec_push(arena, command, kept);
         }
     }

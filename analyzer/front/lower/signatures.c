@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analyzer/front/lower/lowering.h"
+#include "base/words.h"
 
 // A signature gives the result and then each parameter: v void, i int, u unsigned, h unsigned
 // short, l long, m unsigned long, q long long, w unsigned long long, z size_t, f float, d double, e
@@ -11,71 +12,60 @@ static const struct {
     const char *signature;
     const char *names;
 } functions[] = {
-    {"v", " abort __builtin_trap __builtin_ia32_pause "},
-    {"vi", " exit _exit _Exit "},
-    {"vp", " free "},
-    {"vpz", " bzero "},
-    {"vpp", " __clear_cache "},
-    {"pz", " malloc "},
-    {"pzz", " calloc aligned_alloc "},
-    {"ppz", " realloc "},
-    {"pppz", " memcpy memmove mempcpy "},
-    {"ppiz", " memset memchr "},
-    {"ippz", " memcmp bcmp "},
-    {"zs", " strlen "},
-    {"zsz", " strnlen "},
-    {"zss", " strspn strcspn "},
-    {"iss", " strcmp strcasecmp "},
-    {"issz", " strncmp strncasecmp "},
-    {"ss", " strdup "},
-    {"ssz", " strndup "},
-    {"sss", " strcpy stpcpy strcat strstr strpbrk "},
-    {"sssz", " strncpy stpncpy strncat "},
-    {"ssi", " strchr strrchr index rindex "},
-    {"is", " puts __builtin_cpu_supports __builtin_cpu_is "},
-    {"i", " __builtin_cpu_init "},
-    {"is.", " printf "},
-    {"iss.", " sprintf "},
-    {"ips.", " fprintf "},
-    {"iszs.", " snprintf "},
-    {"issa", " vsprintf "},
-    {"iszsa", " vsnprintf "},
-    {"ii", " abs ffs putchar __builtin_clrsb "},
-    {"ll", " labs "},
-    {"qq", " llabs "},
-    {"il", " ffsl __builtin_clrsbl "},
-    {"iq", " ffsll __builtin_clrsbll "},
-    {"iu", " __builtin_clz __builtin_ctz __builtin_popcount __builtin_parity "},
-    {"im", " __builtin_clzl __builtin_ctzl __builtin_popcountl __builtin_parityl "},
-    {"iw", " __builtin_clzll __builtin_ctzll __builtin_popcountll __builtin_parityll "},
-    {"hh", " __builtin_bswap16 "},
-    {"uu", " __builtin_bswap32 "},
-    {"ww", " __builtin_bswap64 "},
-    {"w", " __builtin_ia32_rdtsc "},
-    {"pu", " __builtin_return_address __builtin_frame_address "},
-    {"pp", " __builtin_extract_return_addr "},
-    {"dd", " fabs sqrt floor ceil round trunc rint exp log log2 log10 sin cos tan atan "},
-    {"ddd", " pow fmod fmin fmax copysign atan2 "},
-    {"ff", " fabsf sqrtf floorf ceilf roundf truncf "},
-    {"fff", " powf fminf fmaxf copysignf "},
-    {"ee", " fabsl sqrtl floorl ceill roundl "},
-    {"eee", " powl copysignl "},
-    {"i?", " isnan isinf signbit __builtin_isinf_sign __builtin_isfinite __builtin_isnormal "
+    {"v", "abort __builtin_trap __builtin_ia32_pause"},
+    {"vi", "exit _exit _Exit"},
+    {"vp", "free"},
+    {"vpz", "bzero"},
+    {"vpp", "__clear_cache"},
+    {"pz", "malloc"},
+    {"pzz", "calloc aligned_alloc"},
+    {"ppz", "realloc"},
+    {"pppz", "memcpy memmove mempcpy"},
+    {"ppiz", "memset memchr"},
+    {"ippz", "memcmp bcmp"},
+    {"zs", "strlen"},
+    {"zsz", "strnlen"},
+    {"zss", "strspn strcspn"},
+    {"iss", "strcmp strcasecmp"},
+    {"issz", "strncmp strncasecmp"},
+    {"ss", "strdup"},
+    {"ssz", "strndup"},
+    {"sss", "strcpy stpcpy strcat strstr strpbrk"},
+    {"sssz", "strncpy stpncpy strncat"},
+    {"ssi", "strchr strrchr index rindex"},
+    {"is", "puts __builtin_cpu_supports __builtin_cpu_is"},
+    {"i", "__builtin_cpu_init"},
+    {"is.", "printf"},
+    {"iss.", "sprintf"},
+    {"ips.", "fprintf"},
+    {"iszs.", "snprintf"},
+    {"issa", "vsprintf"},
+    {"iszsa", "vsnprintf"},
+    {"ii", "abs ffs putchar __builtin_clrsb"},
+    {"ll", "labs"},
+    {"qq", "llabs"},
+    {"il", "ffsl __builtin_clrsbl"},
+    {"iq", "ffsll __builtin_clrsbll"},
+    {"iu", "__builtin_clz __builtin_ctz __builtin_popcount __builtin_parity"},
+    {"im", "__builtin_clzl __builtin_ctzl __builtin_popcountl __builtin_parityl"},
+    {"iw", "__builtin_clzll __builtin_ctzll __builtin_popcountll __builtin_parityll"},
+    {"hh", "__builtin_bswap16"},
+    {"uu", "__builtin_bswap32"},
+    {"ww", "__builtin_bswap64"},
+    {"w", "__builtin_ia32_rdtsc"},
+    {"pu", "__builtin_return_address __builtin_frame_address"},
+    {"pp", "__builtin_extract_return_addr"},
+    {"dd", "fabs sqrt floor ceil round trunc rint exp log log2 log10 sin cos tan atan"},
+    {"ddd", "pow fmod fmin fmax copysign atan2"},
+    {"ff", "fabsf sqrtf floorf ceilf roundf truncf"},
+    {"fff", "powf fminf fmaxf copysignf"},
+    {"ee", "fabsl sqrtl floorl ceill roundl"},
+    {"eee", "powl copysignl"},
+    {"i?", "isnan isinf signbit __builtin_isinf_sign __builtin_isfinite __builtin_isnormal "
            "__builtin_signbitf __builtin_signbitl __builtin_isgreater __builtin_isgreaterequal "
            "__builtin_isless __builtin_islessequal __builtin_islessgreater __builtin_isunordered "
-           "__builtin_fpclassify "},
+           "__builtin_fpclassify"},
 };
-
-static bool lists(const char *names, const char *name) {
-    size_t length = strlen(name);
-    for (const char *found = length ? strstr(names, name) : NULL; found;
-         found = strstr(found + 1, name)) {
-        if (found[-1] == ' ' && found[length] == ' ') {
-            return true;
-        }
-    }
-    return false;
-}
 
 static const char *without_prefix(const char *name) {
     return starts_with(name, "__builtin_") ? name + strlen("__builtin_") : name;
@@ -103,7 +93,8 @@ static const Type *coded_type(Lowering *lowering, char code) {
 
 const Type *known_signature(Lowering *lowering, const char *name) {
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        if (!lists(functions[i].names, name) && !lists(functions[i].names, without_prefix(name))) {
+        if (!word_is_listed(name, functions[i].names) &&
+            !word_is_listed(without_prefix(name), functions[i].names)) {
             continue;
         }
         const char *code = functions[i].signature;
@@ -120,7 +111,8 @@ const Type *known_signature(Lowering *lowering, const char *name) {
 }
 
 bool is_known_noreturn(const char *name) {
-    return lists(" abort exit _exit _Exit __builtin_trap __builtin_abort __builtin_exit ", name);
+    return word_is_listed(name,
+                          "abort exit _exit _Exit __builtin_trap __builtin_abort __builtin_exit");
 }
 
 #define FORTIFIED(name, kept, dropped) \
