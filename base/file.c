@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -118,6 +119,22 @@ bool file_exists(const char *path) {
 bool file_is_directory(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool directory_list(Arena *arena, const char *path, StringVec *names, Error *error) {
+    *names = (StringVec){0};
+    DIR *entries = opendir(path);
+    if (!entries) {
+        return fail(error, "%s: cannot read the folder: %s", path, strerror(errno));
+    }
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        if (entry->d_name[0] != '.') {
+            vec_push(arena, names, arena_strdup(arena, entry->d_name));
+        }
+    }
+    closedir(entries);
+    vec_sort(names, compare_strings);
+    return true;
 }
 
 static bool create_with_parents(Arena *arena, const char *path) {

@@ -1,4 +1,4 @@
-// Reading and writing whole files.
+// Whole files, and the directories that hold them.
 //
 // Invariant: a file that heddle writes appears whole or not at all.
 #pragma once
@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/vec.h"
 
 typedef struct {
     const char *data; // Followed by a NUL.
@@ -24,6 +25,8 @@ int file_create_beside(Arena *arena, const char *path, const char **created, Err
 
 bool file_exists(const char *path);
 bool file_is_directory(const char *path);
+// The names in a directory that are not hidden, sorted. On failure there are none.
+bool directory_list(Arena *arena, const char *path, StringVec *names, Error *error);
 // Creates the directory and any missing parents.
 bool directory_create(const char *path, Error *error);
 // Creates a directory of a new name inside `parent`. Returns NULL on failure.

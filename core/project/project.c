@@ -1,6 +1,5 @@
 #include "core/project/project.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,14 +50,6 @@ static void add_file(Loader *loader, const char *path) {
                             .guesses = loader->guesses});
 }
 
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
-}
-
-static int compare_names(const struct dirent **left, const struct dirent **right) {
-    return strcmp((*left)->d_name, (*right)->d_name);
-}
-
 static bool is_excluded(const Loader *loader, const char *path) {
     const Config *config = &loader->project->config;
     bool excludes =
@@ -83,15 +74,13 @@ static bool add_folder(Loader *loader, const char *folder) {
         return false;
     }
     bool has_headers = false;
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_visible, compare_names);
-    if (count < 0) {
-        report_notice(loader->report, NOTICE_SKIPPED, NULL, "%s: cannot read the folder: %s",
-                      folder, strerror(errno));
+    StringVec names;
+    Error error;
+    if (!directory_list(loader->arena, folder, &names, &error)) {
+        report_notice(loader->report, NOTICE_SKIPPED, NULL, "%s", error.message);
     }
-    for (int i = 0; i < count; i++) {
-        const char *path = path_join(loader->arena, folder, entries[i]->d_name);
-        free(entries[i]);
+    vec_each(name, &names) {
+        const char *path = path_join(loader->arena, folder, *name);
         has_headers |= ends_with(path, ".h");
         if (is_excluded(loader, path)) {
             continue;
@@ -104,7 +93,6 @@ static bool add_folder(Loader *loader, const char *folder) {
             report_notice(loader->report, NOTICE_SKIPPED, NULL, "%s: the link leads nowhere", path);
         }
     }
-    free(entries);
     if (has_headers) {
         vec_push(loader->arena, &loader->guesses->header_folders, resolved);
     }

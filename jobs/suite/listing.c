@@ -1,9 +1,5 @@
 #include "jobs/suite/listing.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <string.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -21,26 +17,11 @@ static bool may_be_schedule(const char *name) {
            !same_string(name, "compile_commands.json");
 }
 
-static bool read_names(Listing *listing, const char *folder, StringVec *names) {
-    DIR *entries = opendir(folder);
-    if (!entries) {
-        return fail(listing->error, "%s: cannot read the folder: %s", folder, strerror(errno));
-    }
-    for (const struct dirent *entry; (entry = readdir(entries));) {
-        if (entry->d_name[0] != '.') {
-            vec_push(listing->arena, names, arena_strdup(listing->arena, entry->d_name));
-        }
-    }
-    closedir(entries);
-    vec_sort(names, compare_strings);
-    return true;
-}
-
 static bool add_folder(Listing *listing, const char *folder) {
     Arena *arena = listing->arena;
-    StringVec names = {0};
+    StringVec names;
     vec_push(arena, &listing->entered, path_resolve(arena, folder));
-    bool done = read_names(listing, folder, &names);
+    bool done = directory_list(arena, folder, &names, listing->error);
     for (uint32_t i = 0; done && i < names.count; i++) {
         const char *path = path_join(arena, folder, names.items[i]);
         if (file_is_directory(path)) {

@@ -1,6 +1,5 @@
 #include "mc/spin/model_files.h"
 
-#include <dirent.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -8,21 +7,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "core/installation.h"
-
-StringVec folder_list(Arena *arena, const char *folder) {
-    StringVec names = {0};
-    DIR *listing = opendir(folder);
-    for (struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (entry->d_name[0] != '.') {
-            vec_push(arena, &names, arena_strdup(arena, entry->d_name));
-        }
-    }
-    if (listing) {
-        closedir(listing);
-    }
-    vec_sort(&names, compare_strings);
-    return names;
-}
 
 static bool is_only_for_networks(const char *name) {
     return (starts_with(name, "net") && !same_string(name, "net_names.c")) ||
@@ -32,8 +16,8 @@ static bool is_only_for_networks(const char *name) {
 bool model_files_gather(Arena *arena, const Model *model, bool takes_sources, ModelFileVec *files,
                         uint64_t *hash, Error *error) {
     const char *installed = installed_file(arena, "model");
-    StringVec names = folder_list(arena, installed);
-    if (!names.count) {
+    StringVec names;
+    if (!directory_list(arena, installed, &names, error) || !names.count) {
         return fail(error, "heddle's model library is not in %s; `make` builds it", installed);
     }
     vec_each(name, &names) {

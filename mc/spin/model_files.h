@@ -16,5 +16,3 @@ bool model_files_write(Arena *arena, const ModelFileVec *files, const char *fold
 size_t model_file_size(const ModelFile *file);
 // What each verifier of the model is compiled with.
 const char *model_compiler_flags(Arena *arena, const Model *model, uint32_t vector_size);
-// Sorted, and without the hidden ones. Empty if the folder can't be read.
-StringVec folder_list(Arena *arena, const char *folder);

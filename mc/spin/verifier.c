@@ -95,7 +95,8 @@ static bool allow_breadth_first(Arena *arena, const char *folder, Error *error) 
 }
 
 static void prune_models(Arena *arena, const char *models) {
-    StringVec names = folder_list(arena, models);
+    StringVec names;
+    directory_list(arena, models, &names, &(Error){0});
     for (uint32_t i = 0; names.count > KEPT_MODELS && i < names.count; i++) {
         const char *path = path_join(arena, models, names.items[i]);
         struct stat status;

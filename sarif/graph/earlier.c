@@ -1,7 +1,5 @@
 #include "sarif/graph/earlier.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <graphviz/cgraph.h>
 #include <string.h>
 
@@ -106,24 +104,14 @@ static bool read_dot(Arena *arena, const char *path, GraphVec *graphs, Error *er
 }
 
 static bool read_folder(Arena *arena, const char *path, GraphVec *graphs, Error *error) {
-    DIR *folder = opendir(path);
-    if (!folder) {
-        return fail(error, "%s: cannot read: %s", path, strerror(errno));
-    }
-    StringVec files = {0};
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (ends_with(entry->d_name, ".dot")) {
-            vec_push(arena, &files, path_join(arena, path, entry->d_name));
+    StringVec names;
+    bool done = directory_list(arena, path, &names, error);
+    vec_each(name, &names) {
+        if (done && ends_with(*name, ".dot")) {
+            done = read_dot(arena, path_join(arena, path, *name), graphs, error);
         }
     }
-    closedir(folder);
-    vec_sort(&files, compare_strings);
-    vec_each(file, &files) {
-        if (!read_dot(arena, *file, graphs, error)) {
-            return false;
-        }
-    }
-    return true;
+    return done;
 }
 
 static bool read_log(Arena *arena, const char *path, GraphVec *graphs, Error *error) {
