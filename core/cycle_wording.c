@@ -2,18 +2,18 @@
 
 #include "base/text.h"
 
-static const char *function_of(const Side *side) {
-    return side->path.count && side->path.items[0].function ? side->path.items[0].function : "main";
+static const char *function_or_main(const Side *side) {
+    return side_function(side) ? side_function(side) : "main";
 }
 
 static void word_starvation(Arena *arena, Finding *finding) {
     const Side *starved = &finding->sides.items[0];
     const Side *served = &finding->sides.items[1];
-    finding->subject = function_of(starved);
+    finding->subject = function_or_main(starved);
     finding->message = arena_printf(
         arena, "thread %s never gets past `%s` in `%s`, while %s goes round for ever in `%s`",
-        starved->thread, starved->object ? starved->object : "its wait", function_of(starved),
-        served->thread, function_of(served));
+        starved->thread, starved->object ? starved->object : "its wait", function_or_main(starved),
+        served->thread, function_or_main(served));
 }
 
 void finding_word_cycle(Arena *arena, Finding *finding) {
@@ -25,8 +25,8 @@ void finding_word_cycle(Arena *arena, Finding *finding) {
     StringVec functions = {0};
     vec_each(side, &finding->sides) {
         vec_push(arena, &threads, side->thread);
-        if (!strings_contain(&functions, function_of(side))) {
-            vec_push(arena, &functions, function_of(side));
+        if (!strings_contain(&functions, function_or_main(side))) {
+            vec_push(arena, &functions, function_or_main(side));
         }
     }
     vec_sort(&functions, compare_strings);

@@ -135,6 +135,15 @@ bool finding_touches_line(const Finding *finding, const Location *line) {
     return any_on_line(&finding->sides, line) || any_on_line(&finding->others, line);
 }
 
+bool finding_has_side_in(const Finding *finding, const char *function) {
+    vec_each(side, &finding->sides) {
+        if (function && same_string(side_function(side), function)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static uint64_t fingerprint_with(const Finding *finding, const char *subject) {
     const char *file = finding->sides.items[0].at.file;
     uint64_t hash = hash_string(rule_info(finding->rule)->id, 0);

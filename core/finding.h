@@ -84,6 +84,16 @@ typedef struct {
 
 typedef Vec(Side) SideVec;
 
+// The function around the side's place, or NULL if that is not known.
+static inline const char *side_function(const Side *side) {
+    return side->path.count ? side->path.items[0].function : NULL;
+}
+
+// The same for a sentence, and so never NULL.
+static inline const char *side_function_name(const Side *side) {
+    return side_function(side) ? side_function(side) : "unknown code";
+}
+
 // One step of an interleaving.
 typedef struct {
     const char *thread;
@@ -157,6 +167,8 @@ const char *side_describe(Arena *arena, const Side *side);
 const char *side_describe_with_thread(Arena *arena, const Side *side);
 // Whether any side, or any other place of the finding, is on that line.
 bool finding_touches_line(const Finding *finding, const Location *line);
+// `function` may be NULL, and no side is in that.
+bool finding_has_side_in(const Finding *finding, const char *function);
 // Identifies the cause by rule, subject and file name: it survives moved lines and other evidence.
 uint64_t finding_fingerprint(const Finding *finding);
 // Whether they have one rule and one subject, in whichever files.

@@ -201,9 +201,9 @@ void aiming_explain_leftovers(Aiming *aiming) {
         }
         if (missed && missed->at.file && finding->confidence != CONFIDENCE_LOW) {
             const char *line = location_brief(report->arena, &missed->at);
-            const char *place = missed->path.count ? arena_printf(report->arena, "%s in `%s`", line,
-                                                                  missed->path.items[0].function)
-                                                   : line;
+            const char *function = side_function(missed);
+            const char *place =
+                function ? arena_printf(report->arena, "%s in `%s`", line, function) : line;
             if (!strings_contain(&places, place)) {
                 vec_push(report->arena, &places, place);
             }

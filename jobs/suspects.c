@@ -27,11 +27,8 @@ LocationVec suspects_of_races(Arena *arena, const Program *program, const Config
         if (finding->rule != RULE_DATA_RACE || finding->confidence == CONFIDENCE_LOW) {
             continue;
         }
-        vec_each(side, &finding->sides) {
-            vec_push(arena, &suspects, side->at);
-        }
-        vec_each(side, &finding->others) {
-            vec_push(arena, &suspects, side->at);
+        for (uint32_t i = 0; i < finding_place_count(finding); i++) {
+            vec_push(arena, &suspects, finding_place(finding, i)->at);
         }
     }
     return suspects;

@@ -24,22 +24,13 @@ static bool is_renamed(Arena *arena, const Schedule *schedule, const char *file)
     return !name || (file_read(arena, file, &source, &unread) && !strstr(source.data, name));
 }
 
-static bool has_side_in(const Finding *finding, const char *function) {
-    vec_each(side, &finding->sides) {
-        if (side->path.count && same_string(side->path.items[0].function, function)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool is_fault_of(Arena *arena, const Schedule *schedule, const Finding *finding) {
     if (finding->rule != schedule->rule || same_string(finding->subject, schedule->subject)) {
         return finding->rule == schedule->rule;
     }
     vec_each(place, &schedule->places) {
         if (place->at.file && !finding_touches_line(finding, &place->at) &&
-            !(has_side_in(finding, place->function) &&
+            !(finding_has_side_in(finding, place->function) &&
               is_renamed(arena, schedule, place->at.file))) {
             return false;
         }

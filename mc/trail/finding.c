@@ -42,10 +42,6 @@ static const char *object_of(const Side *side) {
     return side->object ? side->object : "memory";
 }
 
-static const char *function_of(const Side *side) {
-    return side->path.items[0].function;
-}
-
 static void describe_race(Describer *describer) {
     const ModelEvent *fault = &describer->example->fault;
     Finding *finding = &describer->finding;
@@ -67,8 +63,8 @@ static void describe_race(Describer *describer) {
     finding->subject = object_of(&sides[0]);
     finding->message = arena_printf(
         describer->arena, "`%s` is %s in `%s` while it is %s in `%s`", finding->subject,
-        sides[0].action == ACTION_WRITE ? "written" : "read", function_of(&sides[0]),
-        sides[1].action == ACTION_WRITE ? "written" : "read", function_of(&sides[1]));
+        sides[0].action == ACTION_WRITE ? "written" : "read", side_function_name(&sides[0]),
+        sides[1].action == ACTION_WRITE ? "written" : "read", side_function_name(&sides[1]));
 }
 
 static void add_waiter(Describer *describer, uint32_t thread, uint32_t site, int awaited) {
@@ -173,12 +169,12 @@ static void describe_own_fault(Describer *describer) {
     }
     side->object = faults[kind].after && kind != MODEL_STILL_HELD ? object : NULL;
     finding->rule = faults[kind].rule;
-    finding->subject = finding->rule == RULE_CRASH ? function_of(side) : object;
-    finding->message =
-        faults[kind].after
-            ? arena_printf(describer->arena, "%s`%s`%s in `%s`", faults[kind].before, object,
-                           faults[kind].after, function_of(side))
-            : arena_printf(describer->arena, "%s in `%s`", faults[kind].before, function_of(side));
+    finding->subject = finding->rule == RULE_CRASH ? side_function_name(side) : object;
+    finding->message = faults[kind].after
+                           ? arena_printf(describer->arena, "%s`%s`%s in `%s`", faults[kind].before,
+                                          object, faults[kind].after, side_function_name(side))
+                           : arena_printf(describer->arena, "%s in `%s`", faults[kind].before,
+                                          side_function_name(side));
 }
 
 Finding counterexample_describe(Arena *arena, const Model *model, const Counterexample *example,

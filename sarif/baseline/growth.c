@@ -35,7 +35,7 @@ static bool repeats_line(const Finding *finding, uint32_t place) {
 
 static bool are_in_other_functions(const Side *old, const Side *place) {
     return old->path.count && place->path.count &&
-           !same_string(old->path.items[0].function, place->path.items[0].function);
+           !same_string(side_function(old), side_function(place));
 }
 
 static bool is_paired(Kinship *kinship, const Side *old, const Side *place, Pairing pairing) {

@@ -76,10 +76,6 @@ static bool passes_line(const Side *side, LineMark line) {
     return reads_alike(side->mark, line);
 }
 
-static const char *function_of(const Side *side) {
-    return side->path.count ? side->path.items[0].function : NULL;
-}
-
 static bool lists_side(const Finding *listing, const Side *side) {
     bool is_static = listing->evidence == EVIDENCE_CANDIDATE;
     for (uint32_t i = 0; i < finding_place_count(listing); i++) {
@@ -120,15 +116,6 @@ static bool has_same_cause(const Finding *known, const Finding *finding) {
                                                     : lists_all_sides(known, finding));
 }
 
-static bool has_side_in(const Finding *finding, const char *function) {
-    vec_each(side, &finding->sides) {
-        if (function && same_string(function_of(side), function)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool has_line(const Finding *finding, LineMark line) {
     for (uint32_t i = 0; i < finding_place_count(finding); i++) {
         if (passes_line(finding_place(finding, i), line)) {
@@ -144,7 +131,7 @@ static bool has_moved(Kinship *kinship, const Finding *known, const Finding *fin
     bool keeps_functions = true;
     vec_each(side, &known->sides) {
         bool is_gone = side->at.file && !file_exists(side->at.file);
-        bool keeps_function = has_side_in(finding, function_of(side));
+        bool keeps_function = finding_has_side_in(finding, side_function(side));
         if (has_line(finding, side->mark) &&
             (is_gone || (keeps_function && !kinship_line_remains(kinship, side)))) {
             return true;

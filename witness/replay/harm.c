@@ -19,8 +19,8 @@ static Side side_of(const Namer *namer, const Event *event, const char **subject
 static const char *word(Arena *arena, const Finding *harm, bool rival_came_first) {
     const Side *victim = &harm->sides.items[0];
     const char *name = quoted_or(arena, victim->object, "shared memory");
-    const char *own = function_of(victim);
-    const char *rival = function_of(&harm->sides.items[1]);
+    const char *own = side_function_name(victim);
+    const char *rival = side_function_name(&harm->sides.items[1]);
     if (harm->rule == RULE_USE_AFTER_FREE) {
         return arena_printf(arena, "%s can be used in `%s` after `%s` has freed it", name, own,
                             rival);
@@ -46,9 +46,9 @@ Finding harm_describe(const Namer *namer, const Model *model, Rule rule, const G
                  side_of(namer, model->nodes.items[nodes[i]].event, &harm.subject));
     }
     if (rule == RULE_USE_AFTER_FREE) {
-        harm.subject = arena_printf(arena, "freed in %s", function_of(&harm.sides.items[1]));
+        harm.subject = arena_printf(arena, "freed in %s", side_function_name(&harm.sides.items[1]));
     } else if (!harm.subject) {
-        harm.subject = arena_printf(arena, "memory in %s", function_of(harm.sides.items));
+        harm.subject = arena_printf(arena, "memory in %s", side_function_name(harm.sides.items));
     }
     harm.message = word(arena, &harm, goal->rival < goal->victim);
     return harm;

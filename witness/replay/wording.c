@@ -8,7 +8,7 @@ static const char *subject_or_place(Arena *arena, const Stand *stand) {
     const Side *side = &stand->side;
     return stand->subject ? stand->subject
                           : arena_printf(arena, "%s in %s", side->object ? side->object : "memory",
-                                         function_of(side));
+                                         side_function_name(side));
 }
 
 static bool frees(const Stand *stand) {
@@ -40,8 +40,9 @@ static const char *describe_protection(Arena *arena, const Stand *first, const S
 static void word_race(Arena *arena, Stand *first, Stand *second, Finding *finding) {
     // A free races with every field of its object, which is one cause and not many.
     const Stand *cause = frees(second) || (!first->subject && !frees(first)) ? second : first;
-    finding->subject = frees(cause) ? arena_printf(arena, "freed in %s", function_of(&cause->side))
-                                    : subject_or_place(arena, cause);
+    finding->subject = frees(cause)
+                           ? arena_printf(arena, "freed in %s", side_function_name(&cause->side))
+                           : subject_or_place(arena, cause);
     const char *name = first->side.object && !frees(first) ? first->side.object
                        : second->side.object               ? second->side.object
                                                            : first->side.object;
@@ -50,10 +51,10 @@ static void word_race(Arena *arena, Stand *first, Stand *second, Finding *findin
             ? arena_printf(arena, "%s in `%s` by two threads at once",
                            same_string(participle(first), participle(second)) ? participle(first)
                                                                               : "read and written",
-                           function_of(&first->side))
+                           side_function_name(&first->side))
             : arena_printf(arena, "%s in `%s` while it is %s in `%s`", participle(first),
-                           function_of(&first->side), participle(second),
-                           function_of(&second->side));
+                           side_function_name(&first->side), participle(second),
+                           side_function_name(&second->side));
     finding->message = arena_printf(arena, "%s is %s, %s", quoted_or(arena, name, "shared memory"),
                                     doings, describe_protection(arena, first, second));
 }
@@ -73,7 +74,8 @@ static const Stand *find_holder(const StandVec *stands, const Stand *waiter) {
 static const char *describe_wait(Arena *arena, const StandVec *stands, const Stand *stand) {
     const Side *side = &stand->side;
     if (side->action == ACTION_RECEIVE) {
-        return arena_printf(arena, "%s waits for input in `%s`", side->thread, function_of(side));
+        return arena_printf(arena, "%s waits for input in `%s`", side->thread,
+                            side_function_name(side));
     }
     if (side->action == ACTION_WAIT) {
         return arena_printf(arena, "%s waits for %s", side->thread,
@@ -106,7 +108,7 @@ static void word_stuck(Arena *arena, const StandVec *stands, Finding *finding) {
         const char *subject =
             kind == EVENT_JOIN || kind == EVENT_INPUT
                 ? arena_printf(arena, "%s in %s", kind == EVENT_JOIN ? "join" : "input",
-                               function_of(&stand->side))
+                               side_function_name(&stand->side))
                 : subject_or_place(arena, stand);
         if (!strings_contain(&subjects, subject)) {
             vec_push(arena, &subjects, subject);
@@ -128,16 +130,16 @@ static void word_stuck(Arena *arena, const StandVec *stands, Finding *finding) {
 
 static void word_use_after_free(Arena *arena, const Side *use, const Side *freeing,
                                 Finding *finding) {
-    finding->subject = arena_printf(arena, "freed in %s", function_of(freeing));
+    finding->subject = arena_printf(arena, "freed in %s", side_function_name(freeing));
     finding->message = arena_printf(arena, "%s is %s in `%s` after `%s` has freed it",
                                     quoted_or(arena, use->object, "memory"),
                                     use->action == ACTION_FREE ? "freed again" : "used",
-                                    function_of(use), function_of(freeing));
+                                    side_function_name(use), side_function_name(freeing));
 }
 
 static void word_closed(Arena *arena, const Stand *use, Side *closing, Finding *finding) {
     closing->action = ACTION_CLOSE;
-    finding->subject = arena_printf(arena, "closed in %s", function_of(closing));
+    finding->subject = arena_printf(arena, "closed in %s", side_function_name(closing));
     const Event *event = &use->stood->event;
     bool is_mutex = wire_is_acquire(event->kind);
     const char *used = is_mutex ? quoted_or(arena, use->side.object, "a mutex")
@@ -145,7 +147,7 @@ static void word_closed(Arena *arena, const Stand *use, Side *closing, Finding *
                            ? "a stream"
                            : arena_printf(arena, "descriptor %u", (unsigned)event->size);
     finding->message = arena_printf(arena, "%s is used in `%s` after `%s` has %s it", used,
-                                    function_of(&use->side), function_of(closing),
+                                    side_function_name(&use->side), side_function_name(closing),
                                     is_mutex ? "destroyed" : "closed");
 }
 
@@ -159,7 +161,7 @@ static void word_misuse(Arena *arena, Stand *stand, Finding *finding) {
         finding->subject = subject_or_place(arena, stand);
         finding->message =
             arena_printf(arena, "%s is released in `%s` by a thread that does not hold it",
-                         quoted_or(arena, side->object, "a lock"), function_of(side));
+                         quoted_or(arena, side->object, "a lock"), side_function_name(side));
     }
 }
 
@@ -171,12 +173,12 @@ void wording_fill(Arena *arena, const TraceFault *fault, StandVec *stands, Findi
         first->object = arena_strdup(arena, fault->text);
         finding->subject = first->object;
         finding->message = arena_printf(arena, "the assertion `%s` fails in `%s`", first->object,
-                                        function_of(first));
+                                        side_function_name(first));
     } else if (finding->rule == RULE_CRASH) {
         const char *name = sigabbrev_np(fault->signal_number);
-        finding->subject = function_of(first);
+        finding->subject = side_function_name(first);
         finding->message = arena_printf(arena, "the program crashes with SIG%s in `%s`",
-                                        name ? name : "NAL", function_of(first));
+                                        name ? name : "NAL", side_function_name(first));
     } else if (finding->rule == RULE_USE_AFTER_FREE) {
         word_use_after_free(arena, first, &stands->items[1].side, finding);
     } else if (finding->rule == RULE_TYPESTATE) {

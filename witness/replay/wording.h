@@ -12,10 +12,6 @@ typedef struct {
 
 typedef Vec(Stand) StandVec;
 
-static inline const char *function_of(const Side *side) {
-    return side->path.count ? side->path.items[0].function : "unknown code";
-}
-
 static inline const char *quoted_or(Arena *arena, const char *name, const char *otherwise) {
     return name ? arena_printf(arena, "`%s`", name) : otherwise;
 }
