@@ -102,14 +102,17 @@ uint64_t json_read_number(JsonReader *reader, json_object *object, const char *k
     return value;
 }
 
+json_object *json_read_optional_array(JsonReader *reader, json_object *object, const char *key) {
+    return json_has(object, key) ? json_read_member(reader, object, key, json_type_array) : NULL;
+}
+
 const char *json_read_optional_string(JsonReader *reader, json_object *object, const char *key) {
     return json_has(object, key) ? json_read_string(reader, object, key) : NULL;
 }
 
 StringVec json_read_strings(JsonReader *reader, json_object *object, const char *key) {
     StringVec strings = {0};
-    json_object *array =
-        json_has(object, key) ? json_read_member(reader, object, key, json_type_array) : NULL;
+    json_object *array = json_read_optional_array(reader, object, key);
     for (size_t i = 0; i < json_length(array); i++) {
         json_object *item = json_object_array_get_idx(array, i);
         if (!json_object_is_type(item, json_type_string)) {

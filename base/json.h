@@ -30,6 +30,7 @@ json_object *json_read_member(JsonReader *reader, json_object *object, const cha
 const char *json_read_string(JsonReader *reader, json_object *object, const char *key);
 uint64_t json_read_number(JsonReader *reader, json_object *object, const char *key, uint64_t most);
 // A missing member reads as NULL, or as no strings.
+json_object *json_read_optional_array(JsonReader *reader, json_object *object, const char *key);
 const char *json_read_optional_string(JsonReader *reader, json_object *object, const char *key);
 StringVec json_read_strings(JsonReader *reader, json_object *object, const char *key);
 // Follows keys, as in "textDocument.uri". NULL if there is no such member of that type.

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 
 const char *path_join(Arena *arena, const char *directory, const char *path) {
@@ -73,8 +74,8 @@ const char *path_for_display(Arena *arena, const char *path) {
 }
 
 const char *path_temporary(void) {
-    const char *named = getenv("TMPDIR");
-    return named && named[0] ? named : "/tmp";
+    const char *named = environment_value("TMPDIR");
+    return named ? named : "/tmp";
 }
 
 static bool is_executable(const char *path) {

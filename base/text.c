@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -57,6 +58,16 @@ bool ends_with(const char *string, const char *suffix) {
 
 bool same_string(const char *left, const char *right) {
     return left == right || (left && right && strcmp(left, right) == 0);
+}
+
+char *trim_spaces(char *string) {
+    while (isspace((unsigned char)*string)) {
+        string++;
+    }
+    for (char *end = string + strlen(string); end > string && isspace((unsigned char)end[-1]);) {
+        *--end = '\0';
+    }
+    return string;
 }
 
 const char *next_line(const char *text) {

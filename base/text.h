@@ -24,6 +24,8 @@ bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 // Like strcmp(...) == 0, but either may be NULL.
 bool same_string(const char *left, const char *right);
+// Cuts the white space off both ends, in place, and returns the new start.
+char *trim_spaces(char *string);
 // Just past the next newline, or NULL if there is none.
 const char *next_line(const char *text);
 bool strings_contain(const StringVec *strings, const char *string);

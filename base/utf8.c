@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+const char *utf8_skip_mark(const char *text) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    return starts_with(text, mark) ? text + strlen(mark) : text;
+}
+
 uint32_t utf8_read(const char **next, const char *end) {
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)(*next)++;

@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 
+// The text after its byte order mark, if it has one.
+const char *utf8_skip_mark(const char *text);
 // Reads the character at `*next`, which is before `end`, and moves past it.
 uint32_t utf8_read(const char **next, const char *end);
 void utf8_add(Text *text, uint32_t character);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/path.h"
@@ -22,8 +23,7 @@
 #include "sarif/text/text_report.h"
 
 static bool takes_colour(int descriptor) {
-    const char *no_colour = getenv("NO_COLOR");
-    return isatty(descriptor) && !(no_colour && no_colour[0]) &&
+    return isatty(descriptor) && !environment_value("NO_COLOR") &&
            !same_string(getenv("TERM"), "dumb");
 }
 
@@ -129,9 +129,9 @@ static const char *render_text(Arena *arena, const Report *report) {
 
 // Where GitHub shows the commit that a workflow is running on; NULL outside a workflow.
 static const char *address_of_sources(Arena *arena) {
-    const char *server = getenv("GITHUB_SERVER_URL");
-    const char *repository = getenv("GITHUB_REPOSITORY");
-    const char *commit = getenv("GITHUB_SHA");
+    const char *server = environment_value("GITHUB_SERVER_URL");
+    const char *repository = environment_value("GITHUB_REPOSITORY");
+    const char *commit = environment_value("GITHUB_SHA");
     return server && repository && commit
                ? arena_printf(arena, "%s/%s/blob/%s/", server, repository, commit)
                : NULL;

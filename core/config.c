@@ -109,9 +109,7 @@ static ProjectFunction read_function(JsonReader *reader, json_object *object) {
 }
 
 static void read_functions(JsonReader *reader, json_object *root, Config *config) {
-    json_object *entries = json_has(root, "functions")
-                               ? json_read_member(reader, root, "functions", json_type_array)
-                               : NULL;
+    json_object *entries = json_read_optional_array(reader, root, "functions");
     StringVec names = {0};
     for (size_t i = 0; i < json_length(entries) && !reader->failed; i++) {
         ProjectFunction function = read_function(reader, json_object_array_get_idx(entries, i));

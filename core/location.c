@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -17,6 +18,10 @@ int location_compare(const Location *left, const Location *right) {
 
 bool location_same_line(const Location *left, const Location *right) {
     return left->line == right->line && same_string(left->file, right->file);
+}
+
+uint64_t location_line_key(const Location *location) {
+    return hash_string(location->file ? location->file : "", location->line);
 }
 
 const char *location_brief(Arena *arena, const Location *location) {

@@ -19,5 +19,7 @@ typedef Vec(Location) LocationVec;
 // Orders by file, line and column.
 int location_compare(const Location *left, const Location *right);
 bool location_same_line(const Location *left, const Location *right);
+// A hash of the file and the line.
+uint64_t location_line_key(const Location *location);
 // "logger.c:975", for use inside a sentence.
 const char *location_brief(Arena *arena, const Location *location);

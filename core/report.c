@@ -53,13 +53,17 @@ bool report_has_statistic(const Report *report, const char *statistic) {
     return find_statistic(report, statistic) != NULL;
 }
 
-bool report_is_complete(const Report *report) {
+const char *report_first_skip(const Report *report) {
     vec_each(notice, &report->notices) {
         if (notice->level == NOTICE_SKIPPED) {
-            return false;
+            return notice->message;
         }
     }
-    return true;
+    return NULL;
+}
+
+bool report_is_complete(const Report *report) {
+    return !report_first_skip(report);
 }
 
 bool report_suppresses(Report *report, const Finding *finding) {

@@ -52,6 +52,8 @@ void report_notice(Report *report, NoticeLevel level, const Location *at, const 
 void report_count(Report *report, const char *statistic, uint64_t amount);
 uint64_t report_statistic(const Report *report, const char *statistic);
 bool report_has_statistic(const Report *report, const char *statistic);
+// The message of the first NOTICE_SKIPPED, or NULL.
+const char *report_first_skip(const Report *report);
 // Whether nothing was skipped.
 bool report_is_complete(const Report *report);
 // Whether a suppression file hides the finding, or a comment any side of it. The comment then

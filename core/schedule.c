@@ -298,8 +298,7 @@ static void read_steering(JsonReader *reader, Places *places, json_object *root,
     }
     schedule->seed =
         json_has(root, "seed") ? json_read_number(reader, root, "seed", largest_count) : 0;
-    json_object *posts =
-        json_has(root, "posts") ? json_read_member(reader, root, "posts", json_type_array) : NULL;
+    json_object *posts = json_read_optional_array(reader, root, "posts");
     for (size_t i = 0; i < json_length(posts) && !reader->failed; i++) {
         vec_push(reader->arena, &schedule->posts,
                  read_post(reader, places, json_object_array_get_idx(posts, i)));
@@ -343,9 +342,7 @@ bool schedule_read(Arena *arena, const char *path, Schedule *schedule, Error *er
     if (!reader.failed && schedule->steps.count && schedule->steps.items[0].mark) {
         json_reject(&reader, "the first step must run a thread");
     }
-    json_object *choices = json_has(root, "choices")
-                               ? json_read_member(&reader, root, "choices", json_type_array)
-                               : NULL;
+    json_object *choices = json_read_optional_array(&reader, root, "choices");
     for (size_t i = 0; i < json_length(choices) && !reader.failed; i++) {
         vec_push(arena, &schedule->choices,
                  read_choice(&reader, json_object_array_get_idx(choices, i)));

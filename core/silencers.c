@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 struct Silenced {
     Rule rule;
@@ -37,16 +38,6 @@ static size_t type_index(const char *name) {
     return index;
 }
 
-static char *trimmed(char *text) {
-    while (isspace((unsigned char)*text)) {
-        text++;
-    }
-    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);) {
-        *--end = '\0';
-    }
-    return text;
-}
-
 // A pattern matches anywhere in a name, unless `^` or `$` ties it down. Only `*` is a wildcard.
 static const char *as_glob(Arena *arena, const char *pattern) {
     Text glob = {.arena = arena};
@@ -67,14 +58,14 @@ bool silencers_load(Arena *arena, const char *path, Silencers *silencers, Error 
     if (memchr(file.data, '\0', file.size)) {
         return fail(error, "%s: not a file of suppressions, which is text", path);
     }
-    char *rest = arena_strdup(arena, file.data + (starts_with(file.data, "\xEF\xBB\xBF") ? 3 : 0));
+    char *rest = arena_strdup(arena, utf8_skip_mark(file.data));
     for (unsigned number = 1; rest; number++) {
-        char *pattern = trimmed(strsep(&rest, "\n"));
+        char *pattern = trim_spaces(strsep(&rest, "\n"));
         if (!*pattern || *pattern == '#') {
             continue;
         }
-        const char *type = trimmed(strsep(&pattern, ":"));
-        pattern = pattern ? trimmed(pattern) : NULL;
+        const char *type = trim_spaces(strsep(&pattern, ":"));
+        pattern = pattern ? trim_spaces(pattern) : NULL;
         if (!pattern || !*pattern || type_index(type) == COUNT_OF(types)) {
             return fail(error,
                         "%s:%u: a suppression is TYPE:PATTERN, where TYPE is race, race_top, "

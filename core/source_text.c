@@ -9,8 +9,8 @@ SourceFile source_file_of(Arena *arena, FileContents contents) {
     if (!contents.data || contents.size >= UINT32_MAX) {
         return (SourceFile){0};
     }
-    size_t mark = starts_with(contents.data, "\xEF\xBB\xBF") ? 3 : 0;
-    SourceFile file = {.text = contents.data + mark, .size = contents.size - mark};
+    const char *text = utf8_skip_mark(contents.data);
+    SourceFile file = {.text = text, .size = contents.size - (size_t)(text - contents.data)};
     vec_push(arena, &file.line_starts, 0);
     for (uint32_t i = 0; i < file.size; i++) {
         if (file.text[i] == '\n' || (file.text[i] == '\r' && file.text[i + 1] != '\n')) {

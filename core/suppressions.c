@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 #define MARKER "heddle:"
 
@@ -116,7 +117,7 @@ static SuppressionVec scan_file(Arena *arena, const Overlay *overlay, const char
     Scanner scanner = {arena, path, .line = 1};
     if (overlay_read(overlay, scratch, path, &file, &unread) &&
         memmem(file.data, file.size, MARKER, strlen(MARKER))) {
-        scanner.next = file.data + (starts_with(file.data, "\xEF\xBB\xBF") ? 3 : 0);
+        scanner.next = utf8_skip_mark(file.data);
         scanner.line_start = scanner.next;
         scanner.end = file.data + file.size;
     }

@@ -84,9 +84,7 @@ static Project read_project(JsonReader *reader, json_object *object, const Targe
     Arena *arena = reader->arena;
     Project project = {json_read_optional_string(reader, object, "compiler"),
                        .link_flags = json_read_strings(reader, object, "linkFlags")};
-    json_object *sources = json_has(object, "sources")
-                               ? json_read_member(reader, object, "sources", json_type_array)
-                               : NULL;
+    json_object *sources = json_read_optional_array(reader, object, "sources");
     for (size_t i = 0; i < json_length(sources); i++) {
         json_object *source = json_object_array_get_idx(sources, i);
         const char *folder = json_read_optional_string(reader, source, "directory");
@@ -123,9 +121,7 @@ static void read_from(JsonReader *reader, json_object *object, const char *direc
     vec_each(binary, &target->binaries) {
         *binary = target_load_path(arena, target, *binary);
     }
-    json_object *processes = json_has(object, "processes")
-                                 ? json_read_member(reader, object, "processes", json_type_array)
-                                 : NULL;
+    json_object *processes = json_read_optional_array(reader, object, "processes");
     target->project = read_project(reader, object, target);
     for (size_t i = 0; i < json_length(processes); i++) {
         json_object *entry = json_object_array_get_idx(processes, i);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "core/project/compiler.h"
@@ -11,10 +12,10 @@
 
 // It should match the C compiler, since the two link their objects together.
 static const char *compiler_for_cxx(Arena *arena) {
-    const char *named = getenv("HEDDLE_CXX");
+    const char *named = environment_value("HEDDLE_CXX");
     const char *c_compiler = compiler_choose(NULL);
     const char *clang = strstr(path_base_name(c_compiler), "clang");
-    if (named && named[0]) {
+    if (named) {
         return named;
     }
     return clang ? arena_printf(arena, "%.*sclang++%s", (int)(clang - c_compiler), c_compiler,

@@ -1,16 +1,11 @@
 #include "jobs/coverage.h"
 
-#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 
 enum {
     MOST_NAMED_LINES = 12
 };
-
-static uint64_t key_of(const Location *line) {
-    return hash_string(line->file, line->line);
-}
 
 static int compare_lines(const void *left, const void *right) {
     return location_compare(left, right);
@@ -28,7 +23,7 @@ static LocationVec list_lines(Arena *arena, const System *system, const char *le
         vec_each(block, &(*function)->blocks) {
             vec_each(own, &block->instructions) {
                 if (instruction_marks_line(own) && is_users(&own->at, left_out) &&
-                    int_map_get_or_put(arena, &seen, key_of(&own->at), lines.count) ==
+                    int_map_get_or_put(arena, &seen, location_line_key(&own->at), lines.count) ==
                         lines.count) {
                     vec_push(arena, &lines, (Location){own->at.file, own->at.line});
                 }
@@ -44,7 +39,7 @@ static IntMap find_reached(Arena *arena, const PushdownResult *result) {
     for (uint32_t i = 0; result->was_made && i < result->system->moves.count; i++) {
         vec_each(line, &result->system->moves.items[i].lines) {
             if (result->was_made[i]) {
-                int_map_put(arena, &reached, key_of(line), true);
+                int_map_put(arena, &reached, location_line_key(line), true);
             }
         }
     }
@@ -61,7 +56,7 @@ bool coverage_write(const PushdownResult *result, const char *left_out, bool is_
     unsigned found = 0;
     unsigned hit = 0;
     vec_each(line, &lines) {
-        bool is_reached = int_map_get(&reached, key_of(line), NULL);
+        bool is_reached = int_map_get(&reached, location_line_key(line), NULL);
         if (!found++) {
             text_printf(&text, "TN:%s\nSF:%s\n", is_whole ? "" : "cut_short", line->file);
         }

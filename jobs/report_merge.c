@@ -16,10 +16,6 @@ typedef struct {
     Interner notices;
 } Merger;
 
-static uint64_t line_key(const Location *at) {
-    return hash_string(at->file ? at->file : "", at->line);
-}
-
 typedef Vec(uint64_t) KeyVec;
 
 // Two findings of one cause have at least one of these in common.
@@ -29,9 +25,9 @@ static KeyVec keys_of(Arena *arena, const Finding *finding) {
     vec_push(arena, &keys, finding_fingerprint(finding));
     for (uint32_t i = 0; i < finding_place_count(finding); i++) {
         const Side *side = finding_place(finding, i);
-        vec_push(arena, &keys, line_key(&side->at));
+        vec_push(arena, &keys, location_line_key(&side->at));
         for (uint32_t j = 0; side->action == ACTION_ACQUIRE && j < side->path.count; j++) {
-            vec_push(arena, &keys, line_key(&side->path.items[j].at));
+            vec_push(arena, &keys, location_line_key(&side->path.items[j].at));
         }
     }
     return keys;
@@ -109,7 +105,7 @@ static void merge_findings(Merger *merger, const FindingVec *findings) {
 static uint64_t hash_graph(const Graph *graph) {
     uint64_t hash = hash_string(graph->title, 0);
     vec_each(node, &graph->nodes) {
-        hash = hash_string(node->label, hash_combine(hash, line_key(&node->at)));
+        hash = hash_string(node->label, hash_combine(hash, location_line_key(&node->at)));
     }
     vec_each(edge, &graph->edges) {
         hash = hash_string(edge->label ? edge->label : "",

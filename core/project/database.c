@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "base/words.h"
 
 enum {
@@ -208,14 +209,9 @@ bool database_read_flags(Arena *arena, const char *path, StringVec *flags, Error
     }
     StringVec words = {0};
     vec_push(arena, &words, "cc");
-    char *rest =
-        arena_strdup(arena, contents.data + (starts_with(contents.data, "\xEF\xBB\xBF") ? 3 : 0));
+    char *rest = arena_strdup(arena, utf8_skip_mark(contents.data));
     while (rest) {
-        char *line = strsep(&rest, "\r\n");
-        line += strspn(line, " \t");
-        for (size_t end = strlen(line); end && strchr(" \t", line[end - 1]); end--) {
-            line[end - 1] = '\0';
-        }
+        const char *line = trim_spaces(strsep(&rest, "\r\n"));
         if (line[0]) {
             vec_push(arena, &words, line);
         }

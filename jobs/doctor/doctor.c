@@ -79,12 +79,11 @@ static Diagnosis examine(Trial *trial, const Part *part, StringVec *working) {
 
 bool job_doctor(Arena *arena, const char *compiler, Progress *progress, DiagnosisVec *diagnoses,
                 Error *error) {
-    const char *parent = getenv("TMPDIR");
     compiler = compiler_choose(compiler);
     interrupt_hold();
     Trial trial = {
         arena,
-        directory_create_scratch(arena, parent && parent[0] ? parent : "/tmp", error),
+        directory_create_scratch(arena, path_temporary(), error),
         path_resolve(arena, "/proc/self/exe"),
         // The trials run in another folder.
         strchr(compiler, '/') ? path_join(arena, path_resolve(arena, "."), compiler) : compiler,

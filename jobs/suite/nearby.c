@@ -87,10 +87,7 @@ static void search(Arena *arena, const Schedule *schedule, const ExploreJob *job
         return;
     }
     take_findings(schedule, &report, nearby);
-    vec_each(notice, &report.notices) {
-        nearby->gap =
-            !nearby->gap && notice->level == NOTICE_SKIPPED ? notice->message : nearby->gap;
-    }
+    nearby->gap = nearby->gap ? nearby->gap : report_first_skip(&report);
     nearby->extent = arena_printf(arena, "%s%s%s: %s", nearby->extent,
                                   nearby->extent[0] ? "\n" : "", where, report.verdict);
 }

@@ -24,18 +24,9 @@ static const char *tell_other(Arena *arena, const Finding *finding) {
                         finding->schedule, tell_finding(arena, finding));
 }
 
-static const char *first_skip(const Report *report) {
-    vec_each(notice, &report->notices) {
-        if (notice->level == NOTICE_SKIPPED) {
-            return notice->message;
-        }
-    }
-    return NULL;
-}
-
 static void judge_search(Arena *arena, const Schedule *schedule, const Report *replayed,
                          const Nearby *nearby, ScheduleTest *test) {
-    const char *gap = first_skip(replayed) ? first_skip(replayed) : nearby->gap;
+    const char *gap = report_is_complete(replayed) ? nearby->gap : report_first_skip(replayed);
     test->finding = nearby->same;
     if (nearby->same) {
         test->outcome = TEST_MASKED;

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "jobs/upload/git.h"
-#include "jobs/upload/token.h"
 
 // One name for the web, API and SSH hosts of a site that GitHub runs.
 static const char *site_of(const char *host) {
@@ -41,9 +41,9 @@ static bool find_api(Arena *arena, const UploadRequest *request, Url *api, bool 
     } sources[] = {
         {"--api-url", request->api_url, true},
         {"--host", request->host},
-        {"GITHUB_API_URL", variable("GITHUB_API_URL"), true},
-        {"GITHUB_SERVER_URL", variable("GITHUB_SERVER_URL")},
-        {"GH_HOST", variable("GH_HOST")},
+        {"GITHUB_API_URL", environment_value("GITHUB_API_URL"), true},
+        {"GITHUB_SERVER_URL", environment_value("GITHUB_SERVER_URL")},
+        {"GH_HOST", environment_value("GH_HOST")},
     };
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         if (sources[i].value) {
@@ -92,7 +92,8 @@ bool destination_find(Arena *arena, const UploadRequest *request, Destination *d
                     remotes.items[0].name, remotes.items[0].host, remotes.items[0].host);
     }
     remote = remote ? remote : remotes.items; // Its host may be an alias that only ssh knows.
-    const char *given = request->repository ? request->repository : variable("GITHUB_REPOSITORY");
+    const char *given =
+        request->repository ? request->repository : environment_value("GITHUB_REPOSITORY");
     if (!given && !remote) {
         return fail(error, "no git remote names the repository; give it with --repo OWNER/NAME");
     }

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/environment.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "jobs/upload/git.h"
-#include "jobs/upload/token.h"
 
 // Of SHA-1 or SHA-256.
 static bool is_full_hash(const char *text) {
@@ -97,7 +97,7 @@ static PullRequest pull_request_of_job(Arena *arena, const Revision *job) {
         pull.head = resolve_commit(arena, arena_printf(arena, "%s^2", job->commit));
     }
     Error ignored;
-    const char *path = variable("GITHUB_EVENT_PATH");
+    const char *path = environment_value("GITHUB_EVENT_PATH");
     json_object *event = path ? json_parse_file(path, &ignored) : NULL;
     json_object *number = NULL;
     json_object *head = NULL;
@@ -133,7 +133,7 @@ static bool follow_pull_request(Arena *arena, const char *commit, Revision *job,
 
 static bool find_commit(Arena *arena, const UploadRequest *request, const char *head,
                         Revision *revision, Error *error) {
-    const char *name = request->commit ? request->commit : variable("GITHUB_SHA");
+    const char *name = request->commit ? request->commit : environment_value("GITHUB_SHA");
     revision->commit = name ? resolve_commit(arena, name) : head;
     if (revision->commit) {
         return true;
@@ -150,9 +150,9 @@ static bool find_ref(Arena *arena, const UploadRequest *request, const char *rem
         revision->ref = full_ref(arena, request->ref);
         return true;
     }
-    if (variable("GITHUB_REF")) {
+    if (environment_value("GITHUB_REF")) {
         const char *analysed = request->commit ? revision->commit : head;
-        Revision job = {variable("GITHUB_SHA"), variable("GITHUB_REF")};
+        Revision job = {environment_value("GITHUB_SHA"), environment_value("GITHUB_REF")};
         bool is_other = analysed && job.commit && !same_string(analysed, job.commit);
         if (is_other && !follow_pull_request(arena, analysed, &job, error)) {
             return false;

@@ -1,10 +1,10 @@
 #include "jobs/upload/token.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "jobs/upload/url.h"
 
@@ -23,20 +23,6 @@ static const struct {
     {"GITHUB_TOKEN"},
 };
 
-const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && value[0] ? value : NULL;
-}
-
-static const char *trimmed(Arena *arena, const char *text) {
-    text += strspn(text, " \t\r\n");
-    size_t length = strlen(text);
-    while (length && isspace((unsigned char)text[length - 1])) {
-        length--;
-    }
-    return arena_strndup(arena, text, length);
-}
-
 static const char *read_input(Arena *arena) {
     char *text = arena_alloc(arena, LONGEST_TOKEN + 2);
     return fread(text, 1, LONGEST_TOKEN + 1, stdin) ? text : "";
@@ -51,14 +37,14 @@ bool token_find(Arena *arena, bool reads_input, bool is_server, Token *token, Er
         *token = (Token){read_input(arena), "standard input"};
     }
     for (size_t i = 0; i < COUNT_OF(sources) && !token->secret; i++) {
-        if (variable(sources[i].name) && (is_server || !sources[i].is_for_servers)) {
-            *token = (Token){variable(sources[i].name), sources[i].name};
+        if (environment_value(sources[i].name) && (is_server || !sources[i].is_for_servers)) {
+            *token = (Token){environment_value(sources[i].name), sources[i].name};
         }
     }
     if (!token->secret) {
         return true;
     }
-    token->secret = trimmed(arena, token->secret);
+    token->secret = trim_spaces(arena_strdup(arena, token->secret));
     // These are the characters of a bearer token (RFC 6750).
     return (is_plain_word(token->secret, "-._~+/=") && strlen(token->secret) <= LONGEST_TOKEN) ||
            fail(error, "%s does not hold a token: that is one word of letters, digits and -._~+/=",

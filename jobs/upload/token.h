@@ -15,5 +15,3 @@ bool token_find(Arena *arena, bool reads_input, bool is_server, Token *token, Er
 const char *token_redact(Arena *arena, const Token *token, const char *text);
 // Settings that empty every variable that may hold a token, for a child process.
 StringVec token_free_environment(Arena *arena);
-// The value of an environment variable; NULL if it is unset or empty.
-const char *variable(const char *name);

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "sarif/graph/changes.h"
 #include "sarif/graph/leaks.h"
 #include "sarif/read/log.h"
@@ -81,7 +82,7 @@ static bool read_dot(Arena *arena, const char *path, GraphVec *graphs, Error *er
     if (!file_read(arena, path, &contents, error)) {
         return false;
     }
-    const char *text = contents.data + (starts_with(contents.data, "\xEF\xBB\xBF") ? 3 : 0);
+    const char *text = utf8_skip_mark(contents.data);
     text += strspn(text, " \t\r\n");
     if (!starts_with(text, "digraph heddle ")) {
         return true;
