@@ -18,8 +18,7 @@ void arena_destroy(Arena *arena);
 void arena_adopt(Arena *parent, Arena *child);
 
 void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
-// Enlarges an allocation that `arena` made with `old_size` bytes; it may move. Added bytes are
-// zero.
+// Enlarges an allocation of `old_size` bytes from `arena`; it may move. Added bytes are zero.
 void *arena_grow(Arena *arena, void *old, size_t old_size, size_t new_size)
     __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));

@@ -1,5 +1,5 @@
 // SIGINT, SIGTERM and SIGHUP, held back while there are child processes and scratch files to clear
-// away. A signal handler can only leave its mark in a global, so this is the tool's one global.
+// away. A signal handler can only leave its mark in a global, so this module has one.
 #pragma once
 
 #include <stdbool.h>

@@ -61,8 +61,7 @@ uint32_t int_map_get_or_put(Arena *arena, IntMap *map, uint64_t key, uint32_t va
     return claim_slot(arena, map, key, value)->value;
 }
 
-// Strings whose hashes collide take successive keys. Leaves `key` at the match or the first free
-// key.
+// Strings whose hashes collide take successive keys. Leaves `key` at the match, or at a free one.
 static bool probe(const Interner *interner, const void *data, size_t length, uint64_t *key,
                   uint32_t *id) {
     for (*key = hash_bytes(data, length, 0); int_map_get(&interner->by_hash, *key, id); ++*key) {

@@ -20,7 +20,9 @@
 enum {
     CHILD_STACK_SIZE = 64 * 1024,
     TAIL_SIZE = 16 * 1024,
-    POLL_MILLISECONDS = 50
+    POLL_MILLISECONDS = 50,
+    BLIND_POLL_MILLISECONDS = 1, // Where no descriptor tells of the exit.
+    AFTER_EXIT_POLL_MILLISECONDS = 10,
 };
 
 typedef struct {
@@ -166,7 +168,10 @@ static void await_news(Child *child, int exit_descriptor, bool is_over, ProcessR
     struct pollfd watched[] = {{.fd = child->readers[0], .events = POLLIN},
                                {.fd = child->readers[1], .events = POLLIN},
                                {.fd = is_over ? -1 : exit_descriptor, .events = POLLIN}};
-    poll(watched, COUNT_OF(watched), watched[2].fd < 0 ? 1 + 9 * is_over : POLL_MILLISECONDS);
+    int milliseconds = is_over               ? AFTER_EXIT_POLL_MILLISECONDS
+                       : exit_descriptor < 0 ? BLIND_POLL_MILLISECONDS
+                                             : POLL_MILLISECONDS;
+    poll(watched, COUNT_OF(watched), milliseconds);
     for (int reader = 0; reader < 2; reader++) {
         if (watched[reader].revents) {
             read_some(child, reader, result);
@@ -233,13 +238,19 @@ static void finish(Child *child, ProcessResult *result) {
     }
 }
 
-static const char *find_program(Arena *arena, const ProcessSpec *spec) {
-    const char *name = spec->arguments.items[0];
+static bool find_program(Arena *arena, Child *child, Error *error) {
+    const char *name = child->spec->arguments.items[0];
     if (strchr(name, '/')) {
-        return name;
+        child->program = name;
+        return true;
     }
     const char *found = path_find_program(arena, name);
-    return found && found[0] != '/' ? path_join(arena, path_resolve(arena, "."), found) : found;
+    if (!found) {
+        return fail(error, "cannot run %s: no such program in PATH", name);
+    }
+    // The child may run in another directory.
+    child->program = found[0] == '/' ? found : path_join(arena, path_resolve(arena, "."), found);
+    return true;
 }
 
 bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, Error *error) {
@@ -247,7 +258,6 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
     Arena *scratch = arena_create();
     Child child = {
         .spec = spec,
-        .program = find_program(scratch, spec),
         .streams = {-1, -1, -1},
         .readers = {-1, -1},
         // Only the terminal's foreground group may read from it.
@@ -255,9 +265,8 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
     };
     build_vectors(scratch, &child);
     interrupt_hold();
-    bool started = child.program ? open_streams(&child, error) && start(scratch, &child, error)
-                                 : fail(error, "cannot run %s: no such program in PATH",
-                                        spec->arguments.items[0]);
+    bool started = find_program(scratch, &child, error) && open_streams(&child, error) &&
+                   start(scratch, &child, error);
     close_all(child.streams, COUNT_OF(child.streams));
     if (started) {
         finish(&child, result);
@@ -271,15 +280,11 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
 int process_start_on(Arena *arena, const ProcessSpec *spec, const int streams[3], Error *error) {
     Child child = {
         .spec = spec,
-        .program = find_program(arena, spec),
         .streams = {streams[0], streams[1], streams[2]},
         .own_group = true,
     };
     build_vectors(arena, &child);
-    bool started = child.program ? start(arena, &child, error)
-                                 : fail(error, "cannot run %s: no such program in PATH",
-                                        spec->arguments.items[0]);
-    return started ? child.pid : -1;
+    return find_program(arena, &child, error) && start(arena, &child, error) ? child.pid : -1;
 }
 
 int process_start(Arena *arena, const ProcessSpec *spec, int output, Error *error) {

@@ -34,8 +34,7 @@ typedef struct {
     size_t memory_limit; // In bytes of address space.
     // Called whenever more has been captured of standard output; may be NULL.
     void (*listener)(void *context, const Text *output);
-    // Called twenty times a second or more; may be NULL. It may wait on after the process has
-    // ended.
+    // Called twenty times a second or more; may be NULL. It may wait on past the process's end.
     Oversight (*oversee)(void *context, bool has_ended);
     void *context;
 } ProcessSpec;

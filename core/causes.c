@@ -14,9 +14,17 @@ static bool covers_side(const Finding *finding, const Side *side) {
     return finding_touches_line(finding, &side->at);
 }
 
-// 1 for a variable's name, 2 for a field's, and 0 for what one engine may well call otherwise.
-static int sort_of_subject(const char *subject) {
-    return starts_with(subject, "struct ") && strchr(subject, '.') ? 2 : !strpbrk(subject, " .,");
+typedef enum {
+    SUBJECT_LOOSE, // Another engine may well call it otherwise.
+    SUBJECT_VARIABLE,
+    SUBJECT_FIELD,
+} SubjectKind;
+
+static SubjectKind subject_kind(const char *subject) {
+    if (starts_with(subject, "struct ") && strchr(subject, '.')) {
+        return SUBJECT_FIELD;
+    }
+    return strpbrk(subject, " .,") ? SUBJECT_LOOSE : SUBJECT_VARIABLE;
 }
 
 static bool awaits_the_same(const Finding *known, const Side *side) {
@@ -28,14 +36,14 @@ static bool awaits_the_same(const Finding *known, const Side *side) {
     return false;
 }
 
-// One line may touch several variables, and one wrapper takes many locks, so lines alone don't
-// tell.
+// One line may touch several variables, and one wrapper takes many locks, so lines don't tell.
 static bool has_same_cause(const Finding *known, const Finding *finding) {
     if (known->rule != finding->rule || same_string(known->subject, finding->subject)) {
         return known->rule == finding->rule;
     }
-    int sort = sort_of_subject(known->subject);
-    if (known->rule == RULE_DATA_RACE && sort && sort == sort_of_subject(finding->subject)) {
+    SubjectKind kind = subject_kind(known->subject);
+    if (known->rule == RULE_DATA_RACE && kind != SUBJECT_LOOSE &&
+        kind == subject_kind(finding->subject)) {
         return false;
     }
     bool names_locks = known->rule == RULE_DEADLOCK && known->evidence != EVIDENCE_CANDIDATE;

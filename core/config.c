@@ -181,7 +181,7 @@ bool config_load(Arena *arena, Config *config, Error *error) {
 
 bool config_excludes(const Config *config, const char *resolved) {
     vec_each(path, &config->excluded) {
-        if (same_string(*path, resolved) || path_is_below(*path, resolved)) {
+        if (path_is_below(*path, resolved)) {
             return true;
         }
     }

@@ -130,9 +130,7 @@ bool schedule_write(const Schedule *schedule, const char *path, Error *error) {
     json_object *fault = json_set_object(root, "fault");
     json_set_string(fault, "rule", rule_info(schedule->rule)->id);
     json_set_string(fault, "subject", schedule->subject);
-    if (schedule->message) {
-        json_set_string(fault, "message", schedule->message);
-    }
+    json_set_string(fault, "message", schedule->message);
     json_object *sides = json_set_array(fault, "sides");
     vec_each(place, &schedule->places) {
         json_object *side = json_append_object(sides);
@@ -183,7 +181,8 @@ static Location read_place(JsonReader *reader, Places *places, json_object *obje
     return at;
 }
 
-bool is_thread_name(const char *name) {
+// Whether the name is a spawn path, such as "main.2.1" or "server/main.1".
+static bool is_thread_name(const char *name) {
     name = strchr(name, '/') ? strchr(name, '/') + 1 : name;
     if (!starts_with(name, "main")) {
         return false;

@@ -106,5 +106,3 @@ typedef struct {
 bool schedule_write(const Schedule *schedule, const char *path, Error *error);
 // Lines that have moved since are found again by their text.
 bool schedule_read(Arena *arena, const char *path, Schedule *schedule, Error *error);
-// Whether the name is a spawn path, such as "main.2.1" or "server/main.1".
-bool is_thread_name(const char *name);

@@ -7,8 +7,7 @@
 #include "base/text.h"
 
 const char *target_store_path(Arena *arena, const Target *target, const char *path) {
-    bool is_inside =
-        path && (same_string(path, target->directory) || path_is_below(target->directory, path));
+    bool is_inside = path && path_is_below(target->directory, path);
     return is_inside ? path_relative(arena, target->directory, path) : path;
 }
 

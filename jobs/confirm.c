@@ -120,8 +120,11 @@ static bool may_run_again(const Confirmation *job) {
 static bool wants_plain_run(const Confirmation *job, bool has_learnt) {
     bool has_sources = job->launcher.target.project.units.count > 0;
     unsigned most = job->is_cheap ? job->options->runs : (job->options->runs + 1) / 2;
-    if (job->runs >= most || !may_run_again(job) || job->is_cheap) {
-        return job->runs < most && may_run_again(job);
+    if (job->runs >= most || !may_run_again(job)) {
+        return false;
+    }
+    if (job->is_cheap) {
+        return true;
     }
     // Steered runs learn too, and a slow program can't have many of each.
     if (launcher_is_slow(&job->launcher) && leads_count_fresh(job->report, &job->prover.leads)) {

@@ -1,3 +1,4 @@
+// `heddle extract`: a program's model, written out for stock SPIN.
 #include "jobs/modelling.h"
 #include "mc/spin/export.h"
 
@@ -22,8 +23,7 @@ static bool extract(const Networking *networking, const VerifyOptions *options,
     if (done && (!checked->rounds || checked->search.end != PAN_COMPLETE)) {
         report_notice(report, NOTICE_NOTE, NULL,
                       "not every guess of the reduction has been tried; if a search prints "
-                      "`@guess`, it proves "
-                      "nothing, and --no-reduce gives a model without any");
+                      "`@guess`, it proves nothing, and --no-reduce gives a model without any");
     }
     vec_each(site, &checked->model.sites) {
         if (site->unmodelled && site->unmodelled[0] == '`') {

@@ -7,8 +7,8 @@
 
 enum {
     REPLAY_TIMEOUT = 10,
-    MOST_MISSES = 3, // Trails of one cause that may fail to replay.
-    CONFIRMED = 1000,
+    MOST_MISSES = 3,  // Trails of one cause that may fail to replay.
+    CONFIRMED = 1000, // Added to the misses of a cause once a trail of it has replayed.
 };
 
 // The user's models are built in only if the program does not link without them.

@@ -128,9 +128,10 @@ static bool check_once(Verification *job, CheckerOptions *options, bool *is_prov
                       "the program uses no socket, so no peer was started");
     }
     *is_proved &= spin_judge(checked, options, report);
-    bool has_picture = report->findings.count > 0;
+    // The pictures of an earlier search that found a fault are the ones to keep.
+    bool keeps_pictures = report->findings.count > 0;
     if (!replayer_take(&job->replayer, &checked->model, &checked->search.faults, error) ||
-        (job->options->draws && !has_picture && !draw(job, checked, error))) {
+        (job->options->draws && !keeps_pictures && !draw(job, checked, error))) {
         return false;
     }
     give_verdict(job, checked, *is_proved);
