@@ -48,6 +48,14 @@ Status command_fail(Context *context) {
     return print_error(context);
 }
 
+static bool write_output(Context *context, const char *text) {
+    return file_write_all(STDOUT_FILENO, "standard output", text, strlen(text), &context->error);
+}
+
+Status command_print(Context *context, const char *text) {
+    return write_output(context, text) ? STATUS_NOTHING_FOUND : command_fail(context);
+}
+
 static bool is_input(const Options *options, const char *path) {
     Arena *arena = options->arena;
     StringVec inputs = {0};
@@ -82,7 +90,7 @@ static bool read_earlier_runs(OutputOptions *out, Arena *arena, Error *error) {
             earlier_graphs_read(arena, out->earlier_graphs_path, &out->earlier_graphs, error));
 }
 
-bool command_check_outputs(Context *context) {
+bool command_prepare_outputs(Context *context) {
     OutputOptions *out = &context->options.out;
     return !out->folder ||
            (out_dir_check(out->folder, &context->error) && check_output(context, out->sarif) &&
@@ -169,8 +177,7 @@ static bool write_findings(Context *context) {
     }
     size_t log_size = strlen(log.text);
     const char *output = out->dump || out->infer_guards ? "" : render(context, log.text);
-    bool printed = output && file_write_all(STDOUT_FILENO, "standard output", output,
-                                            strlen(output), &context->error);
+    bool printed = output && write_output(context, output);
     return (!out->sarif || file_write(out->sarif, log.text, log_size, &context->error)) && printed;
 }
 

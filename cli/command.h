@@ -23,12 +23,14 @@ typedef struct {
 Status command_fail(Context *context);
 void print_notices(const Report *report);
 void command_print_notices(Context *context);
+// The end of a command whose whole output is one text.
+Status command_print(Context *context, const char *text);
 // Writes the report in every form asked for. Findings of `fail_on` or stronger evidence make the
 // status 1, unless the user chose another threshold.
 Status command_report(Context *context, Evidence fail_on);
 
-// Fails if an output would replace one of the user's inputs.
-bool command_check_outputs(Context *context);
+// Fails if an output would replace one of the user's inputs, and reads the earlier runs.
+bool command_prepare_outputs(Context *context);
 
 Status command_check(Context *context);
 Status command_confirm(Context *context);

@@ -28,7 +28,7 @@ const Command commands[] = {
       TAKES_SOURCES | TAKES_ARGUMENTS | TAKES_MODEL | TAKES_MODEL_OUTPUT | TAKES_WORK},
      command_extract},
     {{"replay", "SCHEDULE...", "Run saved schedules, or a folder of them; exits with 1 on a fault.",
-      TAKES_RUNNING | TAKES_STRICT | TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
+      TAKES_RUNNING | TAKES_REPLAYING | TAKES_REPORT | TAKES_CACHE | TAKES_WORK},
      command_replay},
     {{"cc", "ARGS", "Compile and link with heddle's runtime, as in `make CC=\"heddle cc\"`.",
       TAKES_ANYTHING},

@@ -1,6 +1,5 @@
 #include "cli/help/completion.h"
-
-#include "cli/print.h"
+#include "cli/command.h"
 
 static const struct {
     const char *name;

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "cli/print.h"
+#include "cli/command.h"
 
 static void add_diagnosis(Text *text, const Diagnosis *diagnosis) {
     static const char *const labels[] = {[HEALTH_GOOD] = "ok",

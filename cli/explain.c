@@ -1,7 +1,4 @@
-#include <string.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "cli/command.h"
 #include "sarif/text/rule_help.h"
 
@@ -18,8 +15,5 @@ Status command_explain(Context *context) {
                   names->items[0]);
         return command_fail(context);
     }
-    const char *text = names->count ? rule_help(arena, rule) : rule_help_list(arena);
-    return file_write_all(STDOUT_FILENO, "standard output", text, strlen(text), &context->error)
-               ? STATUS_NOTHING_FOUND
-               : command_fail(context);
+    return command_print(context, names->count ? rule_help(arena, rule) : rule_help_list(arena));
 }

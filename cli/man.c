@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/options/family.h"
-#include "cli/print.h"
 
 static const char description[] =
     "heddle finds data races and deadlocks in threaded C programs, and proves them. `check` flags "

@@ -17,7 +17,7 @@ typedef enum {
     TAKES_SEED = 1 << 7,
     TAKES_TRACE_OUTPUT = 1 << 8,
     TAKES_NO_REPLAY = 1 << 9,
-    TAKES_STRICT = 1 << 10,
+    TAKES_REPLAYING = 1 << 10,
     TAKES_ANYTHING = 1 << 11,  // Every word goes to `arguments`, unread.
     TAKES_ARGUMENTS = 1 << 12, // Only `-- ARGS`.
     TAKES_MODEL = 1 << 13,
@@ -33,7 +33,7 @@ typedef enum {
     TAKES_EXPLORING = 1 << 23,
     TAKES_RECORDING = 1 << 24,
     TAKES_DETECTOR = 1 << 25,
-    TAKES_APPLY = 1 << 28,
+    TAKES_APPLY = 1 << 26,
     // What every command takes that runs an engine.
     TAKES_WORK = TAKES_OUT_DIR | TAKES_WORKERS,
 } OptionGroup;

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "cli/print.h"
+#include "cli/command.h"
 
 static const char *describe_plan(Arena *arena, const UploadRequest *request,
                                  const UploadReceipt *receipt) {

@@ -33,7 +33,7 @@ static const OptionRow rows[] = {
     {TAKES_MODEL_OUTPUT, {"output", 'o', "DIR", 0, "Write the model here"}},
     {TAKES_REPORT,
      {"format", KEY_FORMAT, "text|sarif|markdown|html", 0, "What goes to standard output"}},
-    {TAKES_STRICT,
+    {TAKES_REPLAYING,
      {"format", KEY_SUITE_FORMAT, "text|sarif|markdown|html|tap|junit", 0,
       "What goes to standard output"}},
     {TAKES_REPORT, {"sarif", KEY_SARIF, "FILE", 0, "Write SARIF to FILE as well"}},

@@ -25,7 +25,7 @@ typedef struct {
     ReportFilter filter;
     const char *watched_baseline; // The language server reads this itself, whenever it changes.
     const char *baseline_path, *earlier_graphs_path;
-    // What those two hold, once command_check_outputs has read them.
+    // What those two hold, once command_prepare_outputs has read them.
     const Baseline *baseline;
     GraphVec earlier_graphs;
 } OutputOptions;

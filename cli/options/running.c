@@ -46,11 +46,11 @@ static const OptionRow rows[] = {
     {TAKES_SEED, {"seed", KEY_SEED, "N", 0, "Pick other random schedules"}},
     {TAKES_NO_REPLAY,
      {"no-replay", KEY_NO_REPLAY, NULL, 0, "Never run the program, and so confirm nothing"}},
-    {TAKES_STRICT, {"strict", KEY_STRICT, NULL, 0, "Exit with 3 if the run left the schedule"}},
-    {TAKES_STRICT,
+    {TAKES_REPLAYING, {"strict", KEY_STRICT, NULL, 0, "Exit with 3 if the run left the schedule"}},
+    {TAKES_REPLAYING,
      {"runs", KEY_RUNS, "N", 0,
       "If no fault shows, search N schedules nearby and N from the start (default: 2000)"}},
-    {TAKES_STRICT, {"gdb", KEY_GDB, NULL, 0, "Run it under gdb, and stop there at the fault"}},
+    {TAKES_REPLAYING, {"gdb", KEY_GDB, NULL, 0, "Run it under gdb, and stop there at the fault"}},
 };
 
 // In millionths.
