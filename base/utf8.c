@@ -41,6 +41,26 @@ void utf8_add(Text *text, uint32_t character) {
     }
 }
 
+const char *utf8_valid(Arena *arena, const char *text) {
+    Text valid = {.arena = arena};
+    const char *end = text + strlen(text);
+    const char *copied = text;
+    for (const char *next = text; next < end;) {
+        const char *start = next;
+        uint32_t character = utf8_read(&next, end);
+        if (character >= 0x80 && next == start + 1) {
+            text_add_bytes(&valid, copied, (size_t)(start - copied));
+            utf8_add(&valid, character);
+            copied = next;
+        }
+    }
+    if (copied == text) {
+        return text;
+    }
+    text_add(&valid, copied);
+    return text_string(&valid);
+}
+
 bool is_control_character(uint32_t character) {
     return character < ' ' || (character >= 0x7F && character < 0xA0) ||
            (character >= 0x202A && character <= 0x202E) ||

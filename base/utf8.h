@@ -11,6 +11,8 @@ const char *utf8_skip_mark(const char *text);
 // Reads the character at `*next`, which is before `end`, and moves past it.
 uint32_t utf8_read(const char **next, const char *end);
 void utf8_add(Text *text, uint32_t character);
+// Valid UTF-8, which is `text` itself if that is valid already.
+const char *utf8_valid(Arena *arena, const char *text);
 // Valid UTF-8 in which the only control character left is the newline.
 const char *utf8_printable(Arena *arena, const char *text);
 // Whether showing the character could move the cursor, or reorder the text around it.

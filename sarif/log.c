@@ -1,6 +1,7 @@
 #include "sarif/log.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "sarif/details.h"
 #include "sarif/results.h"
 #include "sarif/uri.h"
@@ -154,5 +155,7 @@ SarifLog sarif_write_log(Arena *arena, const Report *report, LogExtent extent) {
     NoticeVec trims = describe_trims(&writer, report, extent);
     add_notifications(&writer.places, notifications, report, &trims);
     add_properties(arena, run, report, report->findings.count - extent.results);
-    return (SarifLog){json_finish(arena, log, extent.results <= MOST_INDENTED_RESULTS), trims};
+    // JSON is UTF-8, whatever the encoding of the names and the code that it quotes.
+    const char *text = json_finish(arena, log, extent.results <= MOST_INDENTED_RESULTS);
+    return (SarifLog){utf8_valid(arena, text), trims};
 }

@@ -22,6 +22,14 @@ Test(report, a_log_reads_back_as_it_was_written) {
     }
 }
 
+Test(report, a_log_is_utf8_whatever_its_files_are_called) {
+    write_file("caf\xE9.c", read_file(project_path("examples/exploring/seats.c")));
+    Outcome outcome = run_heddle("explore", "caf\xE9.c", "--until=any", "--format=sarif");
+    assert_contains(json_text_at(results_of(outcome), "0.properties.causePatterns.0"),
+                    "caf\xC3\xA9.c");
+    assert_lacks(outcome.output, "\xE9");
+}
+
 Test(report, one_cause_merges_at_the_highest_evidence) {
     make_log("check", "examples/transfer.c", "static.sarif");
     make_log("confirm", "examples/transfer.c", "proved.sarif");
