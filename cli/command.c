@@ -61,15 +61,22 @@ static bool is_input(const Options *options, const char *path) {
     StringVec inputs = {0};
     vec_append(arena, &inputs, &options->sources.paths);
     vec_append(arena, &inputs, &options->command);
-    vec_push(arena, &inputs, options->out.baseline_path);
-    vec_push(arena, &inputs, options->out.earlier_graphs_path);
+    const char *const named[] = {options->sources.database,  options->input,
+                                 options->suppressions,      options->explore.from,
+                                 options->out.baseline_path, options->out.earlier_graphs_path};
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        vec_push(arena, &inputs, named[i]);
+    }
     const char *resolved = path_resolve(arena, path);
     vec_each(input, &inputs) {
         if (*input && same_string(resolved, path_resolve(arena, *input))) {
             return true;
         }
     }
-    return is_c_file_name(path) || ends_with(path, ".h");
+    // These are read without being named.
+    const char *name = path_base_name(resolved);
+    return is_c_file_name(path) || ends_with(path, ".h") || same_string(name, DATABASE_NAME) ||
+           same_string(name, "heddle.json");
 }
 
 static bool check_output(Context *context, const char *path) {
@@ -95,6 +102,7 @@ bool command_prepare_outputs(Context *context) {
     return !out->folder ||
            (out_dir_check(out->folder, &context->error) && check_output(context, out->sarif) &&
             check_output(context, out->path) && check_output(context, out->dump_smt) &&
+            check_output(context, context->options.verify.pushdown.coverage) &&
             read_earlier_runs(out, context->options.arena, &context->error));
 }
 

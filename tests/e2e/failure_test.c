@@ -73,7 +73,23 @@ Test(failure, an_output_that_names_an_input) {
     const char *source = read_file(name);
     assert_refused(run_heddle("record", name, "-o", name), "will not write");
     assert_refused(run_heddle("confirm", name, "--sarif", name), "will not write");
+    assert_refused(run_heddle("verify", "--function=transfer", "--coverage", name),
+                   "will not write");
     cr_assert_str_eq(read_file(name), source);
+
+    static const char *const readers[][2] = {{"check", "-p"},
+                                             {"confirm", "--stdin"},
+                                             {"confirm", "--suppressions"},
+                                             {"explore", "--from"}};
+    write_file("given", "");
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        assert_refused(run_heddle(readers[i][0], readers[i][1], "given", "--sarif=given"),
+                       "will not write");
+    }
+    write_file("heddle.json", "{}");
+    write_file("build/compile_commands.json", "[]");
+    assert_refused(run_heddle("check", name, "--sarif=heddle.json"), "will not write");
+    assert_refused(run_heddle("check", "--sarif=build/compile_commands.json"), "will not write");
 }
 
 // A limit on the size of files stands in for a full disk.
