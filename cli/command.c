@@ -99,11 +99,10 @@ static bool read_earlier_runs(OutputOptions *out, Arena *arena, Error *error) {
 
 bool command_prepare_outputs(Context *context) {
     OutputOptions *out = &context->options.out;
-    return !out->folder ||
-           (out_dir_check(out->folder, &context->error) && check_output(context, out->sarif) &&
-            check_output(context, out->path) && check_output(context, out->dump_smt) &&
-            check_output(context, context->options.verify.pushdown.coverage) &&
-            read_earlier_runs(out, context->options.arena, &context->error));
+    return out_dir_check(out->folder, &context->error) && check_output(context, out->sarif) &&
+           check_output(context, out->path) && check_output(context, out->dump_smt) &&
+           check_output(context, context->options.verify.pushdown.coverage) &&
+           read_earlier_runs(out, context->options.arena, &context->error);
 }
 
 // Leaves the findings that are to be shown, strongest first.

@@ -50,9 +50,10 @@ static Status run_command(const Command *command, int argc, char **argv) {
     options_parse(&command->usage, argc, argv, &context.options);
     context.progress =
         context.options.lists_progress ? progress_create_lines(arena) : progress_create(arena);
-    Status status = check_operands(&command->usage, &context) && command_prepare_outputs(&context)
-                        ? command->run(&context)
-                        : command_fail(&context);
+    bool has_outputs = command->usage.groups & TAKES_OUT_DIR;
+    bool is_ready = check_operands(&command->usage, &context) &&
+                    (!has_outputs || command_prepare_outputs(&context));
+    Status status = is_ready ? command->run(&context) : command_fail(&context);
     arena_destroy(arena);
     return status;
 }

@@ -92,6 +92,13 @@ Test(failure, an_output_that_names_an_input) {
     assert_refused(run_heddle("check", "--sarif=build/compile_commands.json"), "will not write");
 }
 
+Test(failure, a_file_in_the_way_stops_only_a_command_with_an_out_dir) {
+    write_file("heddle-out", "");
+    assert_refused(run_heddle("check", copy_in("examples/transfer.c")), "--out-dir");
+    assert_status(run_heddle("man"), 0);
+    assert_status(run_heddle("completion", "bash"), 0);
+}
+
 // A limit on the size of files stands in for a full disk.
 static Outcome run_with_little_room(const char *limit, const char *command, const char *operand,
                                     const char *flag, const char *output) {
