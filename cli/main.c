@@ -1,7 +1,11 @@
 // The choice among the commands.
+#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -36,6 +40,14 @@ static void survive_failed_writes(void) {
     struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
     sigaction(SIGPIPE, &action, NULL);
     sigaction(SIGXFSZ, &action, NULL);
+}
+
+// argp prints its help through the stream, and then exits by itself.
+static void flush_output_at_exit(void) {
+    if (fflush(stdout) != 0) {
+        fprintf(stderr, "heddle: error: standard output: cannot write: %s\n", strerror(errno));
+        _exit(STATUS_BAD_INPUT);
+    }
 }
 
 static bool check_operands(const Usage *usage, Context *context) {
@@ -104,6 +116,7 @@ static Status help_with(char *topic) {
 int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "C.UTF-8"); // For the widths of characters above carets.
     survive_failed_writes();
+    atexit(flush_output_at_exit);
     // For build systems that take the compiler as one word.
     if (argc > 0 && same_string(path_base_name(argv[0]), "heddle-cc")) {
         return run_command(find_command("cc"), argc, argv);

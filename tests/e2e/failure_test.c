@@ -124,6 +124,16 @@ Test(failure, no_room_for_the_build) {
     assert_status(run_heddle("confirm", name), 1);
 }
 
+Test(failure, no_room_on_standard_output) {
+    static const char *const commands[] = {"--version", "--help", "check --help", "check --dump",
+                                           "extract -o model"};
+    write_file("a.c", "int main(void) { return 0; }\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *script = arena_printf(test_arena(), "\"$0\" %s >/dev/full", commands[i]);
+        assert_refused(run_command("sh", "-c", script, heddle_path()), "No space left on device");
+    }
+}
+
 Test(failure, no_room_for_the_report) {
     Outcome outcome = run_heddle("confirm", copy_in("examples/transfer.c"), "--sarif", "/dev/full");
     assert_status(outcome, 2);
