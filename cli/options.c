@@ -50,11 +50,12 @@ static const struct argp_option *options_of(Arena *arena, const Usage *usage) {
     return options;
 }
 
-// A compiler spells these long options with one dash.
+// A compiler spells these long options with one dash. A word with a space is the value of another
+// option, as in `--process '-std=c11 client.c'`.
 static const char *with_two_dashes(Arena *arena, const char *word) {
     bool is_long = starts_with(word, "-std=") || strcmp(word, "-include") == 0 ||
                    strcmp(word, "-isystem") == 0 || strcmp(word, "-pthread") == 0;
-    return is_long ? arena_printf(arena, "-%s", word) : word;
+    return is_long && !strchr(word, ' ') ? arena_printf(arena, "-%s", word) : word;
 }
 
 void options_parse(const Usage *usage, int argc, char **argv, Options *options) {

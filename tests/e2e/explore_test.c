@@ -386,3 +386,8 @@ Test(explore, confirm_proves_what_no_recorded_run_can) {
                       1);
     }
 }
+
+Test(explore, a_process_may_begin_with_a_language_standard) {
+    write_file("a.c", "int main(void) { return 0; }\n");
+    assert_status(run_heddle("explore", "a.c", "--runs=2", "--process", "-std=c11 a.c"), 0);
+}
