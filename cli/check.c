@@ -1,8 +1,5 @@
 #include "jobs/check.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "cli/command.h"
 
 Status command_check(Context *context) {
@@ -21,8 +18,9 @@ Status command_check(Context *context) {
         !job_check(&project, &check, &context->report, NULL, &context->error)) {
         return command_fail(context);
     }
+    // The stream does not keep the cause of an earlier failure, and `errno` has moved on.
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        error_set(&context->error, "standard output: cannot write: %s", strerror(errno));
+        error_set(&context->error, "standard output: cannot write the dump");
         return command_fail(context);
     }
     return command_report(context, EVIDENCE_CANDIDATE);

@@ -130,7 +130,9 @@ Test(failure, no_room_on_standard_output) {
     write_file("a.c", "int main(void) { return 0; }\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         const char *script = arena_printf(test_arena(), "\"$0\" %s >/dev/full", commands[i]);
-        assert_refused(run_command("sh", "-c", script, heddle_path()), "No space left on device");
+        Outcome outcome = run_command("sh", "-c", script, heddle_path());
+        assert_refused(outcome, "standard output: cannot write");
+        assert_lacks(outcome.errors, "Invalid argument");
     }
 }
 
