@@ -150,9 +150,9 @@ static bool find_ref(Arena *arena, const UploadRequest *request, const char *rem
         revision->ref = full_ref(arena, request->ref);
         return true;
     }
-    if (environment_value("GITHUB_REF")) {
+    Revision job = {environment_value("GITHUB_SHA"), environment_value("GITHUB_REF")};
+    if (job.ref) {
         const char *analysed = request->commit ? revision->commit : head;
-        Revision job = {environment_value("GITHUB_SHA"), environment_value("GITHUB_REF")};
         bool is_other = analysed && job.commit && !same_string(analysed, job.commit);
         if (is_other && !follow_pull_request(arena, analysed, &job, error)) {
             return false;
