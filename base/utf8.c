@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+const char *utf8_skip_mark(const char *text) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    return starts_with(text, mark) ? text + strlen(mark) : text;
+}
+
 uint32_t utf8_read(const char **next, const char *end) {
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)(*next)++;
@@ -34,6 +39,26 @@ void utf8_add(Text *text, uint32_t character) {
     while (following-- > 0) {
         text_add_char(text, (char)(0x80 | (character >> 6 * following & 0x3F)));
     }
+}
+
+const char *utf8_valid(Arena *arena, const char *text) {
+    Text valid = {.arena = arena};
+    const char *end = text + strlen(text);
+    const char *copied = text;
+    for (const char *next = text; next < end;) {
+        const char *start = next;
+        uint32_t character = utf8_read(&next, end);
+        if (character >= 0x80 && next == start + 1) {
+            text_add_bytes(&valid, copied, (size_t)(start - copied));
+            utf8_add(&valid, character);
+            copied = next;
+        }
+    }
+    if (copied == text) {
+        return text;
+    }
+    text_add(&valid, copied);
+    return text_string(&valid);
 }
 
 bool is_control_character(uint32_t character) {

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/path.h"
@@ -22,8 +23,7 @@
 #include "sarif/text/text_report.h"
 
 static bool takes_colour(int descriptor) {
-    const char *no_colour = getenv("NO_COLOR");
-    return isatty(descriptor) && !(no_colour && no_colour[0]) &&
+    return isatty(descriptor) && !environment_value("NO_COLOR") &&
            !same_string(getenv("TERM"), "dumb");
 }
 
@@ -48,20 +48,35 @@ Status command_fail(Context *context) {
     return print_error(context);
 }
 
+static bool write_output(Context *context, const char *text) {
+    return file_write_all(STDOUT_FILENO, "standard output", text, strlen(text), &context->error);
+}
+
+Status command_print(Context *context, const char *text) {
+    return write_output(context, text) ? STATUS_NOTHING_FOUND : command_fail(context);
+}
+
 static bool is_input(const Options *options, const char *path) {
     Arena *arena = options->arena;
     StringVec inputs = {0};
     vec_append(arena, &inputs, &options->sources.paths);
     vec_append(arena, &inputs, &options->command);
-    vec_push(arena, &inputs, options->out.baseline_path);
-    vec_push(arena, &inputs, options->out.earlier_graphs_path);
+    const char *const named[] = {options->sources.database,  options->input,
+                                 options->suppressions,      options->explore.from,
+                                 options->out.baseline_path, options->out.earlier_graphs_path};
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        vec_push(arena, &inputs, named[i]);
+    }
     const char *resolved = path_resolve(arena, path);
     vec_each(input, &inputs) {
         if (*input && same_string(resolved, path_resolve(arena, *input))) {
             return true;
         }
     }
-    return is_c_file_name(path) || ends_with(path, ".h");
+    // These are read without being named.
+    const char *name = path_base_name(resolved);
+    return is_c_file_name(path) || ends_with(path, ".h") || same_string(name, DATABASE_NAME) ||
+           same_string(name, "heddle.json");
 }
 
 static bool check_output(Context *context, const char *path) {
@@ -82,12 +97,12 @@ static bool read_earlier_runs(OutputOptions *out, Arena *arena, Error *error) {
             earlier_graphs_read(arena, out->earlier_graphs_path, &out->earlier_graphs, error));
 }
 
-bool command_check_outputs(Context *context) {
+bool command_prepare_outputs(Context *context) {
     OutputOptions *out = &context->options.out;
-    return !out->folder ||
-           (out_dir_check(out->folder, &context->error) && check_output(context, out->sarif) &&
-            check_output(context, out->path) && check_output(context, out->dump_smt) &&
-            read_earlier_runs(out, context->options.arena, &context->error));
+    return out_dir_check(out->folder, &context->error) && check_output(context, out->sarif) &&
+           check_output(context, out->path) && check_output(context, out->dump_smt) &&
+           check_output(context, context->options.verify.pushdown.coverage) &&
+           read_earlier_runs(out, context->options.arena, &context->error);
 }
 
 // Leaves the findings that are to be shown, strongest first.
@@ -129,9 +144,9 @@ static const char *render_text(Arena *arena, const Report *report) {
 
 // Where GitHub shows the commit that a workflow is running on; NULL outside a workflow.
 static const char *address_of_sources(Arena *arena) {
-    const char *server = getenv("GITHUB_SERVER_URL");
-    const char *repository = getenv("GITHUB_REPOSITORY");
-    const char *commit = getenv("GITHUB_SHA");
+    const char *server = environment_value("GITHUB_SERVER_URL");
+    const char *repository = environment_value("GITHUB_REPOSITORY");
+    const char *commit = environment_value("GITHUB_SHA");
     return server && repository && commit
                ? arena_printf(arena, "%s/%s/blob/%s/", server, repository, commit)
                : NULL;
@@ -169,8 +184,7 @@ static bool write_findings(Context *context) {
     }
     size_t log_size = strlen(log.text);
     const char *output = out->dump || out->infer_guards ? "" : render(context, log.text);
-    bool printed = output && file_write_all(STDOUT_FILENO, "standard output", output,
-                                            strlen(output), &context->error);
+    bool printed = output && write_output(context, output);
     return (!out->sarif || file_write(out->sarif, log.text, log_size, &context->error)) && printed;
 }
 

@@ -1,7 +1,11 @@
 // The choice among the commands.
+#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -38,6 +42,14 @@ static void survive_failed_writes(void) {
     sigaction(SIGXFSZ, &action, NULL);
 }
 
+// argp prints its help through the stream, and then exits by itself.
+static void flush_output_at_exit(void) {
+    if (fflush(stdout) != 0) {
+        fprintf(stderr, "heddle: error: standard output: cannot write: %s\n", strerror(errno));
+        _exit(STATUS_BAD_INPUT);
+    }
+}
+
 static bool check_operands(const Usage *usage, Context *context) {
     const StringVec *operands = &context->options.sources.paths;
     return usage->operands || !operands->count ||
@@ -50,9 +62,10 @@ static Status run_command(const Command *command, int argc, char **argv) {
     options_parse(&command->usage, argc, argv, &context.options);
     context.progress =
         context.options.lists_progress ? progress_create_lines(arena) : progress_create(arena);
-    Status status = check_operands(&command->usage, &context) && command_check_outputs(&context)
-                        ? command->run(&context)
-                        : command_fail(&context);
+    bool has_outputs = command->usage.groups & TAKES_OUT_DIR;
+    bool is_ready = check_operands(&command->usage, &context) &&
+                    (!has_outputs || command_prepare_outputs(&context));
+    Status status = is_ready ? command->run(&context) : command_fail(&context);
     arena_destroy(arena);
     return status;
 }
@@ -103,6 +116,7 @@ static Status help_with(char *topic) {
 int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "C.UTF-8"); // For the widths of characters above carets.
     survive_failed_writes();
+    atexit(flush_output_at_exit);
     // For build systems that take the compiler as one word.
     if (argc > 0 && same_string(path_base_name(argv[0]), "heddle-cc")) {
         return run_command(find_command("cc"), argc, argv);

@@ -130,9 +130,7 @@ bool schedule_write(const Schedule *schedule, const char *path, Error *error) {
     json_object *fault = json_set_object(root, "fault");
     json_set_string(fault, "rule", rule_info(schedule->rule)->id);
     json_set_string(fault, "subject", schedule->subject);
-    if (schedule->message) {
-        json_set_string(fault, "message", schedule->message);
-    }
+    json_set_string(fault, "message", schedule->message);
     json_object *sides = json_set_array(fault, "sides");
     vec_each(place, &schedule->places) {
         json_object *side = json_append_object(sides);
@@ -183,7 +181,8 @@ static Location read_place(JsonReader *reader, Places *places, json_object *obje
     return at;
 }
 
-bool is_thread_name(const char *name) {
+// Whether the name is a spawn path, such as "main.2.1" or "server/main.1".
+static bool is_thread_name(const char *name) {
     name = strchr(name, '/') ? strchr(name, '/') + 1 : name;
     if (!starts_with(name, "main")) {
         return false;
@@ -298,8 +297,7 @@ static void read_steering(JsonReader *reader, Places *places, json_object *root,
     }
     schedule->seed =
         json_has(root, "seed") ? json_read_number(reader, root, "seed", largest_count) : 0;
-    json_object *posts =
-        json_has(root, "posts") ? json_read_member(reader, root, "posts", json_type_array) : NULL;
+    json_object *posts = json_read_optional_array(reader, root, "posts");
     for (size_t i = 0; i < json_length(posts) && !reader->failed; i++) {
         vec_push(reader->arena, &schedule->posts,
                  read_post(reader, places, json_object_array_get_idx(posts, i)));
@@ -343,9 +341,7 @@ bool schedule_read(Arena *arena, const char *path, Schedule *schedule, Error *er
     if (!reader.failed && schedule->steps.count && schedule->steps.items[0].mark) {
         json_reject(&reader, "the first step must run a thread");
     }
-    json_object *choices = json_has(root, "choices")
-                               ? json_read_member(&reader, root, "choices", json_type_array)
-                               : NULL;
+    json_object *choices = json_read_optional_array(&reader, root, "choices");
     for (size_t i = 0; i < json_length(choices) && !reader.failed; i++) {
         vec_push(arena, &schedule->choices,
                  read_choice(&reader, json_object_array_get_idx(choices, i)));

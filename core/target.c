@@ -7,8 +7,7 @@
 #include "base/text.h"
 
 const char *target_store_path(Arena *arena, const Target *target, const char *path) {
-    bool is_inside =
-        path && (same_string(path, target->directory) || path_is_below(target->directory, path));
+    bool is_inside = path && path_is_below(target->directory, path);
     return is_inside ? path_relative(arena, target->directory, path) : path;
 }
 
@@ -84,9 +83,7 @@ static Project read_project(JsonReader *reader, json_object *object, const Targe
     Arena *arena = reader->arena;
     Project project = {json_read_optional_string(reader, object, "compiler"),
                        .link_flags = json_read_strings(reader, object, "linkFlags")};
-    json_object *sources = json_has(object, "sources")
-                               ? json_read_member(reader, object, "sources", json_type_array)
-                               : NULL;
+    json_object *sources = json_read_optional_array(reader, object, "sources");
     for (size_t i = 0; i < json_length(sources); i++) {
         json_object *source = json_object_array_get_idx(sources, i);
         const char *folder = json_read_optional_string(reader, source, "directory");
@@ -123,9 +120,7 @@ static void read_from(JsonReader *reader, json_object *object, const char *direc
     vec_each(binary, &target->binaries) {
         *binary = target_load_path(arena, target, *binary);
     }
-    json_object *processes = json_has(object, "processes")
-                                 ? json_read_member(reader, object, "processes", json_type_array)
-                                 : NULL;
+    json_object *processes = json_read_optional_array(reader, object, "processes");
     target->project = read_project(reader, object, target);
     for (size_t i = 0; i < json_length(processes); i++) {
         json_object *entry = json_object_array_get_idx(processes, i);

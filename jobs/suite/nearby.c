@@ -24,22 +24,13 @@ static bool is_renamed(Arena *arena, const Schedule *schedule, const char *file)
     return !name || (file_read(arena, file, &source, &unread) && !strstr(source.data, name));
 }
 
-static bool has_side_in(const Finding *finding, const char *function) {
-    vec_each(side, &finding->sides) {
-        if (side->path.count && same_string(side->path.items[0].function, function)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool is_fault_of(Arena *arena, const Schedule *schedule, const Finding *finding) {
     if (finding->rule != schedule->rule || same_string(finding->subject, schedule->subject)) {
         return finding->rule == schedule->rule;
     }
     vec_each(place, &schedule->places) {
         if (place->at.file && !finding_touches_line(finding, &place->at) &&
-            !(has_side_in(finding, place->function) &&
+            !(finding_has_side_in(finding, place->function) &&
               is_renamed(arena, schedule, place->at.file))) {
             return false;
         }
@@ -96,10 +87,7 @@ static void search(Arena *arena, const Schedule *schedule, const ExploreJob *job
         return;
     }
     take_findings(schedule, &report, nearby);
-    vec_each(notice, &report.notices) {
-        nearby->gap =
-            !nearby->gap && notice->level == NOTICE_SKIPPED ? notice->message : nearby->gap;
-    }
+    nearby->gap = nearby->gap ? nearby->gap : report_first_skip(&report);
     nearby->extent = arena_printf(arena, "%s%s%s: %s", nearby->extent,
                                   nearby->extent[0] ? "\n" : "", where, report.verdict);
 }

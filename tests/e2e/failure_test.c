@@ -73,7 +73,30 @@ Test(failure, an_output_that_names_an_input) {
     const char *source = read_file(name);
     assert_refused(run_heddle("record", name, "-o", name), "will not write");
     assert_refused(run_heddle("confirm", name, "--sarif", name), "will not write");
+    assert_refused(run_heddle("verify", "--function=transfer", "--coverage", name),
+                   "will not write");
     cr_assert_str_eq(read_file(name), source);
+
+    static const char *const readers[][2] = {{"check", "-p"},
+                                             {"confirm", "--stdin"},
+                                             {"confirm", "--suppressions"},
+                                             {"explore", "--from"}};
+    write_file("given", "");
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        assert_refused(run_heddle(readers[i][0], readers[i][1], "given", "--sarif=given"),
+                       "will not write");
+    }
+    write_file("heddle.json", "{}");
+    write_file("build/compile_commands.json", "[]");
+    assert_refused(run_heddle("check", name, "--sarif=heddle.json"), "will not write");
+    assert_refused(run_heddle("check", "--sarif=build/compile_commands.json"), "will not write");
+}
+
+Test(failure, a_file_in_the_way_stops_only_a_command_with_an_out_dir) {
+    write_file("heddle-out", "");
+    assert_refused(run_heddle("check", copy_in("examples/transfer.c")), "--out-dir");
+    assert_status(run_heddle("man"), 0);
+    assert_status(run_heddle("completion", "bash"), 0);
 }
 
 // A limit on the size of files stands in for a full disk.
@@ -99,6 +122,18 @@ Test(failure, no_room_for_the_build) {
                    "size");
     cr_assert(!file_exists("out"));
     assert_status(run_heddle("confirm", name), 1);
+}
+
+Test(failure, no_room_on_standard_output) {
+    static const char *const commands[] = {"--version", "--help", "check --help", "check --dump",
+                                           "extract -o model"};
+    write_file("a.c", "int main(void) { return 0; }\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *script = arena_printf(test_arena(), "\"$0\" %s >/dev/full", commands[i]);
+        Outcome outcome = run_command("sh", "-c", script, heddle_path());
+        assert_refused(outcome, "standard output: cannot write");
+        assert_lacks(outcome.errors, "Invalid argument");
+    }
 }
 
 Test(failure, no_room_for_the_report) {
