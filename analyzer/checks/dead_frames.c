@@ -37,7 +37,9 @@ static const Access *find_use(Survey *survey, const Context *entry) {
     return NULL;
 }
 
-static void check_spawn(Survey *survey, const Visit *visit, const Event *spawn) {
+static void check_spawn(Survey *survey, const Moment *moment) {
+    const Visit *visit = moment->visit;
+    const Event *spawn = moment->event;
     const Outline *outline = visit->context->outline;
     const Term *variable = spawn->arguments.count ? term_root(spawn->arguments.items[0]) : NULL;
     ContextVec entries = context_callees(visit->context, spawn);
@@ -47,13 +49,12 @@ static void check_spawn(Survey *survey, const Visit *visit, const Event *spawn) 
     const Instruction *leaving = find_hasty_return(outline, spawn);
     const Access *use = leaving ? find_use(survey, entries.items[0]) : NULL;
     const char *name = outline->function->locals.items[variable->number].name;
-    Moment moment;
-    if (!use || !survey_moment(survey, visit, spawn, &moment)) {
+    if (!use) {
         return;
     }
     Arena *arena = survey->report->arena;
     Side using = side_of_access(arena, use);
-    Side starting = side_in_full(arena, &moment, ACTION_CALL, spawn->library->name);
+    Side starting = side_in_full(arena, moment, ACTION_CALL, spawn->library->name);
     Finding finding = {
         RULE_USE_AFTER_FREE,
         .confidence = CONFIDENCE_MEDIUM,
@@ -68,15 +69,11 @@ static void check_spawn(Survey *survey, const Visit *visit, const Event *spawn) 
 
 // The variables of `main` last as long as the process.
 void check_dead_frames(Survey *survey) {
-    vec_each(visit, &survey->analysis->visits.items) {
-        const Outline *outline = (*visit)->context->outline;
-        bool is_main = !(*visit)->caller && (*visit)->thread->kind == THREAD_MAIN;
-        for (uint32_t i = 0;
-             outline_has_role(outline, ROLE_SPAWN) && !is_main && i < outline->events.count; i++) {
-            const Event *event = outline->events.items[i];
-            if (event->kind == EVENT_SPAWN && event_has_role(event, ROLE_SPAWN) && event->source) {
-                check_spawn(survey, *visit, event);
-            }
+    vec_each(moment, &survey->analysis->visits.synchronisations) {
+        const Event *event = moment->event;
+        if (event->kind == EVENT_SPAWN && event_has_role(event, ROLE_SPAWN) && event->source &&
+            (moment->visit->caller || moment->visit->thread->kind != THREAD_MAIN)) {
+            check_spawn(survey, moment);
         }
     }
 }

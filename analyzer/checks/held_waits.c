@@ -25,22 +25,18 @@ static bool is_on_descriptor(const Event *event) {
     return event_has_role(event, ROLE_SEND) || event_has_role(event, ROLE_RECEIVE);
 }
 
-static bool may_matter(const Event *event) {
-    return (event->is_idle_poll || event->kind == EVENT_JOIN || event->kind == EVENT_AWAIT ||
-            event->kind == EVENT_NOTIFY || event->kind == EVENT_ACQUIRE) &&
-           !event_has_trait(event, TRAIT_MAY_FAIL) && !is_on_descriptor(event);
-}
-
 static void collect(Checker *checker, const Moment *moment) {
     Arena *arena = checker->survey->arena;
     const Event *event = moment->event;
+    bool waits =
+        event->kind == EVENT_JOIN || event->kind == EVENT_AWAIT || event->kind == EVENT_READ;
     if (event->kind == EVENT_NOTIFY) {
         vec_push(arena, &checker->notifications, *moment);
     } else if (event->kind == EVENT_ACQUIRE) {
         void **slot = memo_slot(arena, &checker->takers, KEY(moment->visit->thread),
                                 KEY(value_at(moment, event->address)));
         *slot = *slot ? *slot : (void *)moment;
-    } else if (moment->held->count > event_has_role(event, ROLE_CONDITION_WAIT)) {
+    } else if (waits && moment->held->count > event_has_role(event, ROLE_CONDITION_WAIT)) {
         vec_push(arena, &checker->waits, *moment);
     }
 }
@@ -268,9 +264,10 @@ static bool lies_beside_handle(const Moment *wait, const Hold *hold) {
 
 void check_held_waits(Survey *survey) {
     Checker checker = {survey};
-    MomentVec moments = survey_moments(survey, may_matter);
-    vec_each(moment, &moments) {
-        collect(&checker, moment);
+    vec_each(moment, &survey->analysis->visits.synchronisations) {
+        if (!event_has_trait(moment->event, TRAIT_MAY_FAIL) && !is_on_descriptor(moment->event)) {
+            collect(&checker, moment);
+        }
     }
     vec_each(wait, &checker.waits) {
         for (const Hold *hold = wait->held->items; hold < wait->held->items + wait->held->count;

@@ -23,7 +23,7 @@ static bool needs_a_lock(const Event *event) {
 }
 
 static const Event *own_acquisition(Point point, const Hold *lock) {
-    vec_each(event, &point.context->outline->events) {
+    vec_each(event, &point.context->outline->synchronisations) {
         if ((*event)->kind == EVENT_ACQUIRE && (*event)->index < point.event->index &&
             (*event)->address->symbol == lock->symbol && point.context->is_live[(*event)->block]) {
             return *event;
@@ -209,7 +209,7 @@ static void check_returns(Survey *survey, const Visit *visit) {
 
 static void check_function(Survey *survey, const Visit *visit) {
     check_returns(survey, visit);
-    vec_each(event, &visit->context->outline->events) {
+    vec_each(event, &visit->context->outline->synchronisations) {
         if ((*event)->kind == EVENT_RELEASE && needs_a_lock(*event)) {
             check_paths(survey, visit, *event);
         }
@@ -223,9 +223,10 @@ void check_unheld_locks(Survey *survey) {
         }
     }
     Checker checker = {survey};
-    MomentVec moments = survey_moments(survey, needs_a_lock);
-    vec_each(moment, &moments) {
-        note_use(&checker, *moment);
+    vec_each(moment, &survey->analysis->visits.synchronisations) {
+        if (needs_a_lock(moment->event)) {
+            note_use(&checker, *moment);
+        }
     }
     vec_each(item, &checker.list) {
         const Use *use = *item;

@@ -8,8 +8,7 @@
 
 typedef struct {
     Survey *survey;
-    bool has_writers, has_uses; // Each is found on first demand.
-    MomentVec uses;             // Of locks, conditions and the like.
+    bool has_writers;
     // By place: the one event that writes or sets it up, or the Checker if several do.
     Memo writers;
 } Checker;
@@ -152,8 +151,8 @@ static void check_pointer(Checker *checker, const Cell *cell, const AccessGroup 
 }
 
 static bool uses_lock(const Event *event) {
-    return event->kind == EVENT_ACQUIRE || event->kind == EVENT_AWAIT ||
-           event->kind == EVENT_NOTIFY;
+    return event->source && (event->kind == EVENT_ACQUIRE || event->kind == EVENT_AWAIT ||
+                             event->kind == EVENT_NOTIFY);
 }
 
 static void check_lock(Checker *checker, const Moment *set_up) {
@@ -164,12 +163,9 @@ static void check_lock(Checker *checker, const Moment *set_up) {
         set_up->held->count || !is_only_set_up(checker, set_up, target)) {
         return;
     }
-    if (!checker->has_uses) {
-        checker->uses = survey_sure_moments(survey, uses_lock);
-        checker->has_uses = true;
-    }
-    vec_each(use, &checker->uses) {
-        if (context_value(use->visit->context, use->event->address) == lock &&
+    vec_each(use, &survey->analysis->visits.synchronisations) {
+        if (uses_lock(use->event) &&
+            context_value(use->visit->context, use->event->address) == lock &&
             starts_early(set_up, use)) {
             report_late(survey, set_up, use, target);
             return;
@@ -193,9 +189,9 @@ void check_start_order(Survey *survey) {
             }
         }
     }
-    MomentVec set_ups = survey_moments(survey, sets_up_lock);
-    vec_each(set_up, &set_ups) {
-        if (!overlap_is_alone(analysis->overlap, moment_stage(set_up))) {
+    vec_each(set_up, &analysis->visits.synchronisations) {
+        if (sets_up_lock(set_up->event) &&
+            !overlap_is_alone(analysis->overlap, moment_stage(set_up))) {
             check_lock(&checker, set_up);
         }
     }

@@ -81,19 +81,13 @@ bool survey_moment(const Survey *survey, const Visit *visit, const Event *event,
     return visits_moment(&survey->analysis->visits, visit, event, moment);
 }
 
-MomentVec survey_moments(const Survey *survey, EventFilter *is_wanted) {
-    return visits_moments(survey->arena, &survey->analysis->visits, is_wanted);
-}
-
-MomentVec survey_sure_moments(const Survey *survey, EventFilter *is_wanted) {
-    MomentVec moments = survey_moments(survey, is_wanted);
-    uint32_t kept = 0;
-    vec_each(moment, &moments) {
-        if (moment->event->source && visit_is_sure(moment->visit)) {
-            moments.items[kept++] = *moment;
+MomentVec survey_sure_moments(const Survey *survey, bool (*is_wanted)(const Event *event)) {
+    MomentVec moments = {0};
+    vec_each(moment, &survey->analysis->visits.synchronisations) {
+        if (is_wanted(moment->event) && moment_is_sure(moment)) {
+            vec_push(survey->arena, &moments, *moment);
         }
     }
-    moments.count = kept;
     return moments;
 }
 
@@ -251,4 +245,8 @@ bool stage_has_not_awaited(Stage stage, Handshake handshake, const Thread *child
 
 bool visit_is_sure(const Visit *visit) {
     return !visit->is_guess && !visit->is_widened && visit->thread->kind != THREAD_HANDLER;
+}
+
+bool moment_is_sure(const Moment *moment) {
+    return moment->event->source && visit_is_sure(moment->visit);
 }

@@ -41,9 +41,8 @@ ContactVec survey_contacts(Survey *survey, const Event *access);
 Verdict survey_judge_unguarded(Survey *survey, const Cell *cell, const AccessGroup *left,
                                const AccessGroup *right);
 bool survey_moment(const Survey *survey, const Visit *visit, const Event *event, Moment *moment);
-MomentVec survey_moments(const Survey *survey, EventFilter *is_wanted);
-// Only those in the user's source, of visits that are sure.
-MomentVec survey_sure_moments(const Survey *survey, EventFilter *is_wanted);
+// Those of Visits.synchronisations that are sure, and wanted.
+MomentVec survey_sure_moments(const Survey *survey, bool (*is_wanted)(const Event *event));
 // The locks that the context itself holds at an event, or NULL if that is never reached.
 const Holdings *survey_own_locks(const Survey *survey, Point point);
 // Whether the event, or a function that it calls, releases the lock and leaves it so.
@@ -71,3 +70,5 @@ Side side_of_nesting(const Survey *survey, const Nesting *nesting);
 bool stage_has_not_awaited(Stage stage, Handshake handshake, const Thread *child);
 // Whether the visit rests on no guess, and stands for one way in.
 bool visit_is_sure(const Visit *visit);
+// Whether its visit is, and it is in the user's source.
+bool moment_is_sure(const Moment *moment);

@@ -107,17 +107,19 @@ static bool closes_handle(const Event *event) {
     return event->kind == EVENT_CLOSE;
 }
 
-// By target: its first uses, as a MomentVec.
+typedef Vec(const Moment *) Uses;
+
+// By target: its first uses, as Uses.
 static Memo find_uses(Survey *survey) {
     Memo by_target = {0};
-    MomentVec all = survey_sure_moments(survey, uses_handle);
-    vec_each(use, &all) {
-        const Target *target = target_of(survey, use);
+    vec_each(use, &survey->analysis->visits.synchronisations) {
+        const Target *target =
+            uses_handle(use->event) && moment_is_sure(use) ? target_of(survey, use) : NULL;
         if (target) {
             void **slot = memo_slot(survey->arena, &by_target, KEY(target));
-            MomentVec *uses = *slot = *slot ? *slot : arena_new(survey->arena, MomentVec);
+            Uses *uses = *slot = *slot ? *slot : arena_new(survey->arena, Uses);
             if (uses->count < MOST_USES) {
-                vec_push(survey->arena, uses, *use);
+                vec_push(survey->arena, uses, use);
             }
         }
     }
@@ -128,9 +130,9 @@ void check_closes(Survey *survey) {
     MomentVec closes = survey_sure_moments(survey, closes_handle);
     Memo by_target = closes.count ? find_uses(survey) : (Memo){0};
     vec_each(close, &closes) {
-        const MomentVec *uses = memo_find(&by_target, KEY(target_of(survey, close)));
+        const Uses *uses = memo_find(&by_target, KEY(target_of(survey, close)));
         for (uint32_t i = 0; uses && i < uses->count; i++) {
-            check_pair(survey, &uses->items[i], close);
+            check_pair(survey, uses->items[i], close);
         }
     }
 }

@@ -14,6 +14,7 @@ enum {
 typedef struct {
     const Event *event;
     const Pointers *pointers;
+    uint32_t number; // The same for sites with the same event and pointers.
     uint32_t line;
     Tenure tenure;
     bool is_anonymous, is_handed_on;
@@ -32,8 +33,9 @@ typedef struct {
     const LentLocks *loans;
     bool is_serving;
     IntMap lines;
+    Interner site_numbers;
     Memo circumstances, sites;
-    Memo *seen; // By function.
+    IntMap *seen; // By function: from the numbers of a site and of circumstances.
 } Collector;
 
 static Circumstances *intern(Collector *collector, Circumstances wanted) {
@@ -53,6 +55,7 @@ static Circumstances *intern(Collector *collector, Circumstances wanted) {
                             wanted.gates_passed, wanted.gates_closed, wanted.loans_excluded,
                             KEY(wanted.callback), KEY(wanted.found_in));
     if (!*slot) {
+        wanted.number = collector->result->circumstances.count;
         *slot = arena_copy(collector->arena, &wanted, sizeof wanted);
         vec_push(collector->arena, &collector->result->circumstances, *slot);
     }
@@ -232,6 +235,9 @@ static void add_site(Collector *collector, const Visit *visit, const Event *even
     if (site.tenure == TENURE_FRESH) {
         return;
     }
+    const void *identity[] = {event, site.pointers};
+    site.number =
+        intern_bytes(collector->arena, &collector->site_numbers, identity, sizeof identity);
     site.line = int_map_get_or_put(collector->arena, &collector->lines,
                                    pair_key(outline->index, event->source->at.line),
                                    collector->lines.count);
@@ -278,7 +284,7 @@ static void add_access(Collector *collector, const Access *access, const Pointer
 static void collect(Collector *collector, const Visit *visit) {
     const SiteVec *sites = sites_of(collector, visit);
     const Circumstances common = describe_visit(collector, visit);
-    Memo *seen = &collector->seen[visit->context->outline->index];
+    IntMap *seen = &collector->seen[visit->context->outline->index];
     vec_each(site, sites) {
         Moment moment;
         if (!visits_moment(collector->visits, visit, site->event, &moment) ||
@@ -290,8 +296,9 @@ static void collect(Collector *collector, const Visit *visit) {
         describe_moment(collector, &moment, &described);
         describe_lookup(collector, visit, site, &described);
         Circumstances *circumstances = intern(collector, described);
-        if (memo_add(collector->arena, seen, KEY(site->event), KEY(site->pointers),
-                     KEY(circumstances))) {
+        uint32_t known = seen->count;
+        if (int_map_get_or_put(collector->arena, seen,
+                               pair_key(site->number, circumstances->number), known) == known) {
             Access access = {visit,         site->event, moment.held,
                              circumstances, site->line,  site->pointers->count == 1};
             circumstances->access_count++;
@@ -313,7 +320,7 @@ Accesses *accesses_collect(Arena *arena, const Outlines *outlines, const Visits 
                            cells_begin(arena, memory, guards->contexts, result),
                            start_gates_find(arena, guards->contexts, visits, overlap, loans),
                            loans,
-                           .seen = arena_array(arena, Memo, outlines->count)};
+                           .seen = arena_array(arena, IntMap, outlines->count)};
     vec_each(visit, &visits->items) {
         collector.is_serving |= (*visit)->is_event_driven && (*visit)->thread->kind == THREAD_MAIN;
     }

@@ -41,6 +41,7 @@ typedef struct {
     bool is_masked;        // Near a call that may block signals.
     bool is_anonymous;     // Of one of many like objects, found by following pointers.
     bool is_diffuse;       // Its pointer has so many targets that this one is probably not real.
+    uint32_t number;       // In Accesses.circumstances.
     uint32_t access_count; // How many have these circumstances.
 } Circumstances;
 

@@ -50,7 +50,7 @@ static bool is_unknown(const Pointers *lock) {
 
 static void find_vague_fields(Builder *builder) {
     vec_each(context, &builder->contexts->items) {
-        vec_each(item, &(*context)->outline->events) {
+        vec_each(item, &(*context)->outline->synchronisations) {
             const Event *event = *item;
             if (event->kind == EVENT_ACQUIRE && event->address->field &&
                 context_value(*context, event->address)->is_open) {
@@ -221,31 +221,25 @@ bool lock_order_is_lock(const LockOrder *order, const Hold *hold) {
     return true;
 }
 
-static bool posts(const Event *event) {
-    return event->kind == EVENT_NOTIFY && event_has_role(event, ROLE_SEMAPHORE_POST);
-}
-
 static void find_signalling_semaphores(Builder *builder, const Visits *visits) {
-    MomentVec moments = visits_moments(builder->arena, visits, posts);
-    vec_each(post, &moments) {
-        note_post(builder, post);
+    vec_each(moment, &visits->synchronisations) {
+        if (event_has_role(moment->event, ROLE_SEMAPHORE_POST) &&
+            moment->event->kind == EVENT_NOTIFY) {
+            note_post(builder, moment);
+        }
     }
 }
 
-static bool may_take_lock(const Event *event) {
-    return event->kind == EVENT_ACQUIRE || event->kind == EVENT_AWAIT;
-}
-
 static void add_takings(Builder *builder, const Visits *visits) {
-    MomentVec moments = visits_moments(builder->arena, visits, may_take_lock);
-    vec_each(moment, &moments) {
+    vec_each(moment, &visits->synchronisations) {
         const Event *event = moment->event;
         if (event_awaits_condition(event)) {
             add_reacquisition(builder, visits, *moment);
         }
         if (event->kind == EVENT_ACQUIRE ||
-            locksets_is_binary_semaphore(visits->locksets,
-                                         (Point){moment->visit->context, event})) {
+            (event->kind == EVENT_AWAIT &&
+             locksets_is_binary_semaphore(visits->locksets,
+                                          (Point){moment->visit->context, event}))) {
             add_acquisition(builder, visits, moment);
         }
     }

@@ -398,7 +398,7 @@ Locksets *locksets_compute(Arena *arena, const Outlines *outlines, const Wrapper
                            holdings_table_create(arena),
                            claims_find(arena, outlines, contexts)};
     vec_each(context, &contexts->items) {
-        vec_each(event, &(*context)->outline->events) {
+        vec_each(event, &(*context)->outline->synchronisations) {
             if ((*event)->kind == EVENT_SET_UP && (*context)->is_live[(*event)->block]) {
                 note_set_up(locksets, (Point){*context, *event});
                 if (event_has_role(*event, ROLE_SEMAPHORE_INIT)) {

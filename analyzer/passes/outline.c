@@ -421,11 +421,8 @@ static Outline *outline_function(Arena *arena, Symbols *symbols, const Callees *
         outline_body(maker, callees);
     }
     count_tests(maker.scratch, outline);
-    vec_each(item, &outline->events) {
-        Event *event = *item;
-        outline->roles |= event->library ? (uint64_t)1 << event->library->role : 0;
-        event->is_idle_poll = event->kind == EVENT_READ && event->result && event->result->tests &&
-                              read_is_idle_poll(outline, event);
+    vec_each(event, &outline->events) {
+        outline->roles |= (*event)->library ? (uint64_t)1 << (*event)->library->role : 0;
     }
     outline->is_life_cycle = is_life_cycle(outline);
     outline->last_release = last_release(outline);
@@ -468,6 +465,22 @@ static void find_assumptions(const Callees *callees) {
     arena_destroy(scratch);
 }
 
+static bool synchronises(const Outline *outline, const Event *event) {
+    if (event->kind == EVENT_READ) {
+        return event->result && event->result->tests && read_is_idle_poll(outline, event);
+    }
+    return event->kind >= EVENT_SPAWN && event->kind != EVENT_ASSUME;
+}
+
+static void index_events(Arena *arena, Outlines *outlines, Outline *outline) {
+    vec_each(event, &outline->events) {
+        (*event)->number = outlines->event_count++;
+        if (synchronises(outline, *event)) {
+            vec_push(arena, &outline->synchronisations, *event);
+        }
+    }
+}
+
 Outlines *outlines_build(Arena *arena, const Program *program, const Config *config) {
     uint32_t count = program->functions.count;
     Outlines *outlines = arena_new(arena, Outlines);
@@ -483,10 +496,12 @@ Outlines *outlines_build(Arena *arena, const Program *program, const Config *con
     find_assumptions(&callees);
     for (uint32_t i = 0; i < count; i++) {
         outlines->items[i] = outline_function(arena, outlines->symbols, &callees, i);
-        for (uint32_t j = 0; outlines->items[i] && j < outlines->items[i]->events.count; j++) {
-            outlines->items[i]->events.items[j]->number = outlines->event_count++;
-        }
     }
     flag_locks_convert(outlines);
+    for (uint32_t i = 0; i < count; i++) {
+        if (outlines->items[i]) {
+            index_events(arena, outlines, outlines->items[i]);
+        }
+    }
     return outlines;
 }

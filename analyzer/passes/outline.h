@@ -91,7 +91,6 @@ struct Event {
     bool is_atomic;
     bool is_signal_safe; // Accesses a `volatile sig_atomic_t`.
     bool spans_elements; // May go on past the array element at its address.
-    bool is_idle_poll;   // Reads what a loop that does nothing else waits for.
     bool is_guess;       // Assumed of a function whose body is not known.
     Term *address, *value, *place, *result;
     TermVec arguments;
@@ -115,8 +114,11 @@ typedef struct {
     FlowGraph graph;
     OutlineBlock *blocks;
     TermVec terms, parameters;
-    EventVec events;           // In block order.
-    EventVec calls;            // Those that are calls or spawns.
+    EventVec events; // In block order.
+    EventVec calls;  // Those that are calls or spawns.
+    // Those that act on a thread, a lock or the like, or a descriptor; and the reads that a loop
+    // polls while it does nothing else.
+    EventVec synchronisations;
     const bool *is_first_use;  // By block; see first_use.h.
     const Event *last_release; // The unlock with which it ends, if it takes no lock itself.
     const Event *event_loop;   // The call that runs one, or NULL.

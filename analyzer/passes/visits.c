@@ -211,6 +211,22 @@ static bool is_huge(Arena *arena, const Contexts *contexts) {
     return unfolded > HUGE_PROGRAM && unfolded > 2 * written;
 }
 
+static void list_synchronisations(Arena *arena, Visits *visits) {
+    size_t most = 0;
+    vec_each(visit, &visits->items) {
+        most += (*visit)->context->outline->synchronisations.count;
+    }
+    vec_reserve(arena, &visits->synchronisations, most);
+    vec_each(visit, &visits->items) {
+        vec_each(event, &(*visit)->context->outline->synchronisations) {
+            Moment moment;
+            if (visits_moment(visits, *visit, *event, &moment)) {
+                vec_push(arena, &visits->synchronisations, moment);
+            }
+        }
+    }
+}
+
 void visits_explore(Arena *arena, const Contexts *contexts, Visits *visits) {
     Explorer explorer = {arena, visits,
                          .spent = arena_array(arena, uint64_t, visits->threads->items.count),
@@ -224,6 +240,7 @@ void visits_explore(Arena *arena, const Contexts *contexts, Visits *visits) {
         explorer.queue.items[next]->is_queued = false;
         explore(&explorer, explorer.queue.items[next]);
     }
+    list_synchronisations(arena, visits);
 }
 
 bool visits_moment(const Visits *visits, const Visit *visit, const Event *event, Moment *moment) {
@@ -237,34 +254,6 @@ bool visits_moment(const Visits *visits, const Visit *visit, const Event *event,
         visit->is_first_use || visit->context->outline->is_first_use[event->block],
     };
     return moment->held && moment->phase;
-}
-
-// A function has many visits and few events of any one kind, so those are picked once.
-MomentVec visits_moments(Arena *arena, const Visits *visits, EventFilter *is_wanted) {
-    Arena *scratch = arena_create();
-    Memo picked = {0};
-    MomentVec moments = {0};
-    vec_each(visit, &visits->items) {
-        const Outline *outline = (*visit)->context->outline;
-        void **slot = memo_slot(scratch, &picked, KEY(outline));
-        EventVec *events = *slot;
-        if (!events) {
-            events = *slot = arena_new(scratch, EventVec);
-            vec_each(event, &outline->events) {
-                if (is_wanted(*event)) {
-                    vec_push(scratch, events, *event);
-                }
-            }
-        }
-        vec_each(event, events) {
-            Moment moment;
-            if (visits_moment(visits, *visit, *event, &moment)) {
-                vec_push(arena, &moments, moment);
-            }
-        }
-    }
-    arena_destroy(scratch);
-    return moments;
 }
 
 const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **event) {

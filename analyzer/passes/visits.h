@@ -60,18 +60,15 @@ typedef struct {
     const Handshakes *handshakes;
     Vec(Visit *) items;
     Vec(Start) starts;
+    MomentVec synchronisations; // Each visit at each of Outline.synchronisations that it reaches.
     uint32_t widened_count;
     bool is_cut_short; // The program is so large that some calls were not followed.
 } Visits;
-
-typedef bool EventFilter(const Event *event);
 
 // Fills in the lists of `visits`, which comes with the passes that they are made from.
 void visits_explore(Arena *arena, const Contexts *contexts, Visits *visits);
 // Fails if the visit never reaches the event.
 bool visits_moment(const Visits *visits, const Visit *visit, const Event *event, Moment *moment);
-// The moments of all visits at the events that `is_wanted` picks, in the order of both.
-MomentVec visits_moments(Arena *arena, const Visits *visits, EventFilter *is_wanted);
 // Goes up the call path to the function that took the lock; `event` becomes its call. May give
 // NULL.
 const Visit *visit_of_taker(const Visit *visit, const Hold *hold, const Event **event);
