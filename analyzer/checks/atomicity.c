@@ -47,8 +47,7 @@ static bool may_touch(const Reading *reading, const Event *access) {
     const Field *wanted = reading->load.event->address->field;
     const Field *field = access->address->field;
     return (access->kind == EVENT_WRITE || looks_again(access)) &&
-           (!wanted || !field || wanted == field) &&
-           symbol_may_become(access->address->symbol, reading->place);
+           (!wanted || !field || wanted == field);
 }
 
 typedef struct {

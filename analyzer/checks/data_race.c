@@ -18,7 +18,6 @@ typedef struct {
     CauseVec causes;
     IntMap cause_indexes;
     Memo unhidden_groups;
-    IndexVec strong;
     uint32_t crowded_count;
     bool has_comments; // That suppress findings, in any file with an access.
 } Checker;
@@ -105,8 +104,9 @@ static Cause *cause_of(Checker *checker, const Cell *cell) {
 // What tells, without comparing them, that two groups can give no default finding.
 typedef enum {
     PROSPECT_WRITES = 1 << 0,
-    PROSPECT_STRONG = 1 << 1, // Its ceiling is above VERDICT_DOUBTFUL,
-    PROSPECT_LIKELY = 1 << 2, // and is VERDICT_LIKELY.
+    PROSPECT_STRONG =
+        1 << 1, // Its ceiling is above VERDICT_DOUBTFUL. The rest come only with this.
+    PROSPECT_LIKELY = 1 << 2, // Its ceiling is VERDICT_LIKELY.
     PROSPECT_LOCKED = 1 << 3,
     PROSPECT_ONE_LOCK = 1 << 4, // Holds only a lock that is unique.
     PROSPECT_ODD_LOCK = 1 << 5, // Holds one that seems to be meant for something else.
@@ -119,7 +119,7 @@ typedef struct {
     Discipline discipline;
     uint8_t *involvement;      // By group: 0, or 1 plus the best confidence of its races.
     uint8_t *prospects;        // By group: bits of Prospect.
-    uint8_t telling;           // The prospects of which one group of a pair needs to have one.
+    bool is_guarded;           // By an established discipline.
     const AccessGroup **shown; // By group, once it is involved: its accesses that no comment hides.
 } Inquiry;
 
@@ -166,9 +166,8 @@ static void add_race(Checker *checker, Inquiry *inquiry, Verdict verdict, uint32
     if (!inquiry->cause) {
         inquiry->cause = cause_of(checker, cell);
         inquiry->discipline = discipline_infer(checker->survey->disciplines, cell);
-        bool is_guarded =
+        inquiry->is_guarded =
             inquiry->discipline.is_established && !is_recycled(cell, inquiry->discipline.lock);
-        inquiry->telling = PROSPECT_ODD_LOCK | (is_guarded ? PROSPECT_LOCKED : 0);
         inquiry->shown = arena_array(checker->scratch, const AccessGroup *, cell->groups.count);
         inquiry->involvement = arena_array(checker->scratch, uint8_t, cell->groups.count);
     }
@@ -202,49 +201,55 @@ static void compare_groups(Checker *checker, Inquiry *inquiry, uint32_t left, ui
 static uint8_t prospects_of(const Checker *checker, const Cell *cell, const AccessGroup *group) {
     const Circumstances *side = group->circumstances;
     Verdict ceiling = conflict_ceiling(&checker->survey->judge, cell, group);
+    uint8_t writes = side->writes ? PROSPECT_WRITES : 0;
+    if (ceiling <= VERDICT_DOUBTFUL) {
+        return writes;
+    }
     bool has_odd_lock = has_bond(side, BOND_MISMATCHED) || has_bond(side, BOND_FOREIGN);
     for (uint32_t i = 0; i < side->guards->count; i++) {
         has_odd_lock |= side->guards->items[i].hold.pairing == PAIRING_ASKEW;
     }
-    return (side->writes ? PROSPECT_WRITES : 0) |
-           (ceiling > VERDICT_DOUBTFUL ? PROSPECT_STRONG : 0) |
-           (ceiling == VERDICT_LIKELY ? PROSPECT_LIKELY : 0) |
+    return writes | PROSPECT_STRONG | (ceiling == VERDICT_LIKELY ? PROSPECT_LIKELY : 0) |
            (side->guards->count ? PROSPECT_LOCKED : 0) |
            (side->guards->count == 1 && has_bond(side, BOND_UNIQUE) ? PROSPECT_ONE_LOCK : 0) |
            (has_odd_lock ? PROSPECT_ODD_LOCK : 0);
 }
 
-// Whether a pair could give a default finding. Until the cell has a race, any pair may.
-static inline bool is_promising(const Inquiry *inquiry, uint8_t left, uint8_t right) {
-    return !inquiry->cause || left & right & (PROSPECT_LIKELY | PROSPECT_ONE_LOCK) ||
-           (left | right) & inquiry->telling;
+// The prospects of which a group needs one, if it is to give a default finding with one that has
+// `own`. Until the cell has a race, any two strong groups may.
+static uint8_t promising_with(const Inquiry *inquiry, uint8_t own) {
+    if (!(own & PROSPECT_STRONG)) {
+        return 0;
+    }
+    uint8_t telling = PROSPECT_ODD_LOCK | (inquiry->is_guarded ? PROSPECT_LOCKED : 0);
+    return !inquiry->cause || own & telling
+               ? PROSPECT_STRONG
+               : telling | (own & (PROSPECT_LIKELY | PROSPECT_ONE_LOCK));
 }
 
 // Compares all pairs of the groups that can be part of a default finding. Fails at the bound.
 static bool compare_strong_groups(Checker *checker, Inquiry *inquiry) {
-    const Cell *cell = inquiry->cell;
-    IndexVec *strong = &checker->strong;
-    strong->count = 0;
-    for (uint32_t i = 0; i < cell->groups.count; i++) {
-        if (inquiry->prospects[i] & PROSPECT_STRONG) {
-            vec_push(checker->scratch, strong, i);
-        }
+    const uint8_t *prospects = inquiry->prospects;
+    uint32_t count = inquiry->cell->groups.count;
+    uint32_t strong_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        strong_count += (prospects[i] & PROSPECT_STRONG) != 0;
     }
     uint32_t pairs = 0;
-    vec_each(writer, strong) {
-        uint8_t own = inquiry->prospects[*writer];
-        if (!(own & PROSPECT_WRITES)) {
+    for (uint32_t writer = 0; writer < count; writer++) {
+        if (!(prospects[writer] & PROSPECT_WRITES) || !(prospects[writer] & PROSPECT_STRONG)) {
             continue;
         }
         if (pairs > MOST_PAIRS) {
             return false;
         }
-        pairs += strong->count / PAIRS_IN_A_COMPARISON;
-        vec_each(other, strong) {
-            uint8_t theirs = inquiry->prospects[*other];
-            if (is_promising(inquiry, own, theirs) &&
-                (*other >= *writer || !(theirs & PROSPECT_WRITES))) {
-                compare_groups(checker, inquiry, *writer, *other);
+        pairs += strong_count / PAIRS_IN_A_COMPARISON;
+        uint8_t wanted = promising_with(inquiry, prospects[writer]);
+        for (uint32_t other = 0; other < count; other++) {
+            if (prospects[other] & wanted &&
+                (other >= writer || !(prospects[other] & PROSPECT_WRITES))) {
+                compare_groups(checker, inquiry, writer, other);
+                wanted = promising_with(inquiry, prospects[writer]);
                 pairs++;
             }
         }
@@ -253,8 +258,7 @@ static bool compare_strong_groups(Checker *checker, Inquiry *inquiry) {
 }
 
 static bool was_passed_over(const Inquiry *inquiry, uint8_t left, uint8_t right) {
-    return (left | right) & PROSPECT_WRITES &&
-           !(left & right & PROSPECT_STRONG && is_promising(inquiry, left, right));
+    return (left | right) & PROSPECT_WRITES && !(right & promising_with(inquiry, left));
 }
 
 // A doubtful race needs only one partner for each group. Fails at the bound.

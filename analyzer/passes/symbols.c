@@ -74,15 +74,6 @@ const Symbol *symbol_substitute(Symbols *symbols, const Symbol *symbol,
                        symbol_substitute(symbols, symbol->right, arguments, count));
 }
 
-bool symbol_may_become(const Symbol *symbol, const Symbol *wanted) {
-    const Symbol *base = symbol_base(symbol);
-    if (symbol->is_static || base->kind == SYMBOL_LOCAL) {
-        return symbol == wanted;
-    }
-    return base->kind != SYMBOL_LOAD || (symbol_base(wanted)->kind == SYMBOL_LOAD &&
-                                         symbol_offset(symbol) == symbol_offset(wanted));
-}
-
 const Symbol *symbol_abstract(Symbols *symbols, const Symbol *symbol,
                               const Symbol *const *arguments, uint32_t count) {
     if (!symbol || symbol->kind == SYMBOL_CONSTANT) {

@@ -33,6 +33,7 @@ struct Symbol {
 typedef struct {
     Arena *arena;
     Memo known;
+    Memo at_calls; // For symbol_at_call.
     int64_t local_count;
 } Symbols;
 
@@ -54,9 +55,7 @@ bool symbol_mentions(const Symbol *symbol, const Symbol *part);
 // Puts arguments in the place of parameters: a callee's symbol as its caller sees it.
 const Symbol *symbol_substitute(Symbols *symbols, const Symbol *symbol,
                                 const Symbol *const *arguments, uint32_t count);
-// False only if no such substitution can turn `symbol` into `wanted`.
-bool symbol_may_become(const Symbol *symbol, const Symbol *wanted);
-// The reverse of substitution: says the same in terms of parameters that have the values of
+// The reverse: says the same in terms of parameters that have the values of
 // `arguments`. Gives NULL if the symbol depends on anything else that is not static.
 const Symbol *symbol_abstract(Symbols *symbols, const Symbol *symbol,
                               const Symbol *const *arguments, uint32_t count);

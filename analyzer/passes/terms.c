@@ -370,6 +370,15 @@ uint32_t call_symbols(const Event *call, const Symbol *symbols[MOST_CALL_SYMBOLS
 }
 
 const Symbol *symbol_at_call(const Outlines *outlines, const Event *call, const Symbol *symbol) {
-    const Symbol *arguments[MOST_CALL_SYMBOLS];
-    return symbol_substitute(outlines->symbols, symbol, arguments, call_symbols(call, arguments));
+    if (!symbol || symbol->is_static) {
+        return symbol;
+    }
+    Symbols *symbols = outlines->symbols;
+    void **slot = memo_slot(symbols->arena, &symbols->at_calls, KEY(call), KEY(symbol));
+    if (!*slot) {
+        const Symbol *arguments[MOST_CALL_SYMBOLS];
+        *slot =
+            (void *)symbol_substitute(symbols, symbol, arguments, call_symbols(call, arguments));
+    }
+    return *slot;
 }
