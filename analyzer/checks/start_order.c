@@ -134,7 +134,8 @@ static void check_pointer(Checker *checker, const Cell *cell, const AccessGroup 
     Moment set_up;
     if (write->event->kind != EVENT_WRITE || write->event->library ||
         write->event->source->type->kind != TYPE_POINTER ||
-        !survey_moment(survey, write->visit, write->event, &set_up)) {
+        !survey_moment(survey, write->visit, write->event, &set_up) ||
+        !is_only_set_up(checker, &set_up, cell->target)) {
         return;
     }
     vec_each(readers, &cell->groups) {
@@ -142,8 +143,8 @@ static void check_pointer(Checker *checker, const Cell *cell, const AccessGroup 
         Moment use;
         if (!(*readers)->circumstances->writes &&
             survey_moment(survey, read->visit, read->event, &use) && starts_early(&set_up, &use) &&
-            is_only_set_up(checker, &set_up, cell->target) && is_followed(read) &&
-            !is_ever_tested(cell, read->visit->thread) && !is_behind_locked_test(&set_up, &use) &&
+            is_followed(read) && !is_ever_tested(cell, read->visit->thread) &&
+            !is_behind_locked_test(&set_up, &use) &&
             survey_judge_unguarded(survey, cell, writers, *readers) == VERDICT_LIKELY) {
             report_late(survey, &set_up, &use, cell->target);
         }

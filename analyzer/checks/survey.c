@@ -59,7 +59,7 @@ Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *repor
     return survey;
 }
 
-ContactVec survey_contacts(Survey *survey, const Event *access) {
+ContactVec survey_contacts(const Survey *survey, const Event *access) {
     return survey->contacts[access->number];
 }
 

@@ -36,7 +36,7 @@ typedef struct {
 
 Survey *survey_of_analysis(Arena *arena, const Analysis *analysis, Report *report);
 // None if no other thread could disturb the event.
-ContactVec survey_contacts(Survey *survey, const Event *access);
+ContactVec survey_contacts(const Survey *survey, const Event *access);
 // Whether the two can meet in one object if locks, atomics and handshakes are left aside.
 Verdict survey_judge_unguarded(Survey *survey, const Cell *cell, const AccessGroup *left,
                                const AccessGroup *right);

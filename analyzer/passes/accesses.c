@@ -299,8 +299,13 @@ static void collect(Collector *collector, const Visit *visit) {
         uint32_t known = seen->count;
         if (int_map_get_or_put(collector->arena, seen,
                                pair_key(site->number, circumstances->number), known) == known) {
-            Access access = {visit,         site->event, moment.held,
-                             circumstances, site->line,  site->pointers->count == 1};
+            Access access = {visit,
+                             site->event,
+                             moment.held,
+                             circumstances,
+                             site->line,
+
+                             site->pointers->count == 1};
             circumstances->access_count++;
             add_access(collector, arena_copy(collector->arena, &access, sizeof access),
                        site->pointers);

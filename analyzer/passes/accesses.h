@@ -19,8 +19,7 @@ typedef struct {
     uint64_t gates_passed, gates_closed;
     uint32_t loans_borrowed, loans_excluded;
     const Outline *callback; // The one that an event loop called on the way here, or NULL.
-    const Object
-        *found_in; // For one that is anonymous, the container it was looked up in; may be NULL.
+    const Object *found_in;  // The container that an anonymous one was looked up in, or NULL.
     Tenure tenure;
     int8_t shift; // From the slot that the thread's own number selects, or NO_SHIFT if not known.
     bool writes, frees, is_atomic, is_signal_safe;
@@ -74,7 +73,8 @@ typedef struct {
 typedef struct {
     Vec(Cell *) cells;
     Vec(const Circumstances *) circumstances;
-    uint32_t line_count, guards_count;
+    uint32_t line_count;
+    uint32_t guards_count;    // Of the distinct sets.
     uint32_t untracked_count; // Of the places in the source that access unknown, untyped memory.
 } Accesses;
 

@@ -95,7 +95,18 @@ static void learn_from_event(const Finder *finder, const Event *event, Wrapper *
     }
 }
 
-static bool learn(const Finder *finder, const Outline *outline) {
+static uint64_t parameters_in_indexes(const Outline *outline) {
+    uint64_t parameters = 0;
+    for (uint32_t i = 0; outline->parameters.count && i < outline->terms.count; i++) {
+        const Term *term = outline->terms.items[i];
+        if (term->kind == TERM_ELEMENT && term->number > 1) {
+            parameters |= parameters_in(term->right, DEEPEST_TERM);
+        }
+    }
+    return parameters;
+}
+
+static bool learn(const Finder *finder, const Outline *outline, int round) {
     Wrapper *known = &finder->wrappers[outline->index];
     Wrapper wrapper = *known;
     vec_each(event, &outline->events) {
@@ -109,10 +120,8 @@ static bool learn(const Finder *finder, const Outline *outline) {
             wrapper.decisive_parameters |= parameters_in(block->operand, DEEPEST_TERM);
         }
     }
-    vec_each(term, &outline->terms) {
-        if ((*term)->kind == TERM_ELEMENT && (*term)->number > 1) {
-            wrapper.decisive_parameters |= parameters_in((*term)->right, DEEPEST_TERM);
-        }
+    if (round == 1) {
+        wrapper.decisive_parameters |= parameters_in_indexes(outline);
     }
     wrapper.locks &= outline->terms.count <= LARGEST_LOCK_WRAPPER;
     bool changed = wrapper.allocates != known->allocates || wrapper.spawns != known->spawns ||
@@ -139,7 +148,7 @@ static void learn_all(const Finder *finder) {
         for (uint32_t i = 0; i < finder->outlines->count; i++) {
             const Outline *outline = finder->outlines->items[i];
             if (outline && (round == 1 || has_changed_callee(finder, outline, round)) &&
-                learn(finder, outline)) {
+                learn(finder, outline, round)) {
                 finder->changed_in[i] = round;
                 changed = true;
             }
