@@ -117,10 +117,9 @@ typedef struct {
     const Cell *cell;
     Cause *cause; // NULL until a pair races.
     Discipline discipline;
-    uint8_t *involvement;      // By group: 0, or 1 plus the best confidence of its races.
-    uint8_t *prospects;        // By group: bits of Prospect.
-    bool is_guarded;           // By an established discipline.
-    const AccessGroup **shown; // By group, once it is involved: its accesses that no comment hides.
+    uint8_t *involvement; // By group: 0, or 1 plus the best confidence of its races.
+    uint8_t *prospects;   // By group: bits of Prospect.
+    bool is_guarded;      // By an established discipline.
 } Inquiry;
 
 static bool is_involved(const Inquiry *inquiry, uint32_t group) {
@@ -156,10 +155,8 @@ static void add_race(Checker *checker, Inquiry *inquiry, Verdict verdict, uint32
                      uint32_t right) {
     const Cell *cell = inquiry->cell;
     AccessGroup *const *groups = cell->groups.items;
-    const AccessGroup *first =
-        is_involved(inquiry, left) ? inquiry->shown[left] : unhidden(checker, groups[left]);
-    const AccessGroup *second =
-        is_involved(inquiry, right) ? inquiry->shown[right] : unhidden(checker, groups[right]);
+    const AccessGroup *first = unhidden(checker, groups[left]);
+    const AccessGroup *second = unhidden(checker, groups[right]);
     if (!first || !second) {
         return;
     }
@@ -168,11 +165,8 @@ static void add_race(Checker *checker, Inquiry *inquiry, Verdict verdict, uint32
         inquiry->discipline = discipline_infer(checker->survey->disciplines, cell);
         inquiry->is_guarded =
             inquiry->discipline.is_established && !is_recycled(cell, inquiry->discipline.lock);
-        inquiry->shown = arena_array(checker->scratch, const AccessGroup *, cell->groups.count);
         inquiry->involvement = arena_array(checker->scratch, uint8_t, cell->groups.count);
     }
-    inquiry->shown[left] = first;
-    inquiry->shown[right] = second;
     Race race = assess(cell, inquiry->discipline, verdict, first, second);
     if (race.rank > inquiry->cause->best.rank) {
         inquiry->cause->best = race;
@@ -299,7 +293,7 @@ static void check_cell(Checker *checker, const Cell *cell) {
     for (uint32_t i = 0; inquiry.cause && i < cell->groups.count; i++) {
         if (inquiry.involvement[i]) {
             vec_push(checker->scratch, &inquiry.cause->parties,
-                     (Party){inquiry.shown[i], inquiry.involvement[i] - 1});
+                     (Party){unhidden(checker, cell->groups.items[i]), inquiry.involvement[i] - 1});
         }
     }
 }
