@@ -16,9 +16,9 @@ static bool copy_example(Trial *trial, const char *name) {
 
 bool try_files(Trial *trial) {
     static const char *const needed[] = {
-        "libheddle-rt.a", "libheddle-model.a",   "libheddle-peer.so",
-        "wrapped",        "gcc.specs",           "standins.c",
-        "model/model.h",  "include/stdatomic.h", "public/heddle.h",
+        "libheddle-rt.a",  "libheddle-model.a",    "libheddle-peer.so", "wrapped",
+        "gcc.specs",       "standins.c",           "model/model.h",     "include/stdatomic.h",
+        "public/heddle.h", "libheddle-overlay.so", "bytewise.c",
     };
     for (size_t i = 0; i < COUNT_OF(needed); i++) {
         const char *path = installed_file(trial->arena, needed[i]);

@@ -209,9 +209,9 @@ Test(fix, what_the_program_means_is_kept) {
          "int main() {\n pthread_t t;\n pthread_create(&t, 0, work, 0);\n state = 7;\n "
          "pthread_join(t, 0);\n}",
          "before the thread starts"},
-        {"int done;\nvoid *work(void *a) {\n done = 1;\n return a;\n}\n"
+        {"int over;\nvoid *work(void *a) {\n over = 1;\n return a;\n}\n"
          "int main() {\n pthread_t t;\n pthread_create(&t, 0, work, 0);\n usleep(9);\n if "
-         "(!done)\n  return 2;\n pthread_join(t, 0);\n}",
+         "(!over)\n  return 2;\n pthread_join(t, 0);\n}",
          "wait for the thread"},
         {"void *work(void *a) {\n return *(double *)a > 0 ? a : 0;\n}\nint main() {\n pthread_t "
          "t;\n"
