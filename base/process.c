@@ -277,29 +277,38 @@ bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, E
     return started;
 }
 
-int process_start_on(Arena *arena, const ProcessSpec *spec, const int streams[3], Error *error) {
+bool process_start_on(Arena *arena, const ProcessSpec *spec, const int streams[3],
+                      Companion *companion, Error *error) {
     Child child = {
         .spec = spec,
         .streams = {streams[0], streams[1], streams[2]},
         .own_group = true,
     };
     build_vectors(arena, &child);
-    return find_program(arena, &child, error) && start(arena, &child, error) ? child.pid : -1;
-}
-
-int process_start(Arena *arena, const ProcessSpec *spec, int output, Error *error) {
-    int streams[] = {open("/dev/null", O_RDONLY | O_CLOEXEC), output, output};
-    int process = process_start_on(arena, spec, streams, error);
-    close_all(streams, 1);
-    return process;
-}
-
-int process_stop(int process) {
-    int status = 0;
-    kill(-process, SIGKILL);
-    while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
+    bool started = find_program(arena, &child, error) && start(arena, &child, error);
+    *companion = (Companion){started ? child.pid : 0, {-1, -1}};
+    if (started) {
+        tie_group(&child, companion->tie);
     }
-    return status;
+    return started;
+}
+
+bool process_start(Arena *arena, const ProcessSpec *spec, int output, Companion *companion,
+                   Error *error) {
+    int streams[] = {open("/dev/null", O_RDONLY | O_CLOEXEC), output, output};
+    bool started = process_start_on(arena, spec, streams, companion, error);
+    close_all(streams, 1);
+    return started;
+}
+
+void process_stop(Companion *companion) {
+    if (companion->pid) {
+        kill(-companion->pid, SIGKILL);
+        close_all(companion->tie, COUNT_OF(companion->tie));
+        while (waitpid(companion->pid, NULL, 0) < 0 && errno == EINTR) {
+        }
+    }
+    companion->pid = 0;
 }
 
 bool process_succeeded(const ProcessResult *result) {

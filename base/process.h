@@ -55,13 +55,23 @@ typedef struct {
 
 // Fails only if the program could not be started. May be called from several threads at once.
 bool process_run(Arena *arena, const ProcessSpec *spec, ProcessResult *result, Error *error);
-// Starts the program in a group of its own, with both its streams going to `output`, and leaves it
-// to the caller. It is ended when the calling thread is. Returns its id, or -1.
-int process_start(Arena *arena, const ProcessSpec *spec, int output, Error *error);
-// The same, with these descriptors as its input, output and errors.
-int process_start_on(Arena *arena, const ProcessSpec *spec, const int streams[3], Error *error);
-// Ends the group of a process that one of those two started. Returns its status, as `waitpid` does.
-int process_stop(int process);
+
+// A process that runs beside heddle, in a group of its own. The group goes when heddle does,
+// however that goes, and the process also when the thread that started it does.
+typedef struct {
+    int pid; // 0 for none.
+    int tie[2];
+} Companion;
+
+// `streams` become its input, output and errors.
+bool process_start_on(Arena *arena, const ProcessSpec *spec, const int streams[3],
+                      Companion *companion, Error *error);
+// The same, with no input, and both other streams going to `output`.
+bool process_start(Arena *arena, const ProcessSpec *spec, int output, Companion *companion,
+                   Error *error);
+// Ends its group, if it has been started.
+void process_stop(Companion *companion);
+
 bool process_succeeded(const ProcessResult *result);
 // "exited with status 1", "was ended by SIGSEGV" and so on.
 const char *process_describe_end(Arena *arena, ProcessEnd end, int code);

@@ -26,14 +26,14 @@ bool listener_start(Prover *prover, Atlas *atlas, const StringVec *command, List
     struct timeval second = {1};
     setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &second, sizeof second);
     setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &second, sizeof second);
-    int process = process_start_on(arena, &(ProcessSpec){*command},
-                                   (int[]){ends[1], ends[1], STDERR_FILENO}, error);
+    bool has_started =
+        process_start_on(arena, &(ProcessSpec){*command}, (int[]){ends[1], ends[1], STDERR_FILENO},
+                         &listener->process, error);
     close(ends[1]);
-    if (process < 0) {
+    if (!has_started) {
         close(ends[0]);
         return false;
     }
-    listener->process = process;
     listener->socket = ends[0];
     return true;
 }
@@ -143,7 +143,7 @@ bool listener_tell_run(Listener *listener, const Journal *journal, uint64_t numb
 }
 
 void listener_stop(Listener *listener, uint64_t runs) {
-    if (!listener->process) {
+    if (!listener->process.pid) {
         return;
     }
     Text text = {.arena = listener->received.arena};
@@ -155,5 +155,5 @@ void listener_stop(Listener *listener, uint64_t runs) {
          reads++) {
     }
     close(listener->socket);
-    process_stop(listener->process);
+    process_stop(&listener->process);
 }

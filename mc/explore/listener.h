@@ -2,6 +2,7 @@
 // gives the stream.
 #pragma once
 
+#include "base/process.h"
 #include "mc/explore/transcript.h"
 #include "witness/prover.h"
 
@@ -9,7 +10,8 @@ typedef struct {
     Prover *prover;
     Atlas *atlas;
     const char *name;
-    int process, socket;
+    Companion process;
+    int socket;
     bool is_deaf;  // It has stopped reading.
     Text received; // What it has written that is not yet an answer.
 } Listener;

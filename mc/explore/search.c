@@ -44,7 +44,7 @@ typedef struct {
 } Search;
 
 static bool is_observed(const Search *search) {
-    return search->listener.process || search->lookout.variables.count || search->options->draws;
+    return search->listener.process.pid || search->lookout.variables.count || search->options->draws;
 }
 
 // What a systematic search has seen counts only while runs have the same decisions and answers.
@@ -111,7 +111,7 @@ static bool show_to_observers(Search *search, const Run *run, bool *is_skipped, 
         }
         arena_destroy(scratch);
     }
-    return !search->listener.process ||
+    return !search->listener.process.pid ||
            listener_tell_run(&search->listener, journal, search->tally.runs,
                              run->trial.strategy->name, is_skipped, error);
 }

@@ -38,12 +38,17 @@ Running run_start(Arena *arena, const Rig *rig, const char *words, bool is_injec
     fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     Error error;
-    pid_t pid = process_start(arena, &spec, ends[1], &error);
-    if (pid < 0) {
+    Companion heddle;
+    if (!process_start(arena, &spec, ends[1], &heddle, &error)) {
         give_up(error.message);
     }
+    // Untied, so that it is heddle that must end what it starts.
+    fcntl(heddle.tie[0], F_SETFL, 0);
+    fcntl(heddle.tie[1], F_SETFL, 0);
+    close(heddle.tie[0]);
+    close(heddle.tie[1]);
     close(ends[1]);
-    return (Running){pid, ends[0], clock_seconds()};
+    return (Running){heddle.pid, ends[0], clock_seconds()};
 }
 
 bool run_await(const Running *run, double seconds) {

@@ -13,6 +13,7 @@ const Subject subjects[] = {
     {"witness", "witness given.trace" SARIF, 1, PROVED},
     {"replay", "replay given/schedules/given.json" SARIF, 1, PROVED},
     {"explore", "explore deadlock.c --runs 20" SARIF, 1, PROVED},
+    {"spawning", "explore forks.c --runs 3" SARIF, 0, "xplored"},
     {"verify", "verify deadlock.c" SARIF, 1, PROVED},
     {"pushdown", "verify deadlock.c --engine pushdown" SARIF, 1, PROVED},
     {"network",

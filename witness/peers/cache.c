@@ -81,7 +81,7 @@ static void *serve(void *context) {
 static bool start_service(PeerCache *cache, Error *error) {
     struct sockaddr_un name = {AF_UNIX};
     snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "heddle-peers-%d-%d", getpid(),
-             cache->world.guardian.pid);
+             cache->world.page_file);
     cache->variable = arena_printf(cache->arena, NET_SERVICE_VARIABLE "=%s", name.sun_path + 1);
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     cache->watched[cache->watched_count++] = (struct pollfd){eventfd(0, EFD_CLOEXEC), POLLIN};

@@ -91,23 +91,17 @@ bool world_open(Arena *arena, const PeerOptions *options, Report *notes, World *
         }
         vec_push(arena, &world->remotes, address);
     }
-    return guardian_start(&world->guardian, error) && share_files(world, error) &&
-           open_logs(world, error);
+    return share_files(world, error) && open_logs(world, error);
 }
 
-static void end_process(World *world, PeerProcess *process) {
-    if (process->pid > 0) {
-        kill(-process->pid, SIGKILL);
-        guardian_forget(&world->guardian, process->pid);
-        waitpid(process->pid, NULL, 0);
-    }
-    process->pid = 0;
+static void end_process(PeerProcess *process) {
+    process_stop(&process->running);
     process->has_ended = process->has_failed_at_start = false;
 }
 
 void world_stop(World *world) {
     for (uint32_t i = 0; i < world->options->peers.count; i++) {
-        end_process(world, &world->processes[i]);
+        end_process(&world->processes[i]);
     }
     // Their children must let go of their ports too.
     for (double deadline = clock_seconds() + DYING_SECONDS;
@@ -135,7 +129,6 @@ static void close_if_opened(int file) {
 
 void world_close(World *world) {
     world_stop(world);
-    guardian_stop(&world->guardian);
     if (world->page) {
         munmap(world->page, sizeof *world->page);
     }
@@ -153,20 +146,19 @@ bool world_start_peer(World *world, unsigned peer, Error *error) {
         world->is_running = true;
     }
     PeerProcess *process = &world->processes[peer - 1];
-    end_process(world, process);
+    end_process(process);
     Arena *scratch = arena_create();
     ProcessSpec spec = {world->options->peers.items[peer - 1].command,
                         .directory = world->options->directory, .fixed_addresses = true};
     vec_append(scratch, &spec.environment, &world->environment);
     vec_push(scratch, &spec.environment, arena_printf(scratch, PEER_NUMBER_VARIABLE "=%u", peer));
-    process->pid = process_start(scratch, &spec, process->log, error);
+    bool has_started = process_start(scratch, &spec, process->log, &process->running, error);
     arena_destroy(scratch);
-    if (process->pid <= 0) {
+    if (!has_started) {
         return fail(error, "%s does not start: %s", world_name(world, peer),
                     arena_strdup(world->arena, error->message));
     }
-    guardian_watch(&world->guardian, process->pid);
-    vec_push(world->arena, &world->stillness.groups, (uint32_t)process->pid);
+    vec_push(world->arena, &world->stillness.groups, (uint32_t)process->running.pid);
     return true;
 }
 
@@ -226,8 +218,9 @@ bool world_check_logs(World *world, Error *error) {
 static bool check_peer(World *world, unsigned peer, bool at_start, Error *error) {
     PeerProcess *process = &world->processes[peer - 1];
     siginfo_t end = {0};
-    if (process->has_ended || !process->pid ||
-        waitid(P_PID, (id_t)process->pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || !end.si_pid) {
+    if (process->has_ended || !process->running.pid ||
+        waitid(P_PID, (id_t)process->running.pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+        !end.si_pid) {
         return true;
     }
     process->has_ended = true;
@@ -241,7 +234,7 @@ static bool check_peer(World *world, unsigned peer, bool at_start, Error *error)
                     quote_log(world, process));
     }
     if (!end.si_status && at_start &&
-        !stillness_sees_group(&world->stillness, (uint32_t)process->pid)) {
+        !stillness_sees_group(&world->stillness, (uint32_t)process->running.pid)) {
         report_notice(world->notes, NOTICE_NOTE, NULL,
                       "%s exited before it had talked to the program; its output is in %s",
                       world_name(world, peer), process->log_path);

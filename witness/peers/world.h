@@ -4,13 +4,13 @@
 // it.
 #pragma once
 
-#include "base/guardian.h"
+#include "base/process.h"
 #include "runtime/peer/page.h"
 #include "witness/peers/peers.h"
 #include "witness/peers/stillness.h"
 
 typedef struct {
-    pid_t pid;
+    Companion running;
     const char *log_path;
     int log;
     bool has_ended, has_failed_at_start;
@@ -20,7 +20,6 @@ typedef struct {
     Arena *arena;
     const PeerOptions *options;
     Report *notes; // Takes the notices of peers that end badly.
-    Guardian guardian;
     PeerPage *page;
     StringVec environment;
     int page_file, library_file;

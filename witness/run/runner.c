@@ -48,15 +48,15 @@ static bool start_server(Arena *arena, Runner *runner, Error *error) {
     int silence = open("/dev/null", O_WRONLY | O_CLOEXEC);
     int streams[] = {open(input, O_RDONLY | O_CLOEXEC), silence, silence};
     runner->board->tool = getpid();
-    int server = streams[0] < 0 ? -1 : process_start_on(arena, &runner->spec, streams, error);
+    bool has_started =
+        streams[0] >= 0 && process_start_on(arena, &runner->spec, streams, &runner->server, error);
     if (streams[0] < 0) {
         error_set(error, "%s: cannot read: %s", input, strerror(errno));
     } else {
         close(streams[0]);
     }
     close(silence);
-    runner->server = server < 0 ? 0 : server;
-    return server >= 0;
+    return has_started;
 }
 
 bool runner_open(Arena *arena, const Launcher *launcher, const Launch *stem, const char *peers,
@@ -86,9 +86,7 @@ bool runner_open(Arena *arena, const Launcher *launcher, const Launch *stem, con
 }
 
 void runner_close(Runner *runner) {
-    if (runner->server) {
-        process_stop(runner->server);
-    }
+    process_stop(&runner->server);
     if (runner->board) {
         munmap(runner->board, sizeof(Board));
     }
@@ -101,7 +99,7 @@ void runner_close(Runner *runner) {
 
 static bool has_server_gone(const Runner *runner) {
     siginfo_t end = {0};
-    return waitid(P_PID, (id_t)runner->server, &end, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+    return waitid(P_PID, (id_t)runner->server.pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 ||
            end.si_pid;
 }
 
@@ -151,7 +149,8 @@ static bool run_script(Runner *runner, double deadline) {
 bool runner_run(Runner *runner, double deadline) {
     RunResult *result = &runner->board->result;
     *result = (RunResult){0};
-    bool is_alive = runner->server ? ask_server(runner, deadline) : run_script(runner, deadline);
+    bool is_alive =
+        runner->server.pid ? ask_server(runner, deadline) : run_script(runner, deadline);
     result->unseen |= runner->board->must_finish ? UNSEEN_CALLS : 0;
     // A wild write of the program's may land on the board.
     result->entry_count = result->entry_count <= BOARD_ENTRIES ? result->entry_count : 0;

@@ -11,7 +11,7 @@ typedef struct {
     ProcessSpec spec;
     Text plan;
     int board_file, plan_file;
-    int server;          // 0 if the command is a script, which is then started for each run.
+    Companion server;    // None if the command is a script, which is then started for each run.
     bool needs_solitude; // Copies of it that run side by side could get in each other's way.
 } Runner;
 
