@@ -27,7 +27,7 @@ static bool share_patch(const Trials *trials, Report *report, const Patch *patch
             is_left(verdict, other)) {
             continue;
         }
-        if (!trial_run(trials, other, edits, &own, error)) {
+        if (!trial_run(trials, other, edits, true, &own, error)) {
             return false;
         }
         other->patch = own.objection ? NULL : patch;
@@ -49,7 +49,7 @@ static bool repair(const Trials *trials, Report *report, Finding *finding, Round
         progress_update(trials->options->run.progress, "trying to %s", patch->title);
         report_count(report, "patchesTried", 1);
         if (!edits_collide(accepted, &patch->edits) &&
-            !trial_run(trials, finding, &edits, &verdict, error)) {
+            !trial_run(trials, finding, &edits, false, &verdict, error)) {
             return false;
         }
         if (verdict.objection) {

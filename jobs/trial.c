@@ -1,5 +1,7 @@
 #include "jobs/trial.h"
 
+#include <string.h>
+
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/words.h"
@@ -28,6 +30,8 @@ typedef struct {
     const char *schedule; // The finding's, with its lines moved.
     StringVec passed;
     Verdict verdict;
+    bool for_another, is_decided;
+    const char *doubt; // An objection that only a decision by `verify` overrules.
 } Trial;
 
 // Fills the report, and returns what to say if that passes; NULL if it could not be done.
@@ -144,9 +148,10 @@ static const char *verify(Trial *trial, Report *report, Error *error) {
     VerifyOptions options = {trial->run, .seed = trial->trials->options->seed};
     options.run.timeout = VERIFY_SECONDS;
     bool is_done = job_verify(&trial->target, &options, report, error);
-    return !is_done || !report_is_complete(report) ? "`verify` could not decide the program"
-           : report->findings.count                ? "`verify` finds nothing new"
-                                                   : "`verify` proves the program";
+    trial->is_decided = is_done && report_is_complete(report);
+    return !trial->is_decided       ? "`verify` could not decide the program"
+           : report->findings.count ? "`verify` finds nothing new"
+                                    : "`verify` proves the program";
 }
 
 static bool touches(const Trial *trial, const Finding *found) {
@@ -160,6 +165,23 @@ static bool touches(const Trial *trial, const Finding *found) {
         }
         if (is_on_way) {
             return true;
+        }
+    }
+    return false;
+}
+
+// A new mutex that takes in one side of another race has cut an operation in two.
+static bool is_half_guarded(const Trial *trial, const Finding *found) {
+    vec_each(side, &found->sides) {
+        vec_each(lock, &side->held) {
+            const char *definition =
+                arena_printf(trial->arena, " %s = PTHREAD_MUTEX_INITIALIZER", lock->name);
+            vec_each(edit, trial->edits) {
+                if (found->rule == RULE_DATA_RACE && side->action == ACTION_WRITE &&
+                    strstr(edit->text, definition)) {
+                    return true;
+                }
+            }
         }
     }
     return false;
@@ -188,8 +210,11 @@ static const char *object_to(Trial *trial, const Finding *found) {
     }
     const char *what = arena_printf(arena, "%s [%s, %s]", found->message,
                                     rule_info(found->rule)->id, evidence_name(found->evidence));
-    if (findings_share_subject(found, trial->finding) || (is_shown && touches(trial, found))) {
-        return arena_printf(arena, "a fault remains: %s", what);
+    if (findings_share_subject(found, trial->finding) ||
+        (is_shown && (touches(trial, found) || is_half_guarded(trial, found)))) {
+        const char *objection = arena_printf(arena, "a fault remains: %s", what);
+        trial->doubt = objection;
+        return is_shown || !trial->for_another ? objection : NULL;
     }
     vec_each(known, &trial->trials->known) {
         if (findings_share_subject(found, known)) {
@@ -219,11 +244,13 @@ static void run_checks(Trial *trial) {
             verdict->objection = verdict->objection ? verdict->objection : object_to(trial, found);
         }
     }
+    verdict->objection =
+        verdict->objection || trial->is_decided ? verdict->objection : trial->doubt;
     verdict->checks = verdict->objection ? NULL : strings_join(arena, &trial->passed, "; ");
 }
 
-bool trial_run(const Trials *trials, const Finding *finding, const EditVec *edits, Verdict *verdict,
-               Error *error) {
+bool trial_run(const Trials *trials, const Finding *finding, const EditVec *edits, bool for_another,
+               Verdict *verdict, Error *error) {
     Trial trial = {trials, arena_create(), finding, edits, *trials->target, trials->options->run};
     OriginalVec originals = originals_of(trials->workshop, edits);
     Overlay *overlay = overlay_create(error);
@@ -233,6 +260,7 @@ bool trial_run(const Trials *trials, const Finding *finding, const EditVec *edit
                                    edits_apply(trial.arena, original, edits), error);
     }
     trial.target = target_with_overlay(trial.arena, trials->target, overlay);
+    trial.for_another = for_another;
     trial.run.overlay = overlay;
     trial.run.out_dir = trials->scratch;
     trial.run.cache_dir = trial.run.cache_dir ? trials->scratch : NULL;

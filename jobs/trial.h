@@ -23,8 +23,9 @@ typedef struct {
 // Runs the other checks on the program as it is. `report` holds what `confirm` found, and receives
 // what else is confirmed.
 bool trials_begin(Trials *trials, Report *report, Error *error);
-// Whether the edits repair the finding, and break nothing.
-bool trial_run(const Trials *trials, const Finding *finding, const EditVec *edits, Verdict *verdict,
-               Error *error);
+// Whether the edits repair the finding, and break nothing. If they were made `for_another`, static
+// analysis may still suspect its cause, so long as `verify` decides the program.
+bool trial_run(const Trials *trials, const Finding *finding, const EditVec *edits, bool for_another,
+               Verdict *verdict, Error *error);
 // The files that the edits change.
 OriginalVec originals_of(Workshop *workshop, const EditVec *edits);

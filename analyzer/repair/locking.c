@@ -170,6 +170,16 @@ void propose_releases(Proposer *proposer) {
     }
 }
 
+static bool waits_between(const Shape *first, const Shape *last) {
+    ShapeVec calls = shape_find(function_around(first), "call_expression");
+    vec_each(call, &calls) {
+        if ((*call)->start > first->start && (*call)->start < last->start && call_may_wait(*call)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // The earlier of two goes, so that all that lies between them stays guarded.
 void propose_single_release(Proposer *proposer) {
     const Side *side = proposer->finding->sides.items;
@@ -179,7 +189,7 @@ void propose_single_release(Proposer *proposer) {
     for (uint32_t i = all.count; i--;) {
         const Shape *other = all.items[i];
         EditVec edits = {0};
-        if (other->start < last->start && is_in_block(other) &&
+        if (other->start < last->start && is_in_block(other) && !waits_between(other, last) &&
             same_string(shape_text(other), shape_text(last))) {
             edit_remove(&edits, other);
             propose(proposer, &edits,

@@ -3,25 +3,6 @@
 
 #include "analyzer/repair/proposer.h"
 
-static const Shape *find_call(const Shape *statement, const char *posix, const char *standard) {
-    ShapeVec calls = shape_find(statement, "call_expression");
-    vec_each(call, &calls) {
-        const char *name = shape_text(shape_field(*call, "function"));
-        if (same_string(name, posix) || same_string(name, standard)) {
-            return *call;
-        }
-    }
-    return NULL;
-}
-
-static const Shape *start_in(const Shape *statement) {
-    return find_call(statement, "pthread_create", "thrd_create");
-}
-
-static const Shape *join_in(const Shape *statement) {
-    return find_call(statement, "pthread_join", "thrd_join");
-}
-
 // Whether the assignment can go above the statement: they share no name, and nothing else runs.
 static bool can_pass(const Shape *assignment, const Shape *statement) {
     const Shape *left = shape_field(assignment, "left");
@@ -31,6 +12,7 @@ static bool can_pass(const Shape *assignment, const Shape *statement) {
         can &= !shape_mentions(statement, shape_text(*name));
     }
     unsigned calls = shape_find(statement, "call_expression").count;
+    calls += start_in(statement) ? 0 : shape_find(assignment, "call_expression").count;
     return can && (start_in(statement) ? calls == 1 : plain_assignment(statement) && !calls);
 }
 

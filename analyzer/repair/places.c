@@ -56,6 +56,29 @@ Finding with_unreached_uses(Proposer *proposer) {
     return whole;
 }
 
+static void add_uses(Arena *arena, Finding *whole, const Shape *function) {
+    const char *name = last_name(arena, whole->sides.items[0].object);
+    ShapeVec names = shape_find(shape_field(function, "body"), "identifier field_identifier");
+    vec_each(use, &names) {
+        if (shape_mentions(*use, name) && !same_string((*use)->field, "declarator") &&
+            is_beside_threads(*use)) {
+            vec_push(arena, &whole->others, (Side){shape_location(*use), ACTION_WRITE, name});
+        }
+    }
+}
+
+Finding with_whole_functions(Proposer *proposer) {
+    const Finding *own = proposer->finding;
+    Finding whole = with_known_locks(proposer);
+    for (uint32_t i = 0; i < finding_place_count(own); i++) {
+        const Side *place = finding_place(own, i);
+        if (is_compound_at(proposer, place)) {
+            add_uses(proposer->arena, &whole, function_around(statement_at(proposer, &place->at)));
+        }
+    }
+    return whole;
+}
+
 Finding with_neighbours(Proposer *proposer) {
     const Finding *own = proposer->finding;
     Finding whole = *own;

@@ -36,6 +36,8 @@ void propose(Proposer *proposer, const EditVec *edits, const char *title);
 Finding with_known_locks(Proposer *proposer);
 // Also with those.
 Finding with_unreached_uses(Proposer *proposer);
+// Every use in a function whose uses belong together, as if it held no lock.
+Finding with_whole_functions(Proposer *proposer);
 // Raced variables that one function writes get one lock, lest a reader see half of an update.
 Finding with_neighbours(Proposer *proposer);
 
@@ -85,6 +87,16 @@ ShapeVec span_exits(Span span);
 // Whether a lock may be held over it: nothing waits in it, or jumps into it.
 bool span_can_be_held(Span span);
 
+// calling.c
+// The first call in it of either name, or NULL.
+const Shape *find_call(const Shape *statement, const char *posix, const char *standard);
+const Shape *start_in(const Shape *statement);
+const Shape *join_in(const Shape *statement);
+// Whether it is not before its function starts threads, nor after that joins them.
+bool is_beside_threads(const Shape *shape);
+// Itself, or through the functions of its file.
+bool call_may_wait(const Shape *call);
+
 // habits.c
 typedef enum {
     HABIT_SINGLE,   // Each use stands alone.
@@ -97,8 +109,11 @@ typedef enum {
 
 // Of the variable of a data race.
 Habit habit_of(Proposer *proposer);
+// Whether the uses in the function of that place belong together.
+bool is_compound_at(Proposer *proposer, const Side *place);
 
 // writing.c
+Location shape_location(const Shape *shape);
 const char *unused_name(const Shape *scope, const char *wanted);
 void edit_range(EditVec *edits, const Sketch *sketch, uint32_t start, uint32_t end,
                 const char *text);

@@ -288,13 +288,17 @@ ShapeVec span_find(Span span, const char *kinds) {
 }
 
 bool shape_mentions(const Shape *shape, const char *name) {
-    ShapeVec names = shape_find(shape, "identifier field_identifier");
-    vec_each(other, &names) {
-        if (same_string(shape_text(*other), name)) {
-            return true;
-        }
+    size_t length = strlen(name);
+    if (!shape ||
+        !memmem(shape->sketch->text.data + shape->start, shape->end - shape->start, name, length)) {
+        return false;
     }
-    return false;
+    bool mentions =
+        shape_is(shape, "identifier field_identifier") && shape->end - shape->start == length;
+    vec_each(child, &shape->children) {
+        mentions = mentions || shape_mentions(*child, name);
+    }
+    return mentions;
 }
 
 ShapeVec span_exits(Span span) {
@@ -312,18 +316,6 @@ ShapeVec span_exits(Span span) {
     return exits;
 }
 
-static bool may_wait(const char *callee) {
-    static const char *const parts[] = {"wait", "_join", "sleep", "longjmp"};
-    static const char *const names[] = {"accept",       "accept4",  "poll",           "ppoll",
-                                        "select",       "pselect",  "pthread_create", "thrd_create",
-                                        "pthread_exit", "thrd_exit"};
-    bool is_named = false;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        is_named |= same_string(callee, names[i]);
-    }
-    return is_named || has_any(callee, parts, COUNT_OF(parts));
-}
-
 bool span_can_be_held(Span span) {
     if (!span.first || span_find(span, "labeled_statement preproc_if preproc_ifdef ERROR").count ||
         shape_is(span.first, "case_statement") || shape_is(span.last, "case_statement")) {
@@ -331,7 +323,7 @@ bool span_can_be_held(Span span) {
     }
     ShapeVec calls = span_find(span, "call_expression");
     vec_each(call, &calls) {
-        if (may_wait(shape_text(shape_field(*call, "function")))) {
+        if (call_may_wait(*call)) {
             return false;
         }
     }

@@ -24,13 +24,15 @@ void propose(Proposer *proposer, const EditVec *edits, const char *title) {
 
 static void propose_guards(Proposer *proposer) {
     const Finding *own = proposer->finding;
-    Finding whole = with_neighbours(proposer);
-    bool is_alone = whole.others.count == own->others.count;
     Habit habit = habit_of(proposer);
+    Finding uses = habit == HABIT_COMPOUND ? with_whole_functions(proposer) : *own;
     // The uses of the C library's buffers can't be told from the text.
     if (habit == HABIT_UNKNOWN || starts_with(own->subject, "static ")) {
         return;
     }
+    proposer->finding = &uses;
+    Finding whole = with_neighbours(proposer);
+    bool is_alone = whole.others.count == uses.others.count;
     proposer->finding = &whole;
     if (habit != HABIT_SPREAD) {
         propose_known_locks(proposer, habit == HABIT_FAREWELL);

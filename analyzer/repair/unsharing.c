@@ -78,7 +78,7 @@ static void give_buffers(EditVec *edits, const Shape *function, const Reentrant 
         if (!is_call_of(call, callee->name)) {
             continue;
         }
-        if (callee->is_continued ? !buffer && !begins_afresh(call) : !stays_local(call)) {
+        if (!callee->is_continued && !stays_local(call)) {
             return;
         }
         if (!buffer || !callee->is_continued) {
@@ -112,13 +112,29 @@ static ShapeVec functions_at_fault(Proposer *proposer) {
     return functions;
 }
 
+// Whether some function goes on from a call that another has made.
+static bool is_handed_on(Proposer *proposer, const Reentrant *callee) {
+    vec_each(sketch, &proposer->workshop->sketches) {
+        ShapeVec functions = shape_find((*sketch)->root, "function_definition");
+        vec_each(function, &functions) {
+            const Shape *first = find_call(*function, callee->name, NULL);
+            if (first && !begins_afresh(first)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 void propose_own_buffers(Proposer *proposer) {
-    const char *subject = proposer->finding->subject;
+    if (!starts_with(proposer->finding->subject, "static ")) {
+        return;
+    }
     ShapeVec functions = functions_at_fault(proposer);
     EditVec edits = {0};
     for (size_t i = 0; i < COUNT_OF(reentrants); i++) {
         vec_each(function, &functions) {
-            if (starts_with(subject, "static ")) {
+            if (!reentrants[i].is_continued || !is_handed_on(proposer, &reentrants[i])) {
                 give_buffers(&edits, *function, &reentrants[i]);
             }
         }

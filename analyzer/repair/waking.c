@@ -102,6 +102,17 @@ static bool only_prints_before(const Shape *wait) {
     return !other;
 }
 
+// A test that follows the wait and leaves may be a reason to wake that the first test lacks.
+static bool may_give_up(const Shape *test) {
+    for (const Shape *next = statement_beside(test, 1); next && !is_release(next);
+         next = statement_beside(next, 1)) {
+        if (shape_is(next, "if_statement") && shape_find(next, JUMPS).count) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void propose_loop(Proposer *proposer, const Shape *wait) {
     const Shape *body = shape_is(wait->parent, "compound_statement") &&
                                 vec_last(&wait->parent->children) == wait &&
@@ -110,7 +121,7 @@ static void propose_loop(Proposer *proposer, const Shape *wait) {
                             : wait;
     const Shape *test = body->parent;
     EditVec edits = {0};
-    if (shape_is(test, "if_statement") && !shape_field(test, "alternative")) {
+    if (shape_is(test, "if_statement") && !shape_field(test, "alternative") && !may_give_up(test)) {
         edit_range(&edits, test->sketch, test->start, test->start + (uint32_t)strlen("if"),
                    "while");
         propose(proposer, &edits, "test the condition again after the wait");
@@ -226,10 +237,16 @@ void propose_wakeups(Proposer *proposer) {
             propose_broadcasts(proposer, &signals);
         }
     }
-    vec_each(step, &finding->steps) {
-        const Shape *wait = strstr(step->text, "wa") ? statement_at(proposer, &step->at) : NULL;
-        if (is_wait(wait)) {
-            propose_loop(proposer, wait);
+    for (uint32_t i = 0; i < finding->sides.count + finding->steps.count; i++) {
+        const Location *at = i < finding->sides.count
+                                 ? &finding->sides.items[i].at
+                                 : &finding->steps.items[i - finding->sides.count].at;
+        ShapeVec all =
+            shape_find(function_around(statement_at(proposer, at)), "expression_statement");
+        vec_each(statement, &all) {
+            if (is_wait(*statement)) {
+                propose_loop(proposer, *statement);
+            }
         }
     }
 }

@@ -17,6 +17,12 @@ static void locate(const Sketch *sketch, uint32_t offset, uint32_t *line, uint32
     *column = offset - line_start(sketch, offset) + 1 - (has_mark ? 3 : 0);
 }
 
+Location shape_location(const Shape *shape) {
+    Location at = {shape->sketch->path};
+    locate(shape->sketch, shape->start, &at.line, &at.column);
+    return at;
+}
+
 static const char *line_end_of(const Sketch *sketch) {
     const char *newline = strchr(sketch->text.data, '\n');
     return newline && newline > sketch->text.data && newline[-1] == '\r' ? "\r\n" : "\n";
@@ -208,8 +214,12 @@ static bool needs_lock(const Shape *value) {
     ShapeVec names = shape_find(value, "identifier");
     vec_each(name, &names) {
         const char *text = shape_text(*name);
-        if (!local_named(value, text) &&
-            (strpbrk(text, "abcdefghijklmnopqrstuvwxyz") || global_named(value->sketch, text))) {
+        const Shape *local = local_named(value, text);
+        const char *address = arena_printf(value->sketch->arena, "&%s", text);
+        if (local ? starts_with(shape_text(local->parent), "static") ||
+                        strstr(shape_text(function_around(value)), address)
+                  : strpbrk(text, "abcdefghijklmnopqrstuvwxyz") ||
+                        global_named(value->sketch, text)) {
             return true;
         }
     }
@@ -245,8 +255,10 @@ const char *edit_keep_result(EditVec *edits, const Shape *jump) {
     const Shape *value = jump->children.items[0];
     const char *name = unused_name(function_around(jump), "result");
     edit_replace(edits, value, name);
-    return arena_printf(jump->sketch->arena, "%s = %s;",
-                        declare_result(function_around(jump), name), shape_text(value));
+    bool is_list = shape_is(value, "comma_expression");
+    return arena_printf(jump->sketch->arena, "%s = %s%s%s;",
+                        declare_result(function_around(jump), name), is_list ? "(" : "",
+                        shape_text(value), is_list ? ")" : "");
 }
 
 void edit_release_before(EditVec *edits, const Shape *jump, const char *first,

@@ -44,7 +44,8 @@ typedef struct {
 } Search;
 
 static bool is_observed(const Search *search) {
-    return search->listener.process.pid || search->lookout.variables.count || search->options->draws;
+    return search->listener.process.pid || search->lookout.variables.count ||
+           search->options->draws;
 }
 
 // What a systematic search has seen counts only while runs have the same decisions and answers.

@@ -187,6 +187,16 @@ Test(fix, uses_that_belong_together_are_not_guarded_apart) {
          "_lock);\n  set(get() + 1);\n+"},
         {"int draw(void) {\n x++;\n return x;\n}\nvoid *work(void *a) { draw(); return a; }",
          "  x++;\n- return x;\n+ int result = x;"},
+        {"void *work(void *a) {\n LOCK(&m);\n int t = x;\n UNLOCK(&m);\n usleep(1);\n x = t + 1;\n "
+         "return a;\n}",
+         "No safe repair"},
+        {"int get(void) { return x; }\nvoid set(int v) { x = v; }\nint ask(void) { return get(); "
+         "}\n"
+         "void tell(int v) { set(v); }\nvoid *work(void *a) {\n tell(ask() + 1);\n return a;\n}",
+         "No safe repair"},
+        {"int draw(void) {\n static int last;\n last++;\n return y, last;\n}\nvoid *work(void *a) "
+         "{ draw(); return a; }",
+         "+ int result = (y, last);"},
         {"#define RAISE(v) ((v) = (v) + 1)\nvoid *work(void *a) {\n RAISE(x);\n return a;\n}",
          "Repair: add a mutex"},
         {"void *work(void *a) {\n pthread_mutex_t own;\n pthread_mutex_init(&own, 0);\n "
@@ -217,6 +227,14 @@ Test(fix, what_the_program_means_is_kept) {
          "t;\n"
          " for (double x = 0.5; x < 1; x++)\n  pthread_create(&t, 0, work, &x);\n JOIN(t);\n}",
          "not its address"},
+        {"int total;\nvoid *work(void *a) {\n LOCK(&m);\n total++;\n UNLOCK(&m);\n return a;\n}\n"
+         "int main() {\n char c;\n GO(t, work, 0);\n total += read(0, &c, 1);\n JOIN(t);\n}",
+         "Repair: take"},
+        {"int port, *url;\nint *make(void) { return port ? &port : 0; }\nvoid *work(void *a) {\n "
+         "return (void *)(long)*url;\n}\n"
+         "int main() {\n pthread_t t;\n pthread_create(&t, 0, work, 0);\n port = 80;\n url = "
+         "make();\n JOIN(t);\n}",
+         "before the thread starts"},
         {"#include <time.h>\nstruct note { struct tm *when; };\nstruct note stamp(void) {\n time_t "
          "now = 0;\n"
          " struct note own = {.when = gmtime(&now)};\n return own;\n}\nvoid *work(void *a) { "
