@@ -68,11 +68,24 @@ static void between_runs(void) {
     await_orders();
 }
 
+// A pipe that only the server holds. When that dies, the kernel kills the group that owns the ends.
+static int tie[2] = {-1, -1};
+
+static void make_tie(void) {
+    system_call(SYS_pipe2, (long)tie, O_CLOEXEC);
+    for (int i = 0; i < 2; i++) {
+        system_call(SYS_fcntl, tie[i], F_SETSIG, SIGKILL);
+        system_call(SYS_fcntl, tie[i], F_SETFL, O_ASYNC);
+    }
+}
+
 // The runner is reaped only once the tool can no longer take its id for a live one. Returns
 // whether it made more runs than one.
 static bool await_runner(pid_t runner, uint32_t first_run) {
     siginfo_t end;
     board->runner = runner;
+    system_call(SYS_fcntl, tie[0], F_SETOWN, -runner);
+    system_call(SYS_fcntl, tie[1], F_SETOWN, -runner);
     system_call(SYS_waitid, P_PID, runner, (long)&end, WEXITED | WNOWAIT);
     board->runner = 0;
     system_call(SYS_kill, -runner, SIGKILL); // What the run has left behind.
@@ -100,6 +113,7 @@ void server_serve(void) {
     if (board->may_restore) {
         snapshot_prepare();
     }
+    make_tie();
     for (unsigned unrestored = 0;;) {
         await_orders();
         uint32_t first_run = board->ordered;
@@ -108,6 +122,8 @@ void server_serve(void) {
             system_give_up("the program can't be forked");
         }
         if (runner == 0) {
+            system_call(SYS_close, tie[0]);
+            system_call(SYS_close, tie[1]);
             system_call(SYS_setpgid, 0, 0);
             system_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
             network_prepare();

@@ -45,4 +45,5 @@ Test(faults, a_killed_verifier_is_named) {
 
 Test(faults, what_the_program_forked_goes_with_a_killed_heddle) {
     assert_survived("CAP=", "kill/forking/3[05]");
+    assert_survived("CAP=", "kill/spawning/2[58]");
 }
