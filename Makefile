@@ -148,7 +148,7 @@ lint:
 format:
 	@clang-format -i $(FORMATTED)
 
-# CORPORA=folder adds the rows for outside programs, and ONLY picks a table; see docs/performance.md.
+# CORPORA=folder adds the rows for outside programs, and ONLY picks a table; see docs/figures.md.
 bench:
 	@scripts/install-dependencies build test
 	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/heddle-bench

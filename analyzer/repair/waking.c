@@ -150,7 +150,8 @@ static bool is_silent_change(const Shape *statement, const Shape *wait) {
         !changes_condition(statement, wait) || !follows_locking(statement)) {
         return false;
     }
-    for (const Shape *own = statement; own != function_around(statement); own = own->parent) {
+    for (const Shape *own = statement; own && !shape_is(own, "function_definition");
+         own = own->parent) {
         for (const Shape *next = own; next; next = statement_beside(next, 1)) {
             if (is_signal(next, wait)) {
                 return false;

@@ -1,4 +1,4 @@
-// `make bench`: heddle beside a peer, on the same work in the same run. docs/performance.md says
+// `make bench`: heddle beside a peer, on the same work in the same run. docs/figures.md says
 // how to add outside programs.
 #include <stdio.h>
 #include <stdlib.h>
