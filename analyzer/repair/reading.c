@@ -269,7 +269,8 @@ Span span_with(Span span, const Shape *statement) {
     while (common && !shape_holds(common, last)) {
         common = common->parent;
     }
-    if (shape_is(common, "compound_statement case_statement") && common != first) {
+    if (shape_is(common, "compound_statement case_statement") && common != first &&
+        !shape_is(child_holding(common, last), "case_statement")) {
         return (Span){child_holding(common, first), child_holding(common, last)};
     }
     common = shape_around(common, STATEMENTS);

@@ -186,6 +186,38 @@ static bool is_unconditional(const Shape *statement) {
     return statement->parent == body && (!tests.count || tests.items[0]->start > statement->start);
 }
 
+static bool is_changed_elsewhere(Proposer *proposer, const Shape *assignment, const char *name) {
+    vec_each(sketch, &proposer->workshop->sketches) {
+        ShapeVec changes = shape_find((*sketch)->root,
+                                      "assignment_expression update_expression pointer_expression");
+        vec_each(change, &changes) {
+            if (*change != assignment && shape_mentions((*change)->children.items[0], name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// A flag that is raised just before the only signal, and never lowered, is what the wait is for.
+static void propose_flag_test(Proposer *proposer, const Shape *wait, const ShapeVec *signals) {
+    const Shape *signal = signals->count == 1 ? signals->items[0] : NULL;
+    const Shape *raising = signal ? plain_assignment(statement_beside(signal, -1)) : NULL;
+    const Shape *value = shape_field(raising, "right");
+    const char *flag = shape_text(shape_field(raising, "left"));
+    if (!raising || !(shape_is(value, "true") || same_string(shape_text(value), "1")) ||
+        !global_named(wait->sketch, flag) || !acquire_before(signal) || !is_unconditional(wait) ||
+        is_changed_elsewhere(proposer, raising, flag)) {
+        return;
+    }
+    EditVec edits = {0};
+    edit_surround(&edits, (Span){wait, wait}, arena_printf(proposer->arena, "while (!%s) {", flag),
+                  "}");
+    edit_indent(&edits, wait);
+    propose(proposer, &edits,
+            arena_printf(proposer->arena, "wait only while `%s` is not set", flag));
+}
+
 static bool starts_threads(const Shape *statement) {
     return shape_mentions(function_around(statement), "pthread_create") ||
            shape_mentions(function_around(statement), "thrd_create");
@@ -232,6 +264,7 @@ void propose_wakeups(Proposer *proposer) {
         const Shape *wait = statement_at(proposer, &side->at);
         if (is_wait(wait)) {
             ShapeVec signals = find_statements(proposer, is_signal, wait);
+            propose_flag_test(proposer, wait, &signals);
             propose_kept_signal(proposer, wait, &signals);
             propose_locked_signals(proposer, wait, &signals);
             propose_missing_signals(proposer, wait);

@@ -82,6 +82,11 @@ Test(fix, a_cause_is_repaired_and_not_its_symptom) {
         {"int x;\nvoid *work(void *a) {\n LOCK(&m);\n if (x++) {\n  UNLOCK(&m);\n }\n "
          "UNLOCK(&m);\n return a;\n}\n" TWO_THREADS,
          "release `m` only once"},
+        {"int up;\npthread_cond_t rose;\nvoid *work(void *a) {\n LOCK(&m);\n up = 1;\n "
+         "pthread_cond_signal(&rose);\n UNLOCK(&m);\n return a;\n}\n"
+         "int main() {\n GO(t, work, 0);\n LOCK(&m);\n pthread_cond_wait(&rose, &m);\n "
+         "UNLOCK(&m);\n JOIN(t);\n}",
+         "+ while (!up) {"},
         // With an atomic, the lock could still be freed while it is held.
         {"struct pool { pthread_mutex_t lock; int alive; };\nvoid *work(void *a) {\n struct pool "
          "*p = a;\n"
