@@ -339,6 +339,11 @@ bool explore(Prover *prover, const ExploreOptions *options, Exploration *result,
     while (done && !search.tally.end) {
         done = run_round(&search, error);
     }
+    vec_each(runner, &search.crew.runners) {
+        if (search.tally.end == SEARCH_LOST_PROGRAM && !search.tally.loss) {
+            search.tally.loss = runner_describe_loss(prover->report->arena, runner);
+        }
+    }
     crew_dismiss(&search.crew);
     listener_stop(&search.listener, search.tally.runs);
     if (!options->peers) {

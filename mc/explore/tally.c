@@ -68,11 +68,12 @@ static void warn_of_early_end(const RunTally *tally, NoticeLevel gap, Report *re
             "raise --timeout");
     } else if (tally->end == SEARCH_TIMED_OUT || tally->end == SEARCH_INTERRUPTED ||
                tally->end == SEARCH_LOST_PROGRAM) {
-        report_notice(report, gap, NULL, "the search %s after %s",
+        report_notice(report, gap, NULL, "the search %s after %s%s%s",
                       tally->end == SEARCH_TIMED_OUT     ? "reached --timeout"
                       : tally->end == SEARCH_INTERRUPTED ? "was interrupted"
                                                          : "could no longer start the program",
-                      counted(report->arena, tally->runs, "schedule"));
+                      counted(report->arena, tally->runs, "schedule"), tally->loss ? ": it " : "",
+                      tally->loss ? tally->loss : "");
     }
 }
 

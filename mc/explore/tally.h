@@ -20,6 +20,7 @@ typedef enum {
 
 typedef struct {
     SearchEnd end;
+    const char *loss; // How a program that was lost has ended, or NULL.
     uint64_t runs, restored, turns, work;
     uint64_t by_strategy[STRATEGY_COUNT];
     uint64_t by_ending[ENDING_TIMED_OUT + 1];

@@ -43,6 +43,10 @@ Test(faults, a_killed_verifier_is_named) {
     assert_survived("CAP=", "pan/verify/[12]");
 }
 
+Test(faults, a_killed_explored_program_is_named) {
+    assert_survived("CAP=", "program/spawning/1[26]");
+}
+
 Test(faults, what_the_program_forked_goes_with_a_killed_heddle) {
     assert_survived("CAP=", "kill/forking/3[05]");
     assert_survived("CAP=", "kill/spawning/2[58]");

@@ -97,7 +97,7 @@ const Sweep sweeps[] = {
     {"write", count_events, aim_event, NO_SPACE, EVENT_WRITE},
     {"spawn", count_events, aim_event, "'temporarily unavailable' 'Too many open'", EVENT_SPAWN},
     {"disk", count_events, aim_event, NO_SPACE, EVENT_WRITE, .is_lasting = true},
-    {"size", count_sizes, aim_size, "'File too large' 'no room' 'disk full'"},
+    {"size", count_sizes, aim_size, "'File too large' 'no room' 'disk full' " NO_SPACE},
     {"kill", count_moments, aim_signal, "", .signal = SIGKILL},
     {"terminate", count_moments, aim_signal, "interrupted", .signal = SIGTERM},
     {"program", count_victims, aim_child, "SIGKILL", .role = "program"},

@@ -103,6 +103,17 @@ static bool has_server_gone(const Runner *runner) {
            end.si_pid;
 }
 
+const char *runner_describe_loss(Arena *arena, const Runner *runner) {
+    siginfo_t end = {0};
+    if (!runner->server.pid ||
+        waitid(P_PID, (id_t)runner->server.pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+        !end.si_pid) {
+        return NULL;
+    }
+    return process_describe_end(
+        arena, end.si_code == CLD_EXITED ? PROCESS_EXITED : PROCESS_SIGNALLED, end.si_status);
+}
+
 static bool ask_server(Runner *runner, double deadline) {
     Board *board = runner->board;
     uint32_t before = board->ordered++;

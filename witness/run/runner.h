@@ -20,6 +20,8 @@ typedef struct {
 bool runner_open(Arena *arena, const Launcher *launcher, const Launch *stem, const char *peers,
                  Runner *runner, Error *error);
 void runner_close(Runner *runner);
+// How its waiting program has ended, as "was ended by SIGKILL"; NULL if it has not.
+const char *runner_describe_loss(Arena *arena, const Runner *runner);
 // Carries out the board's orders. A run that is not over by `deadline`, on clock_seconds, or when
 // heddle is interrupted, has ENDING_TIMED_OUT. Returns false if the program is gone for good.
 bool runner_run(Runner *runner, double deadline);
