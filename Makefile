@@ -9,7 +9,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DHEDDLE_VERSION='"$(VERSION)"' -I.
 SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-LIBRARIES := -ltree-sitter -lz3 -ljson-c -lgvc -lcgraph -ldw -lelf -lxxhash -lzstd -lbdd -lm -pthread
+LIBRARIES := -ltree-sitter -lz3 -ljson-c -lgvc -lcgraph -ldw -lelf -lxxhash -lzstd -lbdd -ldl -lm -pthread
 
 sources_in = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
